@@ -1,0 +1,54 @@
+#include "ir/affine.h"
+
+Attr *affine_leaf(Context *ctx, AffineKind kind, int64_t value)
+{
+    return unique_attr(ctx, (Attr){.kind = ATTR_AFFINE_EXPR, .ints = INTS(kind, value)});
+}
+
+Attr *affine_binary(AffineKind kind, Attr *lhs, Attr *rhs)
+{
+    bool commutes = kind == AFFINE_ADD || kind == AFFINE_MUL;
+    if (commutes && affine_kind(lhs) == AFFINE_CONSTANT) {
+        if (affine_kind(rhs) != AFFINE_CONSTANT)
+            return affine_binary(kind, rhs, lhs);
+        uint64_t a = (uint64_t)affine_value(lhs), b = (uint64_t)affine_value(rhs);
+        return affine_leaf(lhs->ctx, AFFINE_CONSTANT,
+                           (int64_t)(kind == AFFINE_ADD ? a + b : a * b));
+    }
+    Attr key = {.kind = ATTR_AFFINE_EXPR, .ints = INTS(kind), .elements = ATTRS(lhs, rhs)};
+    return unique_attr(lhs->ctx, key);
+}
+
+AffineKind affine_kind(const Attr *expr)
+{
+    return (AffineKind)expr->ints.items[0];
+}
+
+int64_t affine_value(const Attr *expr)
+{
+    return expr->ints.items[1];
+}
+
+Attr *affine_map(Context *ctx, int dims, int symbols, Attrs results)
+{
+    Attr key = {.kind = ATTR_AFFINE_MAP, .ints = INTS(dims, symbols), .elements = results};
+    return unique_attr(ctx, key);
+}
+
+int map_dim_count(const Attr *map)
+{
+    return (int)map->ints.items[0];
+}
+
+int map_symbol_count(const Attr *map)
+{
+    return (int)map->ints.items[1];
+}
+
+Attr *projection_map(Context *ctx, int dims, Ints results)
+{
+    Attrs exprs = {0};
+    FOR_EACH (dim, results)
+        PUSH(ctx->arena, exprs, affine_leaf(ctx, AFFINE_DIM, dim));
+    return affine_map(ctx, dims, 0, exprs);
+}

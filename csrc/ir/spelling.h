@@ -1,0 +1,30 @@
+/* Types and attributes as MLIR spells them, for the printer and for error messages. */
+#pragma once
+
+#include "ir/attr.h"
+
+void append_type(Buffer *out, const Type *type);
+void append_types(Buffer *out, Types types);
+
+/* What follows an arrow: one type bare, any other number in parentheses. */
+void append_result_types(Buffer *out, Types types);
+
+void append_attr(Buffer *out, const Attr *attr);
+void append_dict(Buffer *out, NamedAttrs entries);
+
+/* A constant without its type. */
+void append_constant_value(Buffer *out, const Attr *constant);
+
+/* 1, 2, ? */
+void append_sizes(Buffer *out, Ints sizes);
+void append_ints(Buffer *out, Ints ints);
+void append_quoted(Buffer *out, const char *bytes, size_t length);
+void append_symbol(Buffer *out, const char *name);
+
+const char *type_text(const Type *type);
+const char *types_text(Context *ctx, Types types);
+const char *attr_text(const Attr *attr);
+
+/* The characters of a name that needs no quotes. */
+bool starts_identifier(char c);
+bool continues_identifier(char c);

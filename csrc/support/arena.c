@@ -1,0 +1,75 @@
+#include "support/arena.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "support/error.h"
+
+enum { ALIGNMENT = 8, FIRST_CHUNK = 4 << 10, LARGEST_CHUNK = 1 << 20 };
+
+typedef struct Chunk {
+    struct Chunk *earlier;
+    _Alignas(ALIGNMENT) char bytes[];
+} Chunk;
+
+struct Arena {
+    Chunk *chunks;
+    char *next;
+    size_t left, chunk_size;
+};
+
+Arena *arena_create(void)
+{
+    Arena *arena = calloc(1, sizeof *arena);
+    if (!arena)
+        fail_out_of_memory();
+    arena->chunk_size = FIRST_CHUNK;
+    return arena;
+}
+
+void arena_destroy(Arena *arena)
+{
+    while (arena->chunks) {
+        Chunk *earlier = arena->chunks->earlier;
+        free(arena->chunks);
+        arena->chunks = earlier;
+    }
+    free(arena);
+}
+
+static char *add_chunk(Arena *arena, size_t size)
+{
+    Chunk *chunk = calloc(1, sizeof *chunk + size);
+    if (!chunk)
+        fail_out_of_memory();
+    chunk->earlier = arena->chunks;
+    arena->chunks = chunk;
+    return chunk->bytes;
+}
+
+void *arena_alloc(Arena *arena, size_t size)
+{
+    if (size > SIZE_MAX / 2)
+        fail_out_of_memory();
+    size = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    if (size > arena->chunk_size / 2)
+        return add_chunk(arena, size);
+
+    if (size >= arena->left) {
+        arena->next = add_chunk(arena, arena->chunk_size);
+        arena->left = arena->chunk_size;
+        if (arena->chunk_size < LARGEST_CHUNK)
+            arena->chunk_size *= 2;
+    }
+    char *memory = arena->next;
+    arena->next += size;
+    arena->left -= size;
+    return memory;
+}
+
+void *arena_copy(Arena *arena, const void *source, size_t size)
+{
+    void *copy = arena_alloc(arena, size + 1);
+    return size ? memcpy(copy, source, size) : copy;
+}

@@ -1,0 +1,41 @@
+/* Writes verified IR as MLIR text. */
+#pragma once
+
+#include "ir/op.h"
+
+/* The text lives in `arena`. */
+const char *op_to_text(Arena *arena, Op *op, bool generic);
+
+/* The rest serves the ops' print hooks, which start right after the op's name. */
+
+struct Printer {
+    Buffer out;
+    bool generic;
+    int indent;
+    Map names; /* of values and blocks */
+
+    /* Numbering starts afresh in each isolated op. */
+    struct Numbering {
+        int results, args;
+        Map uses_of_name;
+    } numbering;
+};
+
+typedef enum {
+    OMIT_FIRST_LABEL = 1 << 0,      /* the op has shown the first block's arguments */
+    OMIT_EMPTY_TERMINATOR = 1 << 1, /* the op's parser adds it back */
+} RegionStyle;
+
+void print(Printer *p, const char *text);
+void print_value(Printer *p, const Value *value);
+void print_values(Printer *p, Values values);
+void print_type(Printer *p, const Type *type);
+void print_types_of(Printer *p, Values values);
+void print_functional_type(Printer *p, Values inputs, Values results);
+void print_slot_attr(Printer *p, const AttrSlot *slot, const Attr *attr);
+void print_successor(Printer *p, Op *op, int successor);
+void print_region(Printer *p, Region *region, unsigned style);
+
+/* A space and the attributes that are not in `shown`, if there are any. */
+void print_attr_dict(Printer *p, Op *op, Names shown);
+void print_attr_dict_after_keyword(Printer *p, Op *op, Names shown);
