@@ -1,0 +1,12 @@
+/* The LLVM dialect: the last form of the IR, which translates to LLVM's op by op. */
+#pragma once
+
+#include "dialect/ops.h"
+
+/* In a getelementptr's `rawConstantIndices`: this index is the next operand. */
+#define DYNAMIC_GEP_INDEX INT32_MIN
+
+/* Whether LLVM has this type: no index, signedness, memref, or vector of another rank than 1. */
+bool is_llvm_type(const Type *type);
+
+bool is_llvm_op(const Op *op);

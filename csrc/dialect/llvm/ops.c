@@ -1,0 +1,295 @@
+#include "dialect/arith/arith.h"
+#include "dialect/cf/cf.h"
+#include "dialect/func/func.h"
+#include "dialect/llvm/llvm.h"
+#include "dialect/memref/memref.h"
+#include "ir/spelling.h"
+#include "ir/verify.h"
+#include "text/syntax.h"
+
+bool is_llvm_type(const Type *type)
+{
+    if (is_vector(type) || type->kind == TYPE_LLVM_ARRAY)
+        return rank_of(type) == 1 && is_llvm_type(type->element);
+    return (type->kind == TYPE_INT && type->sign == SIGNLESS) || is_float(type) ||
+           type->kind == TYPE_POINTER;
+}
+
+bool is_llvm_op(const Op *op)
+{
+    return starts_with(op->def->name, "llvm.");
+}
+
+/* Functions and globals. */
+
+static Attr *parse_linkage(Parser *p)
+{
+    bool given = looking_at(p, "external") || looking_at(p, "internal") || looking_at(p, "private");
+    return dialect_attr(p->ctx, "llvm.linkage", given ? parse_word(p) : "external");
+}
+
+static void print_linkage(Printer *p, Op *op)
+{
+    Attr *linkage = op_attr(op, "linkage");
+    if (linkage && !equal(dialect_attr_body(linkage), "external"))
+        append_format(&p->out, " %s", dialect_attr_body(linkage));
+}
+
+static void parse_func(Parser *p, OpSpec *spec)
+{
+    named_set(p->ctx, &spec->attrs, "linkage", parse_linkage(p));
+    parse_function(p, spec, TYPE_LLVM_FUNCTION);
+}
+
+static void print_func(Printer *p, Op *op)
+{
+    print_linkage(p, op);
+    print_function(p, op, NAMES("linkage"));
+}
+
+static void verify_func(Op *op)
+{
+    verify_function(op, TYPE_LLVM_FUNCTION);
+    if (signature_of(op)->results.count > 1)
+        op_error(op, "gives at most one result");
+}
+
+static void verify_return(Op *op)
+{
+    verify_return_from(op, OP_LLVM_FUNC);
+}
+
+static void verify_call(Op *op)
+{
+    verify_call_to(op, OP_LLVM_FUNC);
+}
+
+/* MLIR needs `op_bundle_sizes` in the generic form, and refuses it in the custom one. */
+static void parse_call(Parser *p, OpSpec *spec)
+{
+    parse_with_syntax(p, p->ctx->ops->by_code[OP_LLVM_CALL], spec);
+    named_set(p->ctx, &spec->attrs, "op_bundle_sizes",
+              dense_array_attr(int_type(p->ctx, 32), (Ints){0}));
+}
+
+static void print_call(Printer *p, Op *op)
+{
+    Op shown = *op;
+    set_attr(&shown, "op_bundle_sizes", NULL);
+    print_with_syntax(p, &shown);
+}
+
+/* The type that a string or dense elements fill, as a flat array. */
+static Type *initializer_type(Attr *value)
+{
+    Context *ctx = value->ctx;
+    if (value->kind != ATTR_STRING && (value->kind != ATTR_CONSTANT || !is_tensor(value->type)))
+        return value->kind == ATTR_CONSTANT ? value->type : NULL;
+    bool text = value->kind == ATTR_STRING;
+    return unique_type(
+        ctx, (Type){.kind = TYPE_LLVM_ARRAY,
+                    .shape = INTS(text ? (int64_t)value->length : element_count(value->type)),
+                    .element = text ? int_type(ctx, 8) : value->type->element});
+}
+
+/* linkage? `constant`? @name `(` value? `)` dict? (`:` type)? */
+static void parse_global(Parser *p, OpSpec *spec)
+{
+    Context *ctx = p->ctx;
+    named_set(ctx, &spec->attrs, "linkage", parse_linkage(p));
+    named_set(ctx, &spec->attrs, "constant", accept(p, "constant") ? unit_attr(ctx) : NULL);
+    named_set(ctx, &spec->attrs, "sym_name", string_attr(ctx, parse_symbol_name(p)));
+    expect(p, "(");
+    Attr *value = peek(p) == ')' ? NULL : parse_attr(p);
+    named_set(ctx, &spec->attrs, "value", value);
+    expect(p, ")");
+    parse_attr_dict(p, &spec->attrs);
+    bool implied = value && value->kind == ATTR_STRING && peek(p) != ':';
+    if (!implied)
+        expect(p, ":");
+    named_set(ctx, &spec->attrs, "global_type",
+              type_attr(implied ? initializer_type(value) : parse_type(p)));
+}
+
+static void print_global(Printer *p, Op *op)
+{
+    Attr *value = op_attr(op, "value");
+    print_linkage(p, op);
+    print(p, op_attr(op, "constant") ? " constant " : " ");
+    append_symbol(&p->out, op_text(op, "sym_name"));
+    print(p, "(");
+    if (value)
+        append_attr(&p->out, value);
+    print(p, ")");
+    print_attr_dict(p, op, NAMES("linkage", "constant", "sym_name", "value", "global_type"));
+    if (!value || value->kind != ATTR_STRING)
+        append_format(&p->out, " : %s", attr_text(op_attr(op, "global_type")));
+}
+
+static void verify_global(Op *op)
+{
+    Attr *value = op_attr(op, "value");
+    Type *type = op_attr(op, "global_type")->type;
+    verify_alignment(op);
+    if (op_block(op, 0))
+        op_error(op, "takes its value as an attribute; regions are not supported");
+    if (value && initializer_type(value) != type)
+        op_error(op, "has a value that does not fill %s", type_text(type));
+}
+
+static void verify_addressof(Op *op)
+{
+    Op *symbol = lookup_symbol(op, op_text(op, "global_name"));
+    if (!is_op(symbol, OP_LLVM_GLOBAL) && !is_op(symbol, OP_LLVM_FUNC))
+        op_error(op, "names @%s, which is no LLVM global or function of this module",
+                 op_text(op, "global_name"));
+}
+
+static void verify_constant(Op *op)
+{
+    Type *given = op_attr(op, "value")->type, *type = op_result(op)->type;
+    bool both_ints = is_integer(element_of(given)) && is_integer(element_of(type));
+    if (element_count(given) != element_count(type) || is_shaped(given) != is_shaped(type) ||
+        (!both_ints && element_of(given) != element_of(type)))
+        op_error(op, "cannot give %s from a value of type %s", type_text(type), type_text(given));
+}
+
+/* Memory. */
+
+/* `inbounds`? %base `[` (%index | integer),* `]` dict? `:` function-type `,` type */
+static void parse_gep(Parser *p, OpSpec *spec)
+{
+    Context *ctx = p->ctx;
+    Operands operands = {0};
+    Ints constants = {0};
+    /* Promises that the address does not wrap are not trusted, so they are not kept. */
+    while (accept(p, "inbounds") || accept(p, "nusw") || accept(p, "nuw"))
+        accept(p, "|");
+    PUSH(p->arena, operands, parse_operand(p));
+    expect(p, "[");
+    while (list_continues(p, constants.count, "]")) {
+        bool dynamic = peek(p) == '%';
+        if (dynamic)
+            PUSH(p->arena, operands, parse_operand(p));
+        PUSH(p->arena, constants,
+             dynamic ? DYNAMIC_GEP_INDEX
+                     : constant_bits(parse_constant_of_type(p, int_type(ctx, 32)), 0));
+    }
+    parse_attr_dict(p, &spec->attrs);
+    expect(p, ":");
+    Type *type = parse_function_type(p);
+    expect(p, ",");
+    spec->operands = resolve_all(p, operands, type->inputs);
+    spec->results = type->results;
+    named_set(ctx, &spec->attrs, "elem_type", type_attr(parse_type(p)));
+    named_set(ctx, &spec->attrs, "rawConstantIndices",
+              dense_array_attr(int_type(ctx, 32), constants));
+}
+
+static void print_gep(Printer *p, Op *op)
+{
+    Ints constants = op_ints(op, "rawConstantIndices");
+    print(p, " ");
+    print_value(p, op_operand(op, 0));
+    for (int i = 0, used = 1; i < constants.count; i++) {
+        print(p, i ? ", " : "[");
+        if (constants.items[i] == DYNAMIC_GEP_INDEX)
+            print_value(p, op_operand(op, used++));
+        else
+            append_ints(&p->out, INTS(constants.items[i]));
+    }
+    print(p, "]");
+    print_attr_dict(p, op, NAMES("rawConstantIndices", "elem_type", "noWrapFlags"));
+    print(p, " : ");
+    print_functional_type(p, op->operands, op->results);
+    append_format(&p->out, ", %s", attr_text(op_attr(op, "elem_type")));
+}
+
+static void verify_gep(Op *op)
+{
+    Ints constants = op_ints(op, "rawConstantIndices");
+    if (constants.count == 0 || ints_count(constants, DYNAMIC_GEP_INDEX) != op->operands.count - 1)
+        op_error(op, "needs at least one index, and an operand for each dynamic one");
+    Type *indexed = op_attr(op, "elem_type")->type;
+    for (int i = 1; i < constants.count; i++, indexed = indexed->element)
+        if (!indexed->element)
+            op_error(op, "has more indices than its element type has levels");
+
+    Type *expected = pointer_type(op->ctx);
+    FOR_EACH (operand, op->operands) {
+        if (is_vector(operand->type) && is_vector(expected) && !same_shape(expected, operand->type))
+            op_error(op, "needs vector operands of one length");
+        if (is_vector(operand->type))
+            expected = with_element(operand->type, pointer_type(op->ctx));
+    }
+    verify_types(op, "results", op->results, TYPES(expected));
+}
+
+static void verify_masked_access(Op *op)
+{
+    Type *address = op_named(op, "address")->type;
+    Type *pointers = with_element(op_named(op, "mask")->type, pointer_type(op->ctx));
+    verify_alignment(op);
+    if (is_vector(address) && address != pointers)
+        op_error(op, "needs %s for its addresses, not %s", type_text(pointers), type_text(address));
+}
+
+/* Vectors. */
+
+static Types infer_shufflevector(Op *op)
+{
+    Type key = *op_operand(op, 0)->type;
+    Attr *mask = op_attr(op, "mask");
+    if (!is_vector(&key) || rank_of(&key) != 1 || !mask || mask->ints.count == 0)
+        op_error(op, "needs 1-D vectors, and a mask of at least one entry");
+    key.shape = INTS(mask->ints.count);
+    Types types = {0};
+    PUSH(op->ctx->arena, types, unique_type(op->ctx, key));
+    return types;
+}
+
+static void verify_shufflevector(Op *op)
+{
+    verify_types(op, "results", op->results, infer_shufflevector(op));
+    Type *type = op_operand(op, 0)->type;
+    Ints mask = op_ints(op, "mask");
+    FOR_EACH (pick, mask)
+        if (pick < -1 || pick / 2 >= element_count(type))
+            op_error(op, "has the mask entry %lld out of range", (long long)pick);
+    if (type->scalable && !ints_all(mask, 0))
+        op_error(op, "can only splat a scalable vector");
+}
+
+/* Arithmetic. */
+
+static void print_comparison(Printer *p, Op *op)
+{
+    const AttrSlot *slot = &op->def->slots.attrs.items[0];
+    append_format(&p->out, " \"%s\" ", slot->cases.items[op_enum(op, "predicate")]);
+    print_values(p, op->operands);
+    print_attr_dict(p, op, NAMES("predicate"));
+    print(p, " : ");
+    print_type(p, op_operand(op, 0)->type);
+}
+
+static void verify_cast(Op *op)
+{
+    Type *from = op_operand(op, 0)->type, *to = op_result(op)->type;
+    int before = element_of(from)->width, after = element_of(to)->width;
+    bool valid = true;
+    if (is_op(op, OP_LLVM_BITCAST))
+        valid =
+            static_product(before, element_count(from)) == static_product(after, element_count(to));
+    else
+        verify_same_shape(op);
+    if (is_op(op, OP_LLVM_TRUNC) || is_op(op, OP_LLVM_FPTRUNC))
+        valid = after < before;
+    if (is_op(op, OP_LLVM_ZEXT) || is_op(op, OP_LLVM_SEXT) || is_op(op, OP_LLVM_FPEXT))
+        valid = after > before;
+    if (!valid)
+        op_error(op, "cannot cast %s to %s: the widths do not suit it", type_text(from),
+                 type_text(to));
+}
+
+#define OP DEFINE_OP
+#include "dialect/llvm/ops.def"

@@ -1,0 +1,39 @@
+/* Buffers and views of them. Every op that accesses memory, in any dialect, calls its buffer
+ * `base` and the scalar position in it `indices`. */
+#pragma once
+
+#include "dialect/ops.h"
+
+Value *access_base(const Op *op);
+Values access_indices(const Op *op);
+
+Value *build_dim(Builder *b, Value *memref, int dimension);
+Value *build_load(Builder *b, Value *memref, Values indices);
+Op *build_store(Builder *b, Value *value, Value *memref, Values indices);
+
+/* A buffer of static shape on the stack, made at the start of the function that `b` is in. */
+Value *build_stack_buffer(Builder *b, Ints shape, Type *element);
+
+/* Where a memref's elements lie, with constants for what its type fixes. */
+typedef struct {
+    Value *buffer; /* the allocation, as a memref of rank 0 */
+    Value *offset;
+    Values sizes, strides;
+    bool runs_forwards; /* no stride can be negative */
+} Layout;
+
+Layout build_layout(Builder *b, Value *memref);
+
+/* A `memref.reinterpret_cast`, with as static a type as the values allow. */
+Value *build_view(Builder *b, Layout layout);
+
+/* The offsets, sizes or strides of a view op as values, whether static or not. */
+Values build_mixed(Builder *b, const Op *op, const char *name);
+
+/* For each dimension of a subview's source, whether the result leaves it out. */
+bool *dropped_dimensions(const Op *subview);
+
+/* Hooks that other dialects share. */
+void verify_access(Op *op);
+void verify_alignment(Op *op);
+void verify_mixed(Op *op, const char *name, int count); /* operands `name`, ints `static_name` */

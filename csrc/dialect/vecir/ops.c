@@ -1,0 +1,116 @@
+#include "dialect/arith/arith.h"
+#include "dialect/cf/cf.h"
+#include "dialect/vecir/vecir.h"
+#include "dialect/vector/vector.h"
+#include "ir/spelling.h"
+#include "ir/verify.h"
+
+static void verify_scalar_or_like(Op *op, Value *value, Type *like)
+{
+    if (is_tensor(like) ||
+        (is_shaped(value->type) && mask_type_of(value->type) != mask_type_of(like)))
+        op_error(op, "needs a scalar or a vector of the shape of %s, not %s", type_text(like),
+                 type_text(value->type));
+}
+
+static void verify_index(Op *op)
+{
+    verify_same_shape(op);
+    verify_scalar_or_like(op, op_named(op, "size"), op_result(op)->type);
+}
+
+/* A constant that is in range needs neither check nor wrap, and no index that is not negative
+ * needs the wrap. An all-true mask goes. */
+static bool simplify_index(Builder *b, Op *op)
+{
+    Value *index = op_named(op, "index"), *mask = op_named(op, "mask");
+    bool is_unsigned = op_attr(op, "unsigned");
+    int64_t at, size;
+    bool counts_forwards = get_constant_int(index, &at) && at >= 0;
+    bool in_range = counts_forwards && get_constant_int(op_named(op, "size"), &size) && at < size;
+    if (in_range || (!op_attr(op, "check") && !op_attr(op, "wrap"))) {
+        replace_op_with(op, build_int_cast(b, index, element_of(op_result(op)->type), is_unsigned));
+        return true;
+    }
+    if (op_attr(op, "wrap") && (counts_forwards || is_unsigned)) {
+        set_attr(op, "wrap", NULL);
+        return true;
+    }
+    if (!mask || !is_all_on(mask))
+        return false;
+    OpSpec spec = spec_of(op);
+    spec.operands.count--;
+    replace_op_with(op, build_value(b, spec));
+    return true;
+}
+
+static void verify_check(Op *op)
+{
+    Values values = op_named_group(op, "values");
+    if (values.count > MAX_CHECK_VALUES)
+        op_error(op, "takes at most %d values", MAX_CHECK_VALUES);
+    FOR_EACH (operand, op->operands)
+        verify_scalar_or_like(op, operand, op_named(op, "condition")->type);
+}
+
+Op *build_check(Builder *b, Value *condition, const char *error, const char *message, Values values)
+{
+    Values operands = VALUES(condition);
+    PUSH_ALL(b->arena, operands, values);
+    return build_op(b, (OpSpec){.code = OP_VECIR_CHECK,
+                                .operands = operands,
+                                .attrs = NAMED({"error", string_attr(b->ctx, error)},
+                                               {"message", string_attr(b->ctx, message)})});
+}
+
+static Types elements_of(Context *ctx, Types first, Values vectors)
+{
+    FOR_EACH (vector, vectors)
+        PUSH(ctx->arena, first, element_of(vector->type));
+    return first;
+}
+
+static void verify_each_lane(Op *op)
+{
+    Context *ctx = op->ctx;
+    Type *mask = op_named(op, "mask")->type;
+    if (rank_of(mask) != 1 || mask->scalable)
+        op_error(op, "needs a 1-D mask of fixed length, not %s", type_text(mask));
+    FOR_EACH (operand, op->operands)
+        verify_scalar_or_like(op, operand, mask);
+    FOR_EACH (result, op->results)
+        verify_scalar_or_like(op, result, mask);
+    Types args = elements_of(ctx, TYPES(index_type(ctx)), op_named_group(op, "inputs"));
+    Op *yield = verify_block(op, 0, args, OP_VECIR_YIELD);
+    verify_types(yield, "operands", yield->operands, elements_of(ctx, NO_TYPES, op->results));
+}
+
+static void verify_yield(Op *op)
+{
+    if (!starts_with(parent_op(op)->def->name, "vecir."))
+        op_error(op, "must stand directly in an op of the vecir dialect");
+}
+
+Op *build_each_lane(Builder *b, Value *mask, Values inputs, Types results)
+{
+    OpSpec spec = {.code = OP_VECIR_EACH_LANE, .operands = VALUES(mask), .results = results};
+    PUSH_ALL(b->arena, spec.operands, inputs);
+    Op *op = build_op(b, spec);
+    add_block(op, 0, elements_of(b->ctx, TYPES(index_type(b->ctx)), inputs));
+    return op;
+}
+
+void build_lane_yield(Builder *b, Values values)
+{
+    build_op(b, (OpSpec){.code = OP_VECIR_YIELD, .operands = values});
+}
+
+static void verify_buffer_test(Op *op)
+{
+    int count = is_op(op, OP_VECIR_DISJOINT) || is_op(op, OP_VECIR_IDENTICAL) ? 2 : 1;
+    if (op->operands.count != count)
+        op_error(op, "takes %d buffer%s", count, plural(count));
+}
+
+#define OP DEFINE_OP
+#include "dialect/vecir/ops.def"

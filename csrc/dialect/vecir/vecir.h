@@ -1,0 +1,13 @@
+/* The ops that MLIR lacks; ops.def says what each means. */
+#pragma once
+
+#include "dialect/ops.h"
+
+enum { MAX_CHECK_VALUES = 3 };
+
+Op *build_check(Builder *b, Value *condition, const char *error, const char *message,
+                Values values);
+
+/* The body is empty but for its arguments: the lane's number, then one for each input. */
+Op *build_each_lane(Builder *b, Value *mask, Values inputs, Types results);
+void build_lane_yield(Builder *b, Values values);
