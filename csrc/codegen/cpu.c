@@ -1,0 +1,99 @@
+/* What a CPU can do, and so which lowerings it gets. */
+#include <stdio.h>
+#include <string.h>
+
+#include "codegen/translation.h"
+
+typedef enum { ISA_SSE2, ISA_AVX, ISA_AVX2, ISA_AVX512, ISA_NEON } Isa;
+
+/* AVX2 has a gather too, but scalar loads beat it on most CPUs that have nothing newer. */
+static const Target targets[] = {
+    [ISA_SSE2] = {.vector_bits = 128},
+    [ISA_AVX] = {.vector_bits = 256, .masked_bits = 32},
+    [ISA_AVX2] = {.vector_bits = 256, .masked_bits = 32},
+    [ISA_AVX512] = {.vector_bits = 512,
+                    .masked_bits = 8,
+                    .gather_bits = 32,
+                    .scatter_bits = 32,
+                    .compress_bits = 32},
+    [ISA_NEON] = {.vector_bits = 128},
+};
+
+static const struct {
+    Isa isa;
+    int llvm_major;
+    const char *names;
+} known_cpus[] = {
+#include "codegen/cpus.def"
+};
+
+static const char *take_message(Arena *arena, char *message)
+{
+    defer(dispose_message, message);
+    return format(arena, "%s", message);
+}
+
+static bool lists(Arena *arena, const char *list, char separator, const char *item)
+{
+    return strstr(format(arena, "%c%s%c", separator, list, separator),
+                  format(arena, "%c%s%c", separator, item, separator));
+}
+
+/* Intel's microcode against Downfall makes gathers several times slower. */
+static bool has_slowed_gathers(void)
+{
+    char status[64] = "";
+    FILE *file = fopen("/sys/devices/system/cpu/vulnerabilities/gather_data_sampling", "r");
+    if (!file)
+        return false;
+    bool slowed =
+        fgets(status, sizeof status, file) && starts_with(status, "Mitigation: Microcode");
+    fclose(file);
+    return slowed;
+}
+
+static Isa describe_host(Arena *arena, Cpu *cpu)
+{
+    cpu->triple = take_message(arena, LLVMGetDefaultTargetTriple());
+    cpu->name = take_message(arena, LLVMGetHostCPUName());
+    cpu->features = take_message(arena, LLVMGetHostCPUFeatures());
+    if (!starts_with(cpu->triple, "x86_64"))
+        return ISA_NEON;
+    return lists(arena, cpu->features, ',', "+avx512bw") ? ISA_AVX512
+           : lists(arena, cpu->features, ',', "+avx2")   ? ISA_AVX2
+           : lists(arena, cpu->features, ',', "+avx")    ? ISA_AVX
+                                                         : ISA_SSE2;
+}
+
+static Isa describe_named(Arena *arena, Cpu *cpu, const char *name)
+{
+    for (int i = 0; i < COUNT_OF(known_cpus); i++) {
+        if (!*name || strchr(name, ' ') || !lists(arena, known_cpus[i].names, ' ', name) ||
+            llvm_major() < known_cpus[i].llvm_major)
+            continue;
+        bool is_arm = known_cpus[i].isa == ISA_NEON;
+        *cpu =
+            (Cpu){is_arm ? "aarch64-unknown-linux-gnu" : "x86_64-unknown-linux-gnu", name, "", {0}};
+        return known_cpus[i].isa;
+    }
+    fail(ERROR_OPTION, NO_LOC,
+         "'%s' is no CPU that vecir knows with LLVM %s; try x86-64, x86-64-v3, znver3, "
+         "icelake-server or neoverse-n1",
+         name, llvm_version());
+}
+
+Cpu find_cpu(Arena *arena, const char *name, GatherChoice gather)
+{
+    Cpu cpu;
+    Isa isa = name ? describe_named(arena, &cpu, name) : describe_host(arena, &cpu);
+    cpu.target = targets[isa];
+    if (gather == GATHER_SCALAR)
+        cpu.target.gather_bits = cpu.target.scatter_bits = 0;
+    if (gather == GATHER_AUTO && !name && cpu.target.gather_bits && has_slowed_gathers())
+        cpu.target.gather_bits = 0;
+    if (gather == GATHER_HARDWARE && isa == ISA_AVX2) {
+        cpu.target.gather_bits = 32;
+        cpu.features = format(arena, "%s%s+fast-gather", cpu.features, *cpu.features ? "," : "");
+    }
+    return cpu;
+}

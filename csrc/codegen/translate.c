@@ -1,0 +1,426 @@
+/* The LLVM dialect to LLVM's IR, op by op. */
+#include <string.h>
+
+#include "codegen/translation.h"
+#include "dialect/arith/arith.h"
+#include "dialect/func/func.h"
+#include "dialect/llvm/llvm.h"
+#include "dialect/vector/vector.h"
+#include "ir/dominance.h"
+#include "ir/spelling.h"
+#include "runtime/symbols.h"
+
+/* A name that LLVM, the linker or the runtime would give a meaning to is spelled out in hex. */
+const char *linker_name(Arena *arena, const char *name)
+{
+    bool plain = starts_identifier(name[0]) && !starts_with(name, "llvm.") &&
+                 !starts_with(name, "__") && !starts_with(name, "hex.") &&
+                 !find_runtime_symbol(name);
+    for (const char *c = name; plain && *c; c++)
+        plain = continues_identifier(*c);
+    if (plain)
+        return name;
+    Buffer spelled = {.arena = arena};
+    append(&spelled, "hex.");
+    for (const char *c = name; *c; c++)
+        append_format(&spelled, "%02x", (unsigned char)*c);
+    return spelled.bytes;
+}
+
+/* Types and constants. */
+
+LLVMTypeRef translate_type(Translation *t, Type *type)
+{
+    if (!is_llvm_type(type))
+        fail(ERROR_COMPILE, t->op->loc, "LLVM has no type %s", type_text(type));
+    require_compilable_vector(t->op, type);
+    switch (type->kind) {
+    case TYPE_INT:
+        return LLVMIntTypeInContext(t->context, (unsigned)type->width);
+    case TYPE_FLOAT:
+        return (type->format == FLOAT_F64   ? LLVMDoubleTypeInContext
+                : type->format == FLOAT_F32 ? LLVMFloatTypeInContext
+                : type->format == FLOAT_F16 ? LLVMHalfTypeInContext
+                                            : LLVMBFloatTypeInContext)(t->context);
+    case TYPE_VECTOR:
+        return LLVMVectorType(translate_type(t, type->element), (unsigned)element_count(type));
+    case TYPE_LLVM_ARRAY:
+        return LLVMArrayType(translate_type(t, type->element), (unsigned)element_count(type));
+    default:
+        return LLVMPointerType(LLVMInt8TypeInContext(t->context), 0);
+    }
+}
+
+static LLVMTypeRef byte_type(Translation *t)
+{
+    return LLVMInt8TypeInContext(t->context);
+}
+
+static LLVMValueRef constant_i32(Translation *t, int64_t value)
+{
+    return LLVMConstInt(LLVMInt32TypeInContext(t->context), zero_extend(value, 32), false);
+}
+
+static LLVMValueRef scalar_constant(Translation *t, Type *type, int64_t bits)
+{
+    LLVMTypeRef integer = LLVMIntTypeInContext(t->context, (unsigned)type->width);
+    return LLVMConstBitCast(LLVMConstInt(integer, zero_extend(bits, type->width), false),
+                            translate_type(t, type));
+}
+
+static LLVMValueRef translate_constant(Translation *t, Attr *value, Type *type)
+{
+    translate_type(t, type);
+    if (value->kind == ATTR_STRING)
+        return LLVMConstStringInContext(t->context, value->text, (unsigned)value->length, true);
+    if (!type->element)
+        return scalar_constant(t, type, constant_bits(value, 0));
+    if (ints_all(value->ints, 0))
+        return LLVMConstNull(translate_type(t, type));
+    unsigned count = (unsigned)element_count(type);
+    LLVMValueRef *elements = NEW_ARRAY(t->arena, LLVMValueRef, count);
+    for (unsigned i = 0; i < count; i++)
+        elements[i] = i && is_splat(value)
+                          ? elements[0]
+                          : scalar_constant(t, type->element, constant_bits(value, i));
+    return is_vector(type) ? LLVMConstVector(elements, count)
+                           : LLVMConstArray(translate_type(t, type->element), elements, count);
+}
+
+/* Ops. */
+
+static void *counterpart(Translation *t, const void *ours)
+{
+    return map_get(&t->values, ours);
+}
+
+static LLVMValueRef named(Translation *t, Op *op, const char *name)
+{
+    return counterpart(t, op_named(op, name));
+}
+
+static LLVMValueRef with_alignment(Op *op, LLVMValueRef value)
+{
+    enum { LARGEST = 1 << 20 };
+    if (op_attr(op, "alignment"))
+        LLVMSetAlignment(value, (unsigned)min_int(op_int(op, "alignment"), LARGEST));
+    if (op_attr(op, "volatile_"))
+        LLVMSetVolatile(value, true);
+    return value;
+}
+
+static const LLVMOpcode opcodes[OP_COUNT] = {
+    [OP_LLVM_ADD] = LLVMAdd,
+    [OP_LLVM_SUB] = LLVMSub,
+    [OP_LLVM_MUL] = LLVMMul,
+    [OP_LLVM_SDIV] = LLVMSDiv,
+    [OP_LLVM_UDIV] = LLVMUDiv,
+    [OP_LLVM_SREM] = LLVMSRem,
+    [OP_LLVM_UREM] = LLVMURem,
+    [OP_LLVM_AND] = LLVMAnd,
+    [OP_LLVM_OR] = LLVMOr,
+    [OP_LLVM_XOR] = LLVMXor,
+    [OP_LLVM_SHL] = LLVMShl,
+    [OP_LLVM_LSHR] = LLVMLShr,
+    [OP_LLVM_ASHR] = LLVMAShr,
+    [OP_LLVM_FADD] = LLVMFAdd,
+    [OP_LLVM_FSUB] = LLVMFSub,
+    [OP_LLVM_FMUL] = LLVMFMul,
+    [OP_LLVM_FDIV] = LLVMFDiv,
+    [OP_LLVM_FREM] = LLVMFRem,
+    [OP_LLVM_TRUNC] = LLVMTrunc,
+    [OP_LLVM_ZEXT] = LLVMZExt,
+    [OP_LLVM_SEXT] = LLVMSExt,
+    [OP_LLVM_FPEXT] = LLVMFPExt,
+    [OP_LLVM_FPTRUNC] = LLVMFPTrunc,
+    [OP_LLVM_SITOFP] = LLVMSIToFP,
+    [OP_LLVM_UITOFP] = LLVMUIToFP,
+    [OP_LLVM_FPTOSI] = LLVMFPToSI,
+    [OP_LLVM_FPTOUI] = LLVMFPToUI,
+    [OP_LLVM_BITCAST] = LLVMBitCast,
+    [OP_LLVM_PTRTOINT] = LLVMPtrToInt,
+    [OP_LLVM_INTTOPTR] = LLVMIntToPtr,
+};
+
+static LLVMValueRef translate_comparison(Translation *t, Op *op, LLVMValueRef *args)
+{
+    static const LLVMIntPredicate on_ints[] = {LLVMIntEQ,  LLVMIntNE,  LLVMIntSLT, LLVMIntSLE,
+                                               LLVMIntSGT, LLVMIntSGE, LLVMIntULT, LLVMIntULE,
+                                               LLVMIntUGT, LLVMIntUGE};
+    static const LLVMRealPredicate on_floats[] = {LLVMRealPredicateFalse,
+                                                  LLVMRealOEQ,
+                                                  LLVMRealOGT,
+                                                  LLVMRealOGE,
+                                                  LLVMRealOLT,
+                                                  LLVMRealOLE,
+                                                  LLVMRealONE,
+                                                  LLVMRealORD,
+                                                  LLVMRealUEQ,
+                                                  LLVMRealUGT,
+                                                  LLVMRealUGE,
+                                                  LLVMRealULT,
+                                                  LLVMRealULE,
+                                                  LLVMRealUNE,
+                                                  LLVMRealUNO,
+                                                  LLVMRealPredicateTrue};
+    int predicate = op_enum(op, "predicate");
+    return is_op(op, OP_LLVM_ICMP)
+               ? LLVMBuildICmp(t->builder, on_ints[predicate], args[0], args[1], "")
+               : LLVMBuildFCmp(t->builder, on_floats[predicate], args[0], args[1], "");
+}
+
+static LLVMValueRef translate_gep(Translation *t, Op *op, LLVMValueRef *args)
+{
+    LLVMTypeRef element = translate_type(t, op_attr(op, "elem_type")->type);
+    Ints constants = op_ints(op, "rawConstantIndices");
+    LLVMValueRef *indices = NEW_ARRAY(t->arena, LLVMValueRef, constants.count);
+    for (int i = 0, used = 1; i < constants.count; i++)
+        indices[i] = constants.items[i] == DYNAMIC_GEP_INDEX ? args[used++]
+                                                             : constant_i32(t, constants.items[i]);
+    LLVMValueRef base = pointer_to(t, args[0], element);
+    return pointer_to(
+        t, LLVMBuildGEP2(t->builder, element, base, indices, (unsigned)constants.count, ""),
+        byte_type(t));
+}
+
+static LLVMValueRef translate_shuffle(Translation *t, Op *op, LLVMValueRef *args)
+{
+    Ints mask = op_ints(op, "mask");
+    LLVMValueRef *picks = NEW_ARRAY(t->arena, LLVMValueRef, mask.count);
+    for (int i = 0; i < mask.count; i++)
+        picks[i] = mask.items[i] < 0 ? LLVMGetUndef(LLVMInt32TypeInContext(t->context))
+                                     : constant_i32(t, mask.items[i]);
+    return LLVMBuildShuffleVector(t->builder, args[0], args[1],
+                                  LLVMConstVector(picks, (unsigned)mask.count), "");
+}
+
+/* `args` has room for the attributes. */
+static LLVMValueRef translate_intrinsic(Translation *t, Op *op, LLVMValueRef *args)
+{
+    if (starts_with(op->def->name, "llvm.intr.masked."))
+        return call_masked_intrinsic(t, op, named(t, op, "address"), named(t, op, "mask"),
+                                     named(t, op, op->results.count ? "pass_thru" : "value"));
+    int count = op->operands.count;
+    LLVMTypeRef overload = LLVMTypeOf(args[count - 1]);
+    FOR_EACH (slot, op->def->slots.attrs)
+        if (!slot.optional)
+            args[count++] =
+                translate_constant(t, op_attr(op, slot.name), op_attr(op, slot.name)->type);
+    return call_intrinsic(t, format(t->arena, "llvm.%s", op->def->name + strlen("llvm.intr.")),
+                          &overload, 1, args, count);
+}
+
+static LLVMValueRef translate_call(Translation *t, Op *op, LLVMValueRef *args)
+{
+    Op *function = callee_of(op);
+    if (!op_block(function, 0) && !find_runtime_symbol(op_text(op, "callee")))
+        fail(ERROR_COMPILE, op->loc, "cannot call @%s, which has no body", op_text(op, "callee"));
+    LLVMValueRef callee = counterpart(t, function);
+    return LLVMBuildCall2(t->builder, LLVMGlobalGetValueType(callee), callee, args,
+                          (unsigned)op->operands.count, "");
+}
+
+/* A phi cannot tell two edges from one block apart, so a second one gets a block of its own. */
+static LLVMBasicBlockRef translate_edge(Translation *t, Op *op, int successor)
+{
+    Block *target = op->successors.items[successor];
+    LLVMBasicBlockRef from = LLVMGetInsertBlock(t->builder), to = counterpart(t, target),
+                      via = from;
+    if (successor == 1 && target == op->successors.items[0]) {
+        via = LLVMInsertBasicBlockInContext(t->context, to, "");
+        LLVMPositionBuilderAtEnd(t->builder, via);
+        LLVMBuildBr(t->builder, to);
+        LLVMPositionBuilderAtEnd(t->builder, from);
+    }
+    Values args = successor_args(op, successor);
+    for (int i = 0; i < args.count; i++) {
+        LLVMValueRef value = counterpart(t, args.items[i]);
+        LLVMAddIncoming(counterpart(t, target->args.items[i]), &value, &via, 1);
+    }
+    return via == from ? to : via;
+}
+
+static LLVMValueRef translate_conditional_branch(Translation *t, Op *op, LLVMValueRef condition)
+{
+    LLVMBasicBlockRef taken = translate_edge(t, op, 0), otherwise = translate_edge(t, op, 1);
+    LLVMValueRef branch = LLVMBuildCondBr(t->builder, condition, taken, otherwise);
+    if (!op_attr(op, "branch_weights"))
+        return branch;
+    Ints weights = op_ints(op, "branch_weights");
+    LLVMMetadataRef parts[] = {
+        LLVMMDStringInContext2(t->context, "branch_weights", strlen("branch_weights")),
+        LLVMValueAsMetadata(constant_i32(t, weights.items[0])),
+        LLVMValueAsMetadata(constant_i32(t, weights.items[1]))};
+    LLVMMetadataRef node = LLVMMDNodeInContext2(t->context, parts, COUNT_OF(parts));
+    LLVMSetMetadata(branch, LLVMGetMDKindIDInContext(t->context, "prof", strlen("prof")),
+                    LLVMMetadataAsValue(t->context, node));
+    return branch;
+}
+
+static LLVMValueRef build_instruction(Translation *t, Op *op, LLVMValueRef *args, LLVMTypeRef type)
+{
+    LLVMBuilderRef b = t->builder;
+    switch (op_code(op)) {
+    case OP_LLVM_CONSTANT:
+        return translate_constant(t, op_attr(op, "value"), op_result(op)->type);
+    case OP_LLVM_ZERO:
+        return LLVMConstNull(type);
+    case OP_LLVM_UNDEF:
+        return LLVMGetUndef(type);
+    case OP_LLVM_POISON:
+        return LLVMGetPoison(type);
+    case OP_LLVM_ADDRESSOF:
+        return pointer_to(t, counterpart(t, lookup_symbol(op, op_text(op, "global_name"))),
+                          byte_type(t));
+    case OP_LLVM_RETURN:
+        return op->operands.count ? LLVMBuildRet(b, args[0]) : LLVMBuildRetVoid(b);
+    case OP_LLVM_BR:
+        return LLVMBuildBr(b, translate_edge(t, op, 0));
+    case OP_LLVM_COND_BR:
+        return translate_conditional_branch(t, op, args[0]);
+    case OP_LLVM_CALL:
+        return translate_call(t, op, args);
+    case OP_LLVM_ALLOCA:
+        type = translate_type(t, op_attr(op, "elem_type")->type);
+        return pointer_to(t, with_alignment(op, LLVMBuildArrayAlloca(b, type, args[0], "")),
+                          byte_type(t));
+    case OP_LLVM_GEP:
+        return translate_gep(t, op, args);
+    case OP_LLVM_LOAD:
+        return with_alignment(op, LLVMBuildLoad2(b, type, pointer_to(t, args[0], type), ""));
+    case OP_LLVM_STORE:
+        return with_alignment(
+            op, LLVMBuildStore(b, args[0], pointer_to(t, args[1], LLVMTypeOf(args[0]))));
+    case OP_LLVM_EXTRACTELEMENT:
+        return LLVMBuildExtractElement(b, args[0], args[1], "");
+    case OP_LLVM_INSERTELEMENT:
+        return LLVMBuildInsertElement(b, args[0], args[1], args[2], "");
+    case OP_LLVM_SHUFFLEVECTOR:
+        return translate_shuffle(t, op, args);
+    case OP_LLVM_FNEG:
+        return LLVMBuildFNeg(b, args[0], "");
+    case OP_LLVM_FREEZE:
+        return LLVMBuildFreeze(b, args[0], "");
+    case OP_LLVM_ICMP:
+    case OP_LLVM_FCMP:
+        return translate_comparison(t, op, args);
+    case OP_LLVM_SELECT:
+        return LLVMBuildSelect(b, args[0], args[1], args[2], "");
+    default:
+        if (starts_with(op->def->name, "llvm.intr."))
+            return translate_intrinsic(t, op, args);
+        if (!opcodes[op_code(op)])
+            fail(ERROR_COMPILE, op->loc, "cannot compile '%s' inside an 'llvm.func'",
+                 op->def->name);
+        return op->operands.count == 2
+                   ? LLVMBuildBinOp(b, opcodes[op_code(op)], args[0], args[1], "")
+                   : LLVMBuildCast(b, opcodes[op_code(op)], args[0], type, "");
+    }
+}
+
+static void translate_op(Translation *t, Op *op)
+{
+    t->op = op;
+    LLVMValueRef *args =
+        NEW_ARRAY(t->arena, LLVMValueRef, op->operands.count + op->def->slots.attrs.count);
+    for (int i = 0; i < op->operands.count; i++)
+        args[i] = counterpart(t, op_operand(op, i));
+    LLVMTypeRef type = op->results.count ? translate_type(t, op_result(op)->type) : NULL;
+    LLVMValueRef value = build_instruction(t, op, args, type);
+    if (op_attr(op, "fastmathFlags"))
+        set_fast_math(value, dialect_attr_body(op_attr(op, "fastmathFlags")));
+    if (type)
+        map_put(t->arena, &t->values, op_result(op), value);
+}
+
+/* Symbols. */
+
+static void add_attribute(Translation *t, LLVMValueRef function, const char *name,
+                          const char *value)
+{
+    unsigned length = (unsigned)strlen(name);
+    LLVMAddAttributeAtIndex(
+        function, LLVMAttributeFunctionIndex,
+        value ? LLVMCreateStringAttribute(t->context, name, length, value, (unsigned)strlen(value))
+              : LLVMCreateEnumAttribute(t->context, LLVMGetEnumAttributeKindForName(name, length),
+                                        0));
+}
+
+static LLVMValueRef declare_function(Translation *t, Op *op, const char *name)
+{
+    Type *signature = signature_of(op);
+    LLVMTypeRef *inputs = NEW_ARRAY(t->arena, LLVMTypeRef, signature->inputs.count);
+    for (int i = 0; i < signature->inputs.count; i++)
+        inputs[i] = translate_type(t, signature->inputs.items[i]);
+    LLVMTypeRef result = signature->results.count ? translate_type(t, signature->results.items[0])
+                                                  : LLVMVoidTypeInContext(t->context);
+    LLVMValueRef function =
+        LLVMAddFunction(t->module, name,
+                        LLVMFunctionType(result, inputs, (unsigned)signature->inputs.count, false));
+    add_attribute(t, function, "nounwind", NULL);
+    if (op_block(op, 0)) {
+        add_attribute(t, function, "target-cpu", t->cpu->name);
+        add_attribute(t, function, "target-features", t->cpu->features);
+    }
+    return function;
+}
+
+static LLVMValueRef declare_global(Translation *t, Op *op, const char *name)
+{
+    Type *type = op_attr(op, "global_type")->type;
+    Attr *value = op_attr(op, "value");
+    LLVMValueRef global = LLVMAddGlobal(t->module, translate_type(t, type), name);
+    LLVMSetInitializer(global, value ? translate_constant(t, value, type)
+                                     : LLVMConstNull(translate_type(t, type)));
+    LLVMSetGlobalConstant(global, op_attr(op, "constant") != NULL);
+    return with_alignment(op, global);
+}
+
+static void declare_symbol(Translation *t, Op *op)
+{
+    t->op = op;
+    if (!is_op(op, OP_LLVM_FUNC) && !is_op(op, OP_LLVM_GLOBAL))
+        fail(ERROR_COMPILE, op->loc, "cannot compile '%s' outside a function", op->def->name);
+    bool is_defined = is_op(op, OP_LLVM_GLOBAL) || op_block(op, 0);
+    const char *name = op_text(op, "sym_name");
+    if (is_defined || !find_runtime_symbol(name))
+        name = linker_name(t->arena, name);
+    LLVMValueRef symbol =
+        (is_op(op, OP_LLVM_FUNC) ? declare_function : declare_global)(t, op, name);
+    Attr *linkage = op_attr(op, "linkage");
+    if (is_defined && linkage && !equal(dialect_attr_body(linkage), "external"))
+        LLVMSetLinkage(symbol, LLVMInternalLinkage);
+    map_put(t->arena, &t->values, op, symbol);
+}
+
+static void translate_body(Translation *t, Op *op)
+{
+    t->op = op;
+    LLVMValueRef function = counterpart(t, op);
+    Blocks order = order_blocks(op->regions.items[0]);
+    FOR_EACH (block, order) {
+        LLVMBasicBlockRef translated = LLVMAppendBasicBlockInContext(t->context, function, "");
+        map_put(t->arena, &t->values, block, translated);
+        LLVMPositionBuilderAtEnd(t->builder, translated);
+        FOR_EACH (arg, block->args)
+            map_put(t->arena, &t->values, arg,
+                    block == order.items[0]
+                        ? LLVMGetParam(function, (unsigned)arg->position)
+                        : LLVMBuildPhi(t->builder, translate_type(t, arg->type), ""));
+    }
+    FOR_EACH (block, order) {
+        LLVMPositionBuilderAtEnd(t->builder, counterpart(t, block));
+        FOR_EACH_OP (inner, block)
+            translate_op(t, inner);
+    }
+}
+
+Translation *translate_module(Op *module, const Cpu *cpu)
+{
+    Translation *t = begin_translation(module->ctx->arena, cpu);
+    FOR_EACH_OP (op, op_block(module, 0))
+        declare_symbol(t, op);
+    FOR_EACH_OP (op, op_block(module, 0))
+        translate_body(t, op);
+    return t;
+}

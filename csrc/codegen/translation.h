@@ -1,0 +1,47 @@
+/* Shared by the files of this folder. */
+#pragma once
+
+#include <llvm-c/Core.h>
+#include <llvm-c/Error.h>
+#include <llvm-c/TargetMachine.h>
+
+#include "codegen/codegen.h"
+
+struct Translation {
+    Arena *arena;
+    const Cpu *cpu;
+    LLVMContextRef context;
+    LLVMModuleRef module;
+    LLVMBuilderRef builder;
+    LLVMTargetMachineRef machine;
+    char diagnostic[256]; /* the first error that LLVM reported */
+    Map values;           /* from our values, blocks and symbols to LLVM's */
+    Op *op;               /* the one being translated */
+};
+
+/* machine.c */
+
+void initialize_llvm(void);
+void dispose_message(void *message);
+Translation *begin_translation(Arena *arena, const Cpu *cpu);
+
+/* Fails with ERROR_COMPILE if there is an error, which it consumes. */
+void require_success(LLVMErrorRef error, const char *action);
+
+/* translate.c */
+
+LLVMTypeRef translate_type(Translation *t, Type *type);
+
+/* versions.c: what differs between the releases of LLVM. */
+
+/* Pointers are i8* until they are used, which costs nothing once they are opaque. */
+LLVMValueRef pointer_to(Translation *t, LLVMValueRef pointer, LLVMTypeRef pointee);
+LLVMValueRef call_intrinsic(Translation *t, const char *name, LLVMTypeRef *overloads,
+                            int overload_count, LLVMValueRef *args, int arg_count);
+
+/* An `llvm.intr.masked.*` op. `data` is what is stored, or what off lanes load. */
+LLVMValueRef call_masked_intrinsic(Translation *t, Op *op, LLVMValueRef address, LLVMValueRef mask,
+                                   LLVMValueRef data);
+void set_fast_math(LLVMValueRef instruction, const char *flags);
+const char *optimization_pipeline(void);
+int llvm_major(void);

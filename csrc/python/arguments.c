@@ -1,0 +1,213 @@
+/* From Python values to the words of a frame. */
+#include "python/function.h"
+
+#include "transform/abi.h"
+
+PyArrayObject *as_array(PyObject *object, const char *name)
+{
+    if (PyArray_CheckExact(object))
+        return (PyArrayObject *)Py_NewRef(object);
+    PyObject *array = call_package("vecir._arrays", "as_array", "(Os)", object, name);
+    if (array && !PyArray_Check(array)) {
+        PyErr_Format(PyExc_TypeError, "%s must be an array", name);
+        Py_CLEAR(array);
+    }
+    return (PyArrayObject *)array;
+}
+
+/* Scalars. */
+
+static bool refuse_scalar(const Parameter *parameter, PyObject *object)
+{
+    if (PyErr_Occurred() && !PyErr_ExceptionMatches(PyExc_TypeError))
+        return false;
+    PyErr_Clear();
+    PyErr_Format(PyExc_TypeError, "%s must be %s, not %s", parameter->name,
+                 is_float(parameter->type) ? "a float" : "an integer", Py_TYPE(object)->tp_name);
+    return false;
+}
+
+static bool bind_float(const Parameter *parameter, PyObject *object, uint64_t *word)
+{
+    double value = PyFloat_AsDouble(object);
+    if (value == -1 && PyErr_Occurred())
+        return refuse_scalar(parameter, object);
+    float single = (float)value;
+    if (parameter->type->format == FLOAT_F32)
+        memcpy(word, &single, sizeof single);
+    else
+        *word = encode_float(parameter->type->format, value);
+    return true;
+}
+
+/* A signless integer takes either sign, but a Python int that stands for itself is signed. */
+static bool read_bits(PyObject *integer, const Type *type, uint64_t *word)
+{
+    int overflow;
+    int64_t value = PyLong_AsLongLongAndOverflow(integer, &overflow);
+    bool takes_unsigned = type->kind == TYPE_INT && type->sign != SIGNED;
+    if (overflow > 0 && takes_unsigned && type->width == 64) {
+        *word = PyLong_AsUnsignedLongLong(integer);
+        return !PyErr_Occurred();
+    }
+    *word = zero_extend(value, type->width);
+    return !overflow && ((type->sign != UNSIGNED && sign_extend(*word, type->width) == value) ||
+                         (takes_unsigned && value >= 0 && *word == (uint64_t)value));
+}
+
+static bool bind_integer(const Parameter *parameter, PyObject *object, uint64_t *word)
+{
+    PyObject *integer =
+        PyArray_IsScalar(object, Bool) ? PyNumber_Long(object) : PyNumber_Index(object);
+    if (!integer)
+        return refuse_scalar(parameter, object);
+    bool fits = read_bits(integer, parameter->type, word);
+    if (!fits) {
+        PyErr_Clear();
+        PyErr_Format(PyExc_OverflowError, "%s is %S, which does not fit in %d bits",
+                     parameter->name, integer, parameter->type->width);
+    }
+    Py_DECREF(integer);
+    return fits;
+}
+
+/* Arrays. */
+
+static bool has_element_type(const Parameter *parameter, PyArrayObject *array)
+{
+    const Type *scalar = parameter->scalar;
+    int given = PyArray_TYPE(array);
+    if (given == parameter->type_number)
+        return true;
+    return is_integer(scalar) && !is_bool(scalar) && PyTypeNum_ISINTEGER(given) &&
+           PyArray_ITEMSIZE(array) == 1 << parameter->size_shift &&
+           scalar->sign != (PyTypeNum_ISUNSIGNED(given) ? SIGNED : UNSIGNED);
+}
+
+static bool check_array(const Parameter *parameter, PyArrayObject *array)
+{
+    const char *name = parameter->name;
+    if (!has_element_type(parameter, array)) {
+        PyErr_Format(PyExc_TypeError, "%s must have dtype %S, not %S", name,
+                     PyArray_DescrFromType(parameter->type_number), PyArray_DESCR(array));
+        return false;
+    }
+    if (PyArray_NDIM(array) != parameter->shape.count) {
+        PyErr_Format(PyExc_ValueError, "%s must have %d dimension%s, not %d", name,
+                     parameter->shape.count, plural(parameter->shape.count), PyArray_NDIM(array));
+        return false;
+    }
+    for (int d = 0; d < parameter->shape.count; d++) {
+        int64_t size = parameter->shape.items[d];
+        if (size != DYNAMIC && size != PyArray_DIM(array, d)) {
+            PyErr_Format(PyExc_ValueError, "%s must have size %lld along axis %d, not %zd", name,
+                         (long long)size, d, PyArray_DIM(array, d));
+            return false;
+        }
+    }
+    if (parameter->written && !PyArray_ISWRITEABLE(array)) {
+        PyErr_Format(PyExc_ValueError, "%s is written to, but it is read-only, or no array", name);
+        return false;
+    }
+    return true;
+}
+
+/* The stride of an axis with one element, or of an array with none, means nothing. */
+static bool has_layout(const Parameter *parameter, PyArrayObject *array)
+{
+    if (!is_native_array(array))
+        return false;
+    if (!parameter->type->layout || PyArray_SIZE(array) == 0)
+        return PyArray_IS_C_CONTIGUOUS(array);
+    int64_t lanes = element_count(parameter->type->element);
+    for (int d = 0; d < parameter->shape.count; d++) {
+        int64_t needed = parameter->strides.items[d],
+                given = PyArray_STRIDE(array, d) >> parameter->size_shift;
+        if (PyArray_DIM(array, d) > 1 &&
+            (needed == DYNAMIC ? lanes > 1 && given % lanes : needed != given))
+            return false;
+    }
+    return true;
+}
+
+static PyArrayObject *copy_in_layout(const Parameter *parameter, PyArrayObject *array)
+{
+    PyObject *strides = parameter->type->layout ? PyList_New(0) : Py_NewRef(Py_None);
+    for (int d = 0; parameter->type->layout && strides && d < parameter->strides.count; d++) {
+        int64_t stride = parameter->strides.items[d];
+        if (!append_new(strides,
+                        stride == DYNAMIC ? Py_NewRef(Py_None) : PyLong_FromLongLong(stride)))
+            Py_CLEAR(strides);
+    }
+    return (PyArrayObject *)call_package("vecir._arrays", "copy_with_strides", "(ONs)", array,
+                                         strides, parameter->name);
+}
+
+static bool bind_memref(const Parameter *parameter, PyObject *object, Bound *bound, uint64_t *words)
+{
+    PyArrayObject *array = bound->array = as_array(object, parameter->name);
+    if (!array || !check_array(parameter, array))
+        return false;
+    if (!has_layout(parameter, array) && !(array = bound->copy = copy_in_layout(parameter, array)))
+        return false;
+
+    const Type *type = parameter->type;
+    int rank = rank_of(type);
+    int64_t lanes = element_count(type->element);
+    uint64_t offset = memref_offset(type) == DYNAMIC ? 0 : (uint64_t)memref_offset(type);
+    words[DESCRIPTOR_BUFFER] =
+        (uintptr_t)PyArray_DATA(array) - (offset * (uint64_t)lanes << parameter->size_shift);
+    words[DESCRIPTOR_OFFSET] = offset;
+    for (int d = 0; d < rank; d++) {
+        int64_t stride = PyArray_STRIDE(array, d) >> parameter->size_shift;
+        words[DESCRIPTOR_SIZES + d] = (uint64_t)PyArray_DIM(array, d);
+        words[DESCRIPTOR_SIZES + rank + d] = (uint64_t)(lanes == 1 ? stride : stride / lanes);
+    }
+    return true;
+}
+
+static bool bind_vector(const Parameter *parameter, PyObject *object, Bound *bound, uint64_t *words)
+{
+    bound->array = (PyArrayObject *)call_package("vecir._arrays", "as_vector", "(ONs)", object,
+                                                 PyArray_DescrFromType(parameter->type_number),
+                                                 parameter->name);
+    if (!bound->array || !check_array(parameter, bound->array))
+        return false;
+    memcpy(words, PyArray_DATA(bound->array), (size_t)PyArray_NBYTES(bound->array));
+    Py_CLEAR(bound->array);
+    return true;
+}
+
+bool bind_argument(const Parameter *parameter, PyObject *object, Bound *bound, uint64_t *frame)
+{
+    uint64_t *words = frame + parameter->word;
+    switch (parameter->type->kind) {
+    case TYPE_MEMREF:
+        return bind_memref(parameter, object, bound, words);
+    case TYPE_VECTOR:
+        return bind_vector(parameter, object, bound, words);
+    case TYPE_FLOAT:
+        return bind_float(parameter, object, words);
+    default:
+        return bind_integer(parameter, object, words);
+    }
+}
+
+bool refuse_overlapping_copies(const Function *function, const Bound *bound)
+{
+    const Parameter *parameters = function->arguments.items;
+    for (int i = 0; i < function->arguments.count; i++) {
+        for (int k = 0; k < i && bound[i].array; k++) {
+            if (!bound[k].array || !(bound[i].copy || bound[k].copy) ||
+                !(parameters[i].written || parameters[k].written))
+                continue;
+            PyObject *checked =
+                call_package("vecir._arrays", "refuse_overlap", "(OsOs)", bound[k].array,
+                             parameters[k].name, bound[i].array, parameters[i].name);
+            if (!checked)
+                return false;
+            Py_DECREF(checked);
+        }
+    }
+    return true;
+}

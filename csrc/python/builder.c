@@ -1,0 +1,262 @@
+/* Builds a module from Python, op by op. Types and attributes come as text. A block is filled
+ * first and given to its op afterwards, when the op's result types are known. */
+#include "python/core.h"
+
+#include "ir/spelling.h"
+#include "ir/verify.h"
+#include "text/parser.h"
+
+typedef struct {
+    PyObject_HEAD
+    Op *module;
+} BuilderObject;
+
+/* A Value or a Block, which keeps its builder alive. */
+typedef struct {
+    PyObject_HEAD
+    PyObject *builder;
+    void *target;
+} Handle;
+
+static Context *context_of(PyObject *builder)
+{
+    return ((BuilderObject *)builder)->module->ctx;
+}
+
+static PyObject *new_handle(PyObject *builder, PyTypeObject *type, void *target)
+{
+    Handle *handle = PyObject_New(Handle, type);
+    if (handle) {
+        handle->builder = Py_NewRef(builder);
+        handle->target = target;
+    }
+    return (PyObject *)handle;
+}
+
+static void handle_dealloc(PyObject *self)
+{
+    Py_DECREF(((Handle *)self)->builder);
+    PyObject_Free(self);
+}
+
+static void *target_of(PyObject *builder, PyTypeObject *type, PyObject *handle, Loc loc)
+{
+    if (!Py_IS_TYPE(handle, type) || ((Handle *)handle)->builder != builder)
+        fail(ERROR_VERIFY, loc, "expected a %s of the module that is being built",
+             type == &ValueType ? "value" : "block");
+    return ((Handle *)handle)->target;
+}
+
+static PyObject *value_handles(PyObject *builder, Values values)
+{
+    PyObject *handles = PyList_New(0);
+    for (int i = 0; handles && i < values.count; i++)
+        if (!append_new(handles, new_handle(builder, &ValueType, values.items[i])))
+            Py_CLEAR(handles);
+    return handles;
+}
+
+static Parser parser_of(Context *ctx, PyObject *text, Loc loc)
+{
+    Py_ssize_t length;
+    const char *bytes = PyUnicode_AsUTF8AndSize(text, &length);
+    if (!bytes) {
+        PyErr_Clear();
+        fail(ERROR_VERIFY, loc, "expected a type or an attribute as text");
+    }
+    Parser parser = parser_for(ctx, loc.file, bytes, (size_t)length);
+    parser.line = loc.line;
+    return parser;
+}
+
+static void expect_end(Parser *p)
+{
+    if (!at_end(p))
+        expected(p, "nothing more");
+}
+
+static Types types_from(Context *ctx, PyObject *list, Loc loc)
+{
+    Types types = {0};
+    for (Py_ssize_t i = 0; i < PyList_GET_SIZE(list); i++) {
+        Parser p = parser_of(ctx, PyList_GET_ITEM(list, i), loc);
+        PUSH(ctx->arena, types, parse_type(&p));
+        expect_end(&p);
+    }
+    return types;
+}
+
+/* An attribute that the op declares is in its custom syntax. */
+static NamedAttrs attrs_from(Context *ctx, const OpDef *def, PyObject *dict, Loc loc)
+{
+    NamedAttrs attrs = {0};
+    PyObject *key, *text;
+    for (Py_ssize_t at = 0; PyDict_Next(dict, &at, &key, &text);) {
+        const char *name = parser_of(ctx, key, loc).at;
+        const AttrSlot *slot = find_attr_slot(&def->slots, name, strlen(name));
+        Parser p = parser_of(ctx, text, loc);
+        named_set(ctx, &attrs, name, slot ? parse_slot_attr(&p, slot) : parse_attr(&p));
+        expect_end(&p);
+    }
+    return attrs;
+}
+
+/* Either values, or one list of values for each operand slot. */
+static void add_operands(PyObject *builder, OpSpec *spec, PyObject *list, Loc loc, bool is_group)
+{
+    Arena *arena = context_of(builder)->arena;
+    for (Py_ssize_t i = 0; i < PyList_GET_SIZE(list); i++) {
+        PyObject *item = PyList_GET_ITEM(list, i);
+        if (PyList_Check(item) && !is_group) {
+            PUSH(arena, spec->groups, PyList_GET_SIZE(item));
+            add_operands(builder, spec, item, loc, true);
+        } else {
+            PUSH(arena, spec->operands, target_of(builder, &ValueType, item, loc));
+        }
+    }
+}
+
+static bool encloses(const Block *outer, const Block *block)
+{
+    while (block && block != outer)
+        block = block->region && block->region->op ? block->region->op->block : NULL;
+    return block != NULL;
+}
+
+static PyObject *add_op_body(PyObject *self, PyObject *args)
+{
+    Context *ctx = context_of(self);
+    PyObject *where, *operands, *types, *attrs, *bodies;
+    const char *name;
+    Loc loc;
+    if (!PyArg_ParseTuple(args, "O(sii)sO!O!O!O!", &where, &loc.file, &loc.line, &loc.column, &name,
+                          &PyList_Type, &operands, &PyList_Type, &types, &PyDict_Type, &attrs,
+                          &PyList_Type, &bodies))
+        return NULL;
+    loc.file = intern(ctx, loc.file);
+    const OpDef *def = find_op_def(ctx->ops, name);
+    if (!def)
+        fail(ERROR_VERIFY, loc, "the op '%s' is not supported", name);
+
+    Builder b = builder_at_end(target_of(self, &BlockType, where, loc), loc);
+    OpSpec spec = {.code = def->code,
+                   .results = types_from(ctx, types, loc),
+                   .attrs = attrs_from(ctx, def, attrs, loc)};
+    add_operands(self, &spec, operands, loc, false);
+    for (Py_ssize_t i = 0; i < PyList_GET_SIZE(bodies); i++) {
+        Block *body = target_of(self, &BlockType, PyList_GET_ITEM(bodies, i), loc);
+        if (body->region || encloses(body, b.block))
+            fail(ERROR_VERIFY, loc, "a block can be the body of only one op, outside itself");
+        PUSH(ctx->arena, spec.regions, region_of(body));
+    }
+    Op *op = create_op(ctx, loc, spec);
+    verify_signature(op);
+    move_op(op, b.block, NULL);
+    return value_handles(self, op->results);
+}
+static PROTECTED(add_op)
+
+static PyObject *new_block_body(PyObject *self, PyObject *args)
+{
+    PyObject *types;
+    if (!PyArg_ParseTuple(args, "O!", &PyList_Type, &types))
+        return NULL;
+    Block *block =
+        create_block(context_of(self), types_from(context_of(self), types, (Loc){.file = ""}));
+    return Py_BuildValue("NN", new_handle(self, &BlockType, block),
+                         value_handles(self, block->args));
+}
+static PROTECTED(new_block)
+
+static PyObject *add_argument_body(PyObject *self, PyObject *args)
+{
+    PyObject *block, *type;
+    if (!PyArg_ParseTuple(args, "OO", &block, &type))
+        return NULL;
+    Parser p = parser_of(context_of(self), type, (Loc){.file = ""});
+    return new_handle(self, &ValueType,
+                      add_block_arg(target_of(self, &BlockType, block, NO_LOC), parse_type(&p)));
+}
+static PROTECTED(add_argument)
+
+static PyObject *top_block(PyObject *self, PyObject *args)
+{
+    (void)args;
+    return new_handle(self, &BlockType, op_block(((BuilderObject *)self)->module, 0));
+}
+
+/* The copy leaves behind the blocks that were given to no op. */
+static PyObject *finish_body(PyObject *self, PyObject *args)
+{
+    (void)args;
+    Op *module = ((BuilderObject *)self)->module;
+    verify(module);
+    return wrap_module(import_op(context_create(all_ops()), module));
+}
+static PROTECTED(finish)
+
+static PyObject *create_body(PyObject *type, PyObject *args)
+{
+    (void)args;
+    Context *ctx = context_create(all_ops());
+    Builder b = builder_at_end(create_block(ctx, NO_TYPES), NO_LOC);
+    Op *module = build_op(&b, (OpSpec){.code = OP_MODULE});
+    add_block(module, 0, NO_TYPES);
+    BuilderObject *builder = PyObject_New(BuilderObject, (PyTypeObject *)type);
+    if (builder) {
+        builder->module = module;
+        cancel_deferred(ctx);
+    }
+    return (PyObject *)builder;
+}
+
+static PyObject *builder_new(PyTypeObject *type, PyObject *args, PyObject *keywords)
+{
+    (void)keywords;
+    return call_protected(create_body, (PyObject *)type, args);
+}
+
+static void builder_dealloc(PyObject *self)
+{
+    context_destroy(context_of(self));
+    PyObject_Free(self);
+}
+
+static PyMethodDef builder_methods[] = {
+    {"add_op", add_op, METH_VARARGS, NULL},
+    {"new_block", new_block, METH_VARARGS, NULL},
+    {"add_argument", add_argument, METH_VARARGS, NULL},
+    {"top_block", top_block, METH_NOARGS, NULL},
+    {"finish", finish, METH_NOARGS, NULL},
+    {0},
+};
+
+PyTypeObject BuilderType = {
+    PyVarObject_HEAD_INIT(NULL, 0).tp_name = "vecir._core.Builder",
+    .tp_basicsize = sizeof(BuilderObject),
+    .tp_new = builder_new,
+    .tp_dealloc = builder_dealloc,
+    .tp_methods = builder_methods,
+};
+
+static PyObject *value_type_body(PyObject *self, PyObject *args)
+{
+    (void)args;
+    return to_str(type_text(((Value *)((Handle *)self)->target)->type));
+}
+static PROTECTED(value_type)
+
+static PyMethodDef value_methods[] = {{"type", value_type, METH_NOARGS, NULL}, {0}};
+
+PyTypeObject ValueType = {
+    PyVarObject_HEAD_INIT(NULL, 0).tp_name = "vecir._core.Value",
+    .tp_basicsize = sizeof(Handle),
+    .tp_dealloc = handle_dealloc,
+    .tp_methods = value_methods,
+};
+
+PyTypeObject BlockType = {
+    PyVarObject_HEAD_INIT(NULL, 0).tp_name = "vecir._core.Block",
+    .tp_basicsize = sizeof(Handle),
+    .tp_dealloc = handle_dealloc,
+};

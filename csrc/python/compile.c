@@ -1,0 +1,132 @@
+/* The whole pipeline: to functions that Python can call, or to text for people to read. */
+#include "python/function.h"
+
+#include "codegen/codegen.h"
+#include "ir/verify.h"
+#include "text/printer.h"
+#include "transform/abi.h"
+#include "transform/passes.h"
+
+typedef struct {
+    Op *module;
+    bool inserts_checks;
+    Cpu cpu;
+} Job;
+
+static bool read_job(PyObject *args, Job *job)
+{
+    PyObject *module;
+    int inserts_checks, gather;
+    const char *cpu;
+    if (!PyArg_ParseTuple(args, "O!piz", &ModuleType, &module, &inserts_checks, &gather, &cpu))
+        return false;
+    job->module = working_copy(module);
+    job->inserts_checks = inserts_checks;
+    job->cpu = find_cpu(job->module->ctx->arena, cpu, (GatherChoice)gather);
+    return true;
+}
+
+static void run_to_vector_ir(Job *job, const Observer *observer)
+{
+    run_pipeline(job->module, job->inserts_checks ? checking_pipeline : "", &job->cpu.target,
+                 observer);
+    run_pipeline(job->module, vectorizing_pipeline, &job->cpu.target, observer);
+}
+
+static void run_to_llvm_dialect(Job *job, const Observer *observer)
+{
+    run_pipeline(job->module, lowering_pipeline, &job->cpu.target, observer);
+    verify(job->module);
+}
+
+static Translation *translate_and_optimize(Job *job)
+{
+    Translation *translation = translate_module(job->module, &job->cpu);
+    optimize(translation);
+    return translation;
+}
+
+static PyObject *list_remarks(Context *ctx)
+{
+    PyObject *remarks = defer_decref(PyList_New(0));
+    FOR_EACH (remark, ctx->remarks)
+        if (!remarks ||
+            !append_new(remarks,
+                        Py_BuildValue("NiNO", to_str(remark.loc.file ? remark.loc.file : ""),
+                                      remark.loc.line, to_str(remark.text),
+                                      remark.is_warning ? Py_True : Py_False)))
+            return NULL;
+    return remarks;
+}
+
+static void release_jit(PyObject *capsule)
+{
+    jit_destroy(PyCapsule_GetPointer(capsule, NULL));
+}
+
+static PyObject *compile_body(PyObject *self, PyObject *args)
+{
+    (void)self;
+    Job job;
+    if (!read_job(args, &job))
+        return NULL;
+    run_to_vector_ir(&job, NULL);
+    run_to_llvm_dialect(&job, NULL);
+    Jit *jit = jit_load(emit_object(translate_and_optimize(&job)));
+    PyObject *code = PyCapsule_New(jit, NULL, release_jit);
+    if (!code)
+        return NULL;
+    cancel_deferred(jit);
+    defer_decref(code);
+
+    Context *ctx = job.module->ctx;
+    PyObject *functions = defer_decref(PyList_New(0));
+    FOR_EACH_OP (op, op_block(job.module, 0)) {
+        if (!is_op(op, OP_LLVM_FUNC) || !op_attr(op, ENTRY_TYPE_ATTR))
+            continue;
+        void *address = jit_address(jit, linker_name(ctx->arena, op_text(op, "sym_name")));
+        if (!functions || !append_new(functions, new_function(op, code, address)))
+            return NULL;
+    }
+    return Py_BuildValue("OO", functions, list_remarks(ctx));
+}
+PROTECTED(compile)
+
+typedef struct {
+    const char *name, *text;
+} Stage;
+
+typedef LIST(Stage) Stages;
+
+static void record_stage(void *data, const char *name, Op *module)
+{
+    Arena *arena = module->ctx->arena;
+    verify(module);
+    PUSH(arena, *(Stages *)data, (Stage){name, op_to_text(arena, module, false)});
+}
+
+static PyObject *inspect_body(PyObject *self, PyObject *args)
+{
+    (void)self;
+    Job job;
+    if (!read_job(args, &job))
+        return NULL;
+    Stages stages = {0};
+    Observer observer = {record_stage, &stages};
+    record_stage(&stages, "input", job.module);
+    run_to_vector_ir(&job, &observer);
+    const char *vector_ir = LAST(stages).text;
+    run_to_llvm_dialect(&job, &observer);
+    Translation *translation = translate_and_optimize(&job);
+    const char *llvm = llvm_ir_text(translation);
+    Buffer assembly = emit_assembly(translation);
+
+    PyObject *pairs = defer_decref(PyList_New(0));
+    FOR_EACH (stage, stages)
+        if (!pairs || !append_new(pairs, Py_BuildValue("sN", stage.name, to_str(stage.text))))
+            return NULL;
+    PyObject *remarks = list_remarks(job.module->ctx);
+    return Py_BuildValue("NNNOO", to_str(vector_ir), to_str(llvm), to_str(buffer_text(&assembly)),
+                         pairs, remarks);
+}
+PROTECTED(inspect)

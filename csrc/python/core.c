@@ -1,0 +1,110 @@
+#define IMPORTS_NUMPY
+#include "python/core.h"
+
+#include "codegen/codegen.h"
+#include "python/function.h"
+
+PyObject *to_str(const char *text)
+{
+    return PyUnicode_DecodeUTF8(text, (Py_ssize_t)strlen(text), "backslashreplace");
+}
+
+bool append_new(PyObject *list, PyObject *item)
+{
+    bool added = item && PyList_Append(list, item) == 0;
+    Py_XDECREF(item);
+    return added;
+}
+
+PyObject *call_package(const char *module, const char *function, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    PyObject *args = Py_VaBuildValue(format, values);
+    va_end(values);
+    PyObject *imported = args ? PyImport_ImportModule(module) : NULL;
+    PyObject *callable = imported ? PyObject_GetAttrString(imported, function) : NULL;
+    PyObject *result = callable ? PyObject_Call(callable, args, NULL) : NULL;
+    Py_XDECREF(args);
+    Py_XDECREF(imported);
+    Py_XDECREF(callable);
+    return result;
+}
+
+static void raise_error(const Error *error)
+{
+    static const char *const classes[] = {[ERROR_PARSE] = "ParseError",
+                                          [ERROR_VERIFY] = "VerifyError",
+                                          [ERROR_COMPILE] = "CompileError"};
+    if (error->kind == ERROR_MEMORY) {
+        PyErr_NoMemory();
+        return;
+    }
+    PyObject *exception =
+        error->kind == ERROR_OPTION
+            ? PyObject_CallFunction(PyExc_ValueError, "N", to_str(error->message))
+            : call_package("vecir._errors", classes[error->kind], "(NNii)", to_str(error->message),
+                           to_str(error->file), error->line, error->column);
+    if (exception)
+        PyErr_SetObject((PyObject *)Py_TYPE(exception), exception);
+    Py_XDECREF(exception);
+}
+
+typedef struct {
+    PyCFunction body;
+    PyObject *self, *args, *result;
+} Entry;
+
+static void enter(void *data)
+{
+    Entry *entry = data;
+    entry->result = entry->body(entry->self, entry->args);
+}
+
+PyObject *call_protected(PyCFunction body, PyObject *self, PyObject *args)
+{
+    Entry entry = {body, self, args, NULL};
+    Error error;
+    if (!protect(enter, &entry, &error))
+        raise_error(&error);
+    return entry.result;
+}
+
+static void decref(void *object)
+{
+    Py_DECREF((PyObject *)object);
+}
+
+PyObject *defer_decref(PyObject *object)
+{
+    defer(decref, object);
+    return object;
+}
+
+static PyMethodDef functions[] = {
+    {"parse", parse, METH_VARARGS, NULL},
+    {"passes", list_passes, METH_NOARGS, NULL},
+    {"compile", compile, METH_VARARGS, NULL},
+    {"inspect", inspect, METH_VARARGS, NULL},
+    {0},
+};
+
+static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "vecir._core",
+                                 .m_doc = "The compiler. Private; see _core.pyi.", .m_size = -1,
+                                 .m_methods = functions};
+
+PyMODINIT_FUNC PyInit__core(void)
+{
+    if (PyArray_ImportNumPyAPI() < 0)
+        return NULL;
+    PyObject *module = PyModule_Create(&definition);
+    PyTypeObject *types[] = {&ModuleType, &BuilderType,  &ValueType,
+                             &BlockType,  &FunctionType, &DispatcherType};
+    bool complete =
+        module && PyModule_AddStringConstant(module, "LLVM_VERSION", llvm_version()) == 0;
+    for (int i = 0; complete && i < COUNT_OF(types); i++)
+        complete = PyModule_AddType(module, types[i]) == 0;
+    if (!complete)
+        Py_CLEAR(module);
+    return module;
+}

@@ -1,0 +1,70 @@
+/* The extension module vecir._core: what its files share. */
+#pragma once
+
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+
+#define NPY_NO_DEPRECATED_API NPY_2_0_API_VERSION
+#define NPY_TARGET_VERSION NPY_2_0_API_VERSION
+#define PY_ARRAY_UNIQUE_SYMBOL vecir_numpy_api
+#ifndef IMPORTS_NUMPY
+#define NO_IMPORT_ARRAY
+#endif
+#include <numpy/arrayobject.h>
+
+#include "dialect/ops.h"
+
+/* core.c */
+
+/* Runs `body` as a protected call, and turns its failure into a Python exception. The body may
+ * also return NULL with an exception set. It hands each reference that it holds across a call
+ * into the compiler to `defer_decref`. */
+PyObject *call_protected(PyCFunction body, PyObject *self, PyObject *args);
+PyObject *defer_decref(PyObject *object);
+
+/* Defines `name` as `name##_body`, protected. */
+#define PROTECTED(name)                                                                            \
+    PyObject *name(PyObject *self, PyObject *args)                                                 \
+    {                                                                                              \
+        return call_protected(name##_body, self, args);                                            \
+    }
+
+/* The compiler's strings are UTF-8, but an escape in IR text can make any bytes. */
+PyObject *to_str(const char *text);
+
+/* Appends and releases `item`. False, with an exception set, if it is NULL or cannot be added. */
+bool append_new(PyObject *list, PyObject *item);
+
+/* Calls a function of one of the package's Python modules. */
+PyObject *call_package(const char *module, const char *function, const char *format, ...);
+
+/* module.c: a verified module that never changes. */
+
+typedef struct {
+    PyObject_HEAD
+    Op *op;
+} ModuleObject;
+
+extern PyTypeObject ModuleType;
+
+/* Verifies `op` and takes over its context. */
+PyObject *wrap_module(Op *op);
+
+/* A copy in a context of its own, for a pass to change. */
+Op *working_copy(PyObject *module);
+
+PyObject *parse(PyObject *self, PyObject *args);
+PyObject *list_passes(PyObject *self, PyObject *args);
+
+/* builder.c */
+
+extern PyTypeObject BuilderType, ValueType, BlockType;
+
+/* compile.c */
+
+PyObject *compile(PyObject *self, PyObject *args);
+PyObject *inspect(PyObject *self, PyObject *args);
+
+/* dispatch.c */
+
+extern PyTypeObject DispatcherType;

@@ -1,0 +1,223 @@
+#include "python/function.h"
+
+#include "ir/spelling.h"
+#include "transform/abi.h"
+
+/* Describing parameters. */
+
+/* NPY_NOTYPE if NumPy has none. */
+static int dtype_for(Type *scalar)
+{
+    static const int floats[] = {[FLOAT_F16] = NPY_HALF,
+                                 [FLOAT_BF16] = NPY_NOTYPE,
+                                 [FLOAT_F32] = NPY_FLOAT,
+                                 [FLOAT_F64] = NPY_DOUBLE};
+    static const int ints[][4] = {{NPY_INT8, NPY_INT16, NPY_INT32, NPY_INT64},
+                                  {NPY_UINT8, NPY_UINT16, NPY_UINT32, NPY_UINT64}};
+    if (is_float(scalar))
+        return floats[scalar->format];
+    if (!is_integer(scalar))
+        return NPY_NOTYPE;
+    return is_bool(scalar)
+               ? NPY_BOOL
+               : ints[scalar->sign == UNSIGNED][__builtin_ctzll((uint64_t)byte_size(scalar))];
+}
+
+static Parameter describe_parameter(Type *type, int *word)
+{
+    Arena *arena = type->ctx->arena;
+    Type *element = element_of(type);
+    Parameter parameter = {
+        .type = type, .scalar = element_of(element), .word = *word, .shape = type->shape};
+    parameter.type_number = type->unranked ? NPY_NOTYPE : dtype_for(parameter.scalar);
+    parameter.size_shift = __builtin_ctzll((uint64_t)byte_size(parameter.scalar));
+    *word += frame_words(type);
+    if (is_memref(type)) {
+        Ints strides = memref_strides(type);
+        FOR_EACH (stride, strides)
+            PUSH(arena, parameter.strides, static_product(stride, element_count(element)));
+        PUSH_ALL(arena, parameter.shape, element->shape);
+        PUSH_ALL(arena, parameter.strides, memref_strides(element));
+    }
+    return parameter;
+}
+
+static void describe_signature(Function *function, Op *entry)
+{
+    Context *ctx = function->ctx;
+    Attr *type = op_attr(entry, ENTRY_TYPE_ATTR), *dicts = op_attr(entry, ENTRY_ARGUMENTS_ATTR);
+    if (type->kind != ATTR_TYPE || type->type->kind != TYPE_FUNCTION)
+        op_error(entry, "needs a function type for '" ENTRY_TYPE_ATTR "'");
+    Type *signature = import_type(ctx, type->type);
+    FOR_EACH (input, signature->inputs) {
+        int position = function->arguments.count;
+        Attr *dict =
+            dicts && position < dicts->elements.count ? dicts->elements.items[position] : NULL;
+        dict = dict && dict->kind == ATTR_DICT ? dict : NULL;
+        Attr *name = dict_get(dict, ARGUMENT_NAME_ATTR);
+        Parameter parameter = describe_parameter(input, &function->frame_words);
+        parameter.name = name && name->text
+                             ? format(ctx->arena, "argument '%s'", name->text)
+                             : format(ctx->arena, "argument %d of %s", position, function->name);
+        parameter.written = dict_get(dict, WRITTEN_ATTR);
+        PUSH(ctx->arena, function->arguments, parameter);
+    }
+    FOR_EACH (result, signature->results)
+        PUSH(ctx->arena, function->results, describe_parameter(result, &function->frame_words));
+}
+
+/* Calling. */
+
+static void raise_failure(const Failure *failure)
+{
+    char message[2048];
+    describe_failure(failure, message, sizeof message);
+    PyObject *builtins = PyImport_ImportModule("builtins");
+    if (!builtins)
+        return;
+    PyObject *class = PyDict_GetItemString(PyModule_GetDict(builtins), failure->error);
+    PyObject *text = to_str(message);
+    if (text)
+        PyErr_SetObject(class && PyExceptionClass_Check(class) ? class : PyExc_RuntimeError,
+                        *message ? text : NULL);
+    Py_XDECREF(text);
+    Py_DECREF(builtins);
+}
+
+static bool write_back(const Function *function, const Bound *bound)
+{
+    for (int i = 0; i < function->arguments.count; i++)
+        if (bound[i].copy && function->arguments.items[i].written &&
+            PyArray_CopyInto(bound[i].array, bound[i].copy) < 0)
+            return false;
+    return true;
+}
+
+static PyObject *bind_and_run(Function *function, PyObject *const *args, PyObject *form,
+                              Bound *bound, uint64_t *frame)
+{
+    bool copies = false;
+    for (int i = 0; i < function->arguments.count; i++) {
+        if (!bind_argument(&function->arguments.items[i], args[i], &bound[i], frame))
+            return NULL;
+        copies |= bound[i].copy != NULL;
+    }
+    if (copies && !refuse_overlapping_copies(function, bound))
+        return NULL;
+
+    Call call = {0};
+    PyThreadState *thread = PyEval_SaveThread();
+    int32_t failed = function->entry(&call, frame);
+    PyEval_RestoreThread(thread);
+
+    PyObject *results = NULL;
+    if (!copies || write_back(function, bound)) {
+        if (!failed)
+            results = box_results(function, form, frame, bound, &call);
+        else
+            raise_failure(call.failure.error
+                              ? &call.failure
+                              : &(Failure){"RuntimeError", "the function failed", 0, {0}});
+    }
+    finish_call(&call);
+    return results;
+}
+
+PyObject *call_function(Function *function, PyObject *const *args, PyObject *form)
+{
+    uint64_t nearby[160];
+    int count = function->arguments.count;
+    size_t bytes = sizeof(uint64_t) * (size_t)function->frame_words + sizeof(Bound) * (size_t)count;
+    uint64_t *frame = bytes <= sizeof nearby ? nearby : PyMem_Malloc(bytes);
+    if (!frame)
+        return PyErr_NoMemory();
+    Bound *bound = memset(frame + function->frame_words, 0, sizeof(Bound) * (size_t)count);
+
+    PyObject *results = bind_and_run(function, args, form, bound, frame);
+    for (int i = 0; i < count; i++) {
+        Py_XDECREF(bound[i].array);
+        Py_XDECREF(bound[i].copy);
+    }
+    if (frame != nearby)
+        PyMem_Free(frame);
+    return results;
+}
+
+static bool has_dtypes(const Function *function, Parameters parameters)
+{
+    FOR_EACH (parameter, parameters) {
+        if (parameter.type_number == NPY_NOTYPE) {
+            PyErr_Format(PyExc_TypeError,
+                         "%s cannot be called from Python: NumPy has no dtype for one of its types",
+                         function->name);
+            return false;
+        }
+    }
+    return true;
+}
+
+static PyObject *vectorcall(PyObject *self, PyObject *const *args, size_t flagged_count,
+                            PyObject *keywords)
+{
+    Function *function = (Function *)self;
+    Py_ssize_t count = PyVectorcall_NARGS(flagged_count);
+    if (keywords && PyTuple_GET_SIZE(keywords))
+        return PyErr_Format(PyExc_TypeError, "%s takes no keyword arguments", function->name);
+    if (count != function->arguments.count)
+        return PyErr_Format(PyExc_TypeError, "%s takes %d argument%s, not %zd", function->name,
+                            function->arguments.count, plural(function->arguments.count), count);
+    if (!has_dtypes(function, function->arguments) || !has_dtypes(function, function->results))
+        return NULL;
+    return call_function(function, args, NULL);
+}
+
+/* The type. */
+
+PyObject *new_function(Op *entry, PyObject *code, void *address)
+{
+    Function described = {.vectorcall = vectorcall, .ctx = context_create(all_ops())};
+    described.name = intern(described.ctx, op_text(entry, "sym_name"));
+    memcpy((void *)&described.entry, (void *)&address, sizeof address);
+    describe_signature(&described, entry);
+
+    Function *function = PyObject_New(Function, &FunctionType);
+    if (function) {
+        described.ob_base = function->ob_base;
+        described.code = Py_NewRef(code);
+        *function = described;
+        cancel_deferred(described.ctx);
+    }
+    return (PyObject *)function;
+}
+
+static void dealloc(PyObject *self)
+{
+    Function *function = (Function *)self;
+    Py_DECREF(function->code);
+    context_destroy(function->ctx);
+    PyObject_Free(self);
+}
+
+static PyObject *get_name(PyObject *self, void *closure)
+{
+    (void)closure;
+    return to_str(((Function *)self)->name);
+}
+
+static PyObject *repr(PyObject *self)
+{
+    return PyUnicode_FromFormat("<compiled function %s>", ((Function *)self)->name);
+}
+
+static PyGetSetDef properties[] = {{.name = "__name__", .get = get_name}, {0}};
+
+PyTypeObject FunctionType = {
+    PyVarObject_HEAD_INIT(NULL, 0).tp_name = "vecir._core.Function",
+    .tp_basicsize = sizeof(Function),
+    .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_VECTORCALL,
+    .tp_vectorcall_offset = offsetof(Function, vectorcall),
+    .tp_call = PyVectorcall_Call,
+    .tp_dealloc = dealloc,
+    .tp_repr = repr,
+    .tp_getset = properties,
+};

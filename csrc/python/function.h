@@ -1,0 +1,73 @@
+/* Compiled functions as Python callables. A warm call makes no protected call and, for arrays
+ * that can be used in place, allocates nothing. */
+#pragma once
+
+#include "python/core.h"
+
+#include "runtime/call.h"
+
+/* An argument or a result. */
+typedef struct {
+    const char *name;
+    Type *type;
+    Type *scalar;
+    int type_number; /* of the NumPy dtype that holds `scalar` */
+    int size_shift;  /* log2 of that dtype's size */
+    int word;        /* where it lies in the frame */
+    bool written;
+    Ints shape;   /* of the array: the type's, then that of its elements if they are vectors */
+    Ints strides; /* that a memref's type demands of that array, in scalars; or DYNAMIC */
+} Parameter;
+
+typedef LIST(Parameter) Parameters;
+
+typedef struct {
+    PyObject_HEAD
+    vectorcallfunc vectorcall;
+    PyObject *code; /* owns the machine code */
+    int32_t (*entry)(Call *call, uint64_t *frame);
+    Context *ctx; /* owns the rest */
+    const char *name;
+    Parameters arguments, results;
+    int frame_words;
+} Function;
+
+/* What one call holds for an argument. */
+typedef struct {
+    PyArrayObject *array; /* the caller's, as an array; NULL for a scalar */
+    PyArrayObject *copy;  /* what the code sees in its place, or NULL */
+} Bound;
+
+/* function.c */
+
+extern PyTypeObject FunctionType;
+
+/* For an `llvm.func` that is an entry (see transform/abi.h). Runs inside a protected call. */
+PyObject *new_function(Op *entry, PyObject *code, void *address);
+
+/* `form` says how to return the results: None for none, a tuple of forms, int, float or bool for
+ * a Python scalar, or a dtype for a NumPy scalar or an array. NULL asks for what the IR's types
+ * give. */
+PyObject *call_function(Function *function, PyObject *const *args, PyObject *form);
+
+/* arguments.c. Each returns false or NULL with an exception set. */
+
+/* A new reference to `object` as an array, without a copy where it allows that. What can only be
+ * copied, such as a list, comes back read-only. */
+PyArrayObject *as_array(PyObject *object, const char *name);
+
+/* Whether compiled code can read the array's elements where they lie. */
+static inline bool is_native_array(PyArrayObject *array)
+{
+    return PyArray_ISALIGNED(array) && PyArray_ISNOTSWAPPED(array);
+}
+
+bool bind_argument(const Parameter *parameter, PyObject *object, Bound *bound, uint64_t *frame);
+
+/* A copy would hide what is written through another argument. */
+bool refuse_overlapping_copies(const Function *function, const Bound *bound);
+
+/* results.c */
+
+PyObject *box_results(const Function *function, PyObject *form, const uint64_t *frame,
+                      const Bound *bound, Call *call);

@@ -1,0 +1,179 @@
+/* From the words of a frame to Python values. */
+#include "python/function.h"
+
+#include "transform/abi.h"
+
+typedef struct {
+    const Function *function;
+    const uint64_t *frame;
+    const Bound *bound;
+    Call *call;
+    int next;         /* the result to box next */
+    PyObject *owners; /* from the address of a buffer that has been taken over, to its capsule */
+} Boxing;
+
+static void free_allocation(PyObject *capsule)
+{
+    free(PyCapsule_GetPointer(capsule, NULL));
+}
+
+/* A borrowed reference to what keeps the buffer alive: None if the call did not allocate it. */
+static PyObject *allocation_owner(Boxing *boxing, void *buffer)
+{
+    if (!boxing->owners && !(boxing->owners = PyDict_New()))
+        return NULL;
+    PyObject *key = PyLong_FromVoidPtr(buffer);
+    void *allocation = key ? take_allocation(boxing->call, buffer) : NULL;
+    PyObject *fresh =
+        allocation ? PyCapsule_New(allocation, NULL, free_allocation) : Py_NewRef(Py_None);
+    PyObject *owner = key && fresh ? PyDict_SetDefault(boxing->owners, key, fresh) : NULL;
+    if (!fresh)
+        free(allocation);
+    Py_XDECREF(key);
+    Py_XDECREF(fresh);
+    return owner;
+}
+
+/* The argument whose buffer this is, or NULL. */
+static const Bound *argument_with_buffer(const Boxing *boxing, uint64_t buffer)
+{
+    for (int i = 0; i < boxing->function->arguments.count; i++)
+        if (boxing->bound[i].array &&
+            boxing->frame[boxing->function->arguments.items[i].word] == buffer)
+            return &boxing->bound[i];
+    return NULL;
+}
+
+static bool is_same_view(PyArrayObject *a, PyArrayObject *b)
+{
+    bool same = PyArray_DATA(a) == PyArray_DATA(b) && PyArray_SAMESHAPE(a, b) &&
+                PyArray_ITEMSIZE(a) == PyArray_ITEMSIZE(b);
+    for (int d = 0; same && d < PyArray_NDIM(a); d++)
+        same = PyArray_DIM(a, d) <= 1 || PyArray_STRIDE(a, d) == PyArray_STRIDE(b, d);
+    return same;
+}
+
+static PyArrayObject *view_descriptor(const Parameter *result, const uint64_t *words,
+                                      PyArray_Descr *dtype)
+{
+    npy_intp shape[2 * MAX_RANK], strides[2 * MAX_RANK];
+    int rank = rank_of(result->type);
+    int64_t scalar_bytes = INT64_C(1) << result->size_shift,
+            element_bytes = byte_size(result->type->element);
+    for (int d = 0; d < result->shape.count; d++) {
+        shape[d] = d < rank ? (npy_intp)words[DESCRIPTOR_SIZES + d] : result->shape.items[d];
+        strides[d] = d < rank
+                         ? (npy_intp)(words[DESCRIPTOR_SIZES + rank + d] * (uint64_t)element_bytes)
+                         : result->strides.items[d] * scalar_bytes;
+    }
+    uintptr_t data = words[DESCRIPTOR_BUFFER] + words[DESCRIPTOR_OFFSET] * (uint64_t)element_bytes;
+    Py_INCREF(dtype);
+    return (PyArrayObject *)PyArray_NewFromDescr(
+        &PyArray_Type, dtype, result->shape.count, shape, strides,
+        (void *)data, /* NOLINT(performance-no-int-to-ptr) */
+        NPY_ARRAY_WRITEABLE, NULL);
+}
+
+/* An argument itself, a view of one, a buffer that the call allocated, or else a copy. */
+static PyObject *own_view(Boxing *boxing, PyArrayObject *view, uint64_t buffer, bool any_dtype)
+{
+    const Bound *argument = argument_with_buffer(boxing, buffer);
+    PyObject *owner;
+    if (argument) {
+        PyArrayObject *seen = argument->copy ? argument->copy : argument->array;
+        if (is_same_view(view, seen) && (any_dtype || PyArray_TYPE(view) == PyArray_TYPE(seen)))
+            return Py_NewRef(argument->array);
+        if (!PyArray_ISWRITEABLE(argument->array))
+            PyArray_CLEARFLAGS(view, NPY_ARRAY_WRITEABLE);
+        owner = (PyObject *)seen;
+    } else if (!(owner = allocation_owner(
+                     boxing, (void *)(uintptr_t)buffer))) { /* NOLINT(performance-no-int-to-ptr) */
+        return NULL;
+    }
+    if (owner == Py_None)
+        return PyArray_NewCopy(view, NPY_CORDER);
+    return PyArray_SetBaseObject(view, Py_NewRef(owner)) < 0 ? NULL : Py_NewRef(view);
+}
+
+/* Integers narrower than their dtype lie in memory zero-extended. */
+static void extend_sign(const Parameter *result, char *element)
+{
+    const Type *scalar = result->scalar;
+    if (!is_integer(scalar) || is_bool(scalar) || scalar->sign == UNSIGNED)
+        return;
+    uint64_t bits = 0;
+    memcpy(&bits, element, (size_t)1 << result->size_shift);
+    bits = (uint64_t)sign_extend(bits, scalar->width);
+    memcpy(element, &bits, (size_t)1 << result->size_shift);
+}
+
+static PyObject *box_vector(const Parameter *result, const uint64_t *words)
+{
+    PyArrayObject *array = (PyArrayObject *)PyArray_SimpleNew(
+        result->shape.count, (npy_intp *)result->shape.items, result->type_number);
+    if (!array)
+        return NULL;
+    char *data = memcpy(PyArray_DATA(array), words, (size_t)PyArray_NBYTES(array));
+    for (npy_intp at = 0; at < PyArray_NBYTES(array); at += PyArray_ITEMSIZE(array))
+        extend_sign(result, data + at);
+    return (PyObject *)array;
+}
+
+static PyObject *box_next(Boxing *boxing, PyArray_Descr *dtype, bool any_dtype)
+{
+    const Parameter *result = &boxing->function->results.items[boxing->next++];
+    const uint64_t *words = boxing->frame + result->word;
+    if (is_vector(result->type))
+        return box_vector(result, words);
+    if (!is_memref(result->type)) {
+        uint64_t bits = *words;
+        extend_sign(result, (char *)&bits);
+        return PyArray_Scalar(&bits, dtype, NULL);
+    }
+    PyArrayObject *view = view_descriptor(result, words, dtype);
+    PyObject *owned = view ? own_view(boxing, view, words[DESCRIPTOR_BUFFER], any_dtype) : NULL;
+    Py_XDECREF(view);
+    return owned;
+}
+
+/* `form` may be NULL. */
+static PyObject *box_one(Boxing *boxing, PyObject *form)
+{
+    if (form && PyArray_DescrCheck(form))
+        return box_next(boxing, (PyArray_Descr *)form, false);
+    PyArray_Descr *dtype =
+        PyArray_DescrFromType(boxing->function->results.items[boxing->next].type_number);
+    PyObject *boxed = box_next(boxing, dtype, true);
+    Py_DECREF(dtype);
+    if (boxed && form)
+        Py_SETREF(boxed, PyObject_CallOneArg(form, boxed));
+    return boxed;
+}
+
+static PyObject *box(Boxing *boxing, PyObject *form)
+{
+    if (form == Py_None)
+        Py_RETURN_NONE;
+    if (form && !PyTuple_Check(form))
+        return box_one(boxing, form);
+    PyObject *tuple = PyTuple_New(form ? PyTuple_GET_SIZE(form) : boxing->function->results.count);
+    for (Py_ssize_t i = 0; tuple && i < PyTuple_GET_SIZE(tuple); i++) {
+        PyObject *item = form ? box(boxing, PyTuple_GET_ITEM(form, i)) : box_one(boxing, NULL);
+        if (item)
+            PyTuple_SET_ITEM(tuple, i, item);
+        else
+            Py_CLEAR(tuple);
+    }
+    return tuple;
+}
+
+PyObject *box_results(const Function *function, PyObject *form, const uint64_t *frame,
+                      const Bound *bound, Call *call)
+{
+    Boxing boxing = {.function = function, .frame = frame, .bound = bound, .call = call};
+    int count = function->results.count;
+    PyObject *results =
+        !form && count == 1 ? box_one(&boxing, NULL) : box(&boxing, form || count ? form : Py_None);
+    Py_XDECREF(boxing.owners);
+    return results;
+}

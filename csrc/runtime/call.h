@@ -1,0 +1,43 @@
+/* The state of one call from Python into compiled code, and the functions that such code calls.
+ * None of them jumps: a failure is recorded here, and the code returns its status. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct Allocation Allocation;
+
+typedef struct {
+    const char *error;   /* the name of a built-in Python exception */
+    const char *message; /* with a {} or {u} for each value */
+    int value_count;
+    int64_t values[3];
+} Failure;
+
+/* Starts zeroed. */
+typedef struct {
+    Failure failure;
+    Allocation *allocations;
+} Call;
+
+/* `site` is the exception's name, a zero byte, and the message. */
+void runtime_fail(Call *call, const char *site, int64_t count, int64_t a, int64_t b, int64_t c);
+
+/* Writes the message, cut to `size`. */
+void describe_failure(const Failure *failure, char *text, size_t size);
+
+/* Returns 1, with a failure, if little of the thread's stack is left. */
+int32_t runtime_check_stack(Call *call);
+
+/* A zeroed buffer of as many bytes as the product of `factors`; or NULL, with a failure. */
+void *runtime_allocate(Call *call, const int64_t *factors, int64_t count, int64_t alignment);
+
+/* Does nothing for a buffer that this call has not allocated. */
+void runtime_release(Call *call, void *buffer);
+
+/* Hands a buffer over, to be freed with `free`; NULL if this call has not allocated it. */
+void *take_allocation(Call *call, void *buffer);
+
+/* Frees the buffers that are left. */
+void finish_call(Call *call);

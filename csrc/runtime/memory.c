@@ -1,0 +1,63 @@
+/* A call lists its buffers, so that they are freed however it ends. */
+#include <stdlib.h>
+
+#include "runtime/call.h"
+
+/* The start of a block from calloc; the buffer follows. */
+struct Allocation {
+    Allocation *earlier;
+    void *buffer;
+};
+
+static void *refuse(Call *call, const char *error, const char *message, int64_t value)
+{
+    call->failure = (Failure){error, message, 1, {value}};
+    return NULL;
+}
+
+void *runtime_allocate(Call *call, const int64_t *factors, int64_t count, int64_t alignment)
+{
+    int64_t bytes = 1, padded;
+    for (int64_t i = 0; i < count; i++) {
+        if (factors[i] < 0)
+            return refuse(call, "ValueError", "cannot allocate an array with the negative size {}",
+                          factors[i]);
+        if (__builtin_mul_overflow(bytes, factors[i], &bytes))
+            bytes = INT64_MAX;
+    }
+    if (__builtin_add_overflow(bytes, alignment + (int64_t)sizeof(Allocation), &padded))
+        return refuse(call, "MemoryError", "cannot allocate more than {} bytes", INT64_MAX);
+    Allocation *allocation = calloc(1, (size_t)padded);
+    if (!allocation)
+        return refuse(call, "MemoryError", "cannot allocate {} bytes", bytes);
+
+    char *start = (char *)(allocation + 1);
+    *allocation =
+        (Allocation){call->allocations, start + (-(uintptr_t)start & (uintptr_t)(alignment - 1))};
+    call->allocations = allocation;
+    return allocation->buffer;
+}
+
+/* Buffers mostly go in the reverse of the order in which they came, so the search is short. */
+void *take_allocation(Call *call, void *buffer)
+{
+    for (Allocation **link = &call->allocations; *link; link = &(*link)->earlier) {
+        Allocation *allocation = *link;
+        if (allocation->buffer == buffer) {
+            *link = allocation->earlier;
+            return allocation;
+        }
+    }
+    return NULL;
+}
+
+void runtime_release(Call *call, void *buffer)
+{
+    free(take_allocation(call, buffer));
+}
+
+void finish_call(Call *call)
+{
+    while (call->allocations)
+        runtime_release(call, call->allocations->buffer);
+}

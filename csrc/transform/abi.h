@@ -1,0 +1,27 @@
+/* How compiled functions are called, from Python and by each other:
+ *
+ *     int32_t function(Call *call, uint64_t *frame)
+ *
+ * The frame holds the arguments, then room for the results, each in whole words. A scalar or a
+ * vector lies as in a NumPy array. A memref is its buffer's address, its offset, its sizes and
+ * its strides, counted in elements. The result is 0, or 1 once `call` holds a failure. */
+#pragma once
+
+#include "ir/type.h"
+
+enum { DESCRIPTOR_BUFFER, DESCRIPTOR_OFFSET, DESCRIPTOR_SIZES };
+
+static inline int frame_words(const Type *type)
+{
+    return is_memref(type) ? DESCRIPTOR_SIZES + 2 * rank_of(type)
+                           : (int)((byte_size(type) + 7) / 8);
+}
+
+/* An `llvm.func` that Python may call carries the function type that it had, and a list with the
+ * dictionaries of its arguments. */
+#define ENTRY_TYPE_ATTR "vecir.type"
+#define ENTRY_ARGUMENTS_ATTR "vecir.arguments"
+
+/* On an argument: its name in messages, and that the function may write to it. */
+#define ARGUMENT_NAME_ATTR "vecir.name"
+#define WRITTEN_ATTR "vecir.written"

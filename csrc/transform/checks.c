@@ -1,0 +1,244 @@
+/* Puts a check before each op that has undefined behaviour for some operands. It runs first, so
+ * the bounds are those of the program as written, whatever later passes make of its accesses. */
+#include "dialect/arith/arith.h"
+#include "dialect/memref/memref.h"
+#include "dialect/scf/scf.h"
+#include "dialect/vecir/vecir.h"
+#include "dialect/vector/vector.h"
+#include "rewrite/rewrite.h"
+#include "transform/passes.h"
+
+/* `mask` may be NULL. */
+static Value *check_index(Builder *b, Value *index, Value *size, Value *mask, int axis)
+{
+    OpSpec spec = {.code = OP_VECIR_INDEX,
+                   .operands = VALUES(index, size),
+                   .results = TYPES(with_element(index->type, index_type(b->ctx))),
+                   .attrs = NAMED({"axis", i64_attr(b->ctx, axis)}, {"check", unit_attr(b->ctx)})};
+    if (mask)
+        PUSH(b->arena, spec.operands, is_vector(index->type) ? mask : build_any(b, mask));
+    return build_value(b, spec);
+}
+
+static Value *check_axis(Builder *b, Access access, Value *index, int axis)
+{
+    return check_index(b, index, build_dim(b, access.base, axis), access.mask, axis);
+}
+
+static Value *offset_lanes(Builder *b, Value *offset, Value *lanes)
+{
+    lanes = build_int_cast(b, lanes, offset->type, false);
+    return build_add(b, lanes, build_splat(b, offset, lanes->type));
+}
+
+/* A single index vector may run on into other rows of a base that has no gaps. */
+static void check_linear_position(Builder *b, Access access)
+{
+    int last = access.indices.count - 1;
+    Value *start = build_index(b, 0), *count = build_index(b, 1);
+    for (int d = 0; d <= last; d++) {
+        Value *size = build_dim(b, access.base, d), *index = access.indices.items[d];
+        if (d < last)
+            check_axis(b, access, index, d);
+        start = build_add(b, build_mul(b, start, size), index);
+        count = build_mul(b, count, size);
+    }
+    check_index(b, offset_lanes(b, start, access.index_vectors.items[0]), count, access.mask, last);
+}
+
+static void check_indexed_access(Builder *b, Access access)
+{
+    if (access.index_vectors.count == 1 && !access.base->type->layout) {
+        check_linear_position(b, access);
+        return;
+    }
+    int leading = access.indices.count - access.index_vectors.count;
+    for (int d = 0; d < access.indices.count; d++) {
+        Value *index = access.indices.items[d];
+        if (d >= leading)
+            index = offset_lanes(b, index, access.index_vectors.items[d - leading]);
+        check_axis(b, access, index, d);
+    }
+}
+
+static void check_contiguous_access(Builder *b, Op *op, Access access)
+{
+    bool packed = is_op(op, OP_VECTOR_EXPANDLOAD) || is_op(op, OP_VECTOR_COMPRESSSTORE);
+    int spanned = packed ? 1 : access.base->type->element == access.type ? 0 : rank_of(access.type);
+    int leading = access.indices.count - spanned;
+    for (int d = 0; d < access.indices.count; d++) {
+        Value *first = access.indices.items[d];
+        if (d >= leading && access.mask && !packed) {
+            Value *lanes =
+                build_coordinates(b, with_element(access.type, first->type), d - leading);
+            check_axis(b, access, offset_lanes(b, first, lanes), d);
+            continue;
+        }
+        Value *checked = check_axis(b, access, first, d);
+        if (d >= leading) {
+            Value *count = packed ? build_mask_count(b, access.mask)
+                                  : build_index(b, access.type->shape.items[d - leading]);
+            check_axis(b, access, build_with_int(b, OP_ARITH_ADDI, build_add(b, first, count), -1),
+                       d);
+        } else if (!is_vector(access.type)) {
+            /* The vectorizer finds a scalar access's bounds through its indices. */
+            set_operand(op, op->operands.count - access.indices.count + d, checked);
+        }
+    }
+}
+
+static void check_access(Builder *b, Op *op)
+{
+    Access access = access_of(op);
+    require_compilable_vector(op, access.type);
+    set_attr(op, SMALL_BASE_ATTR, NULL);
+    if (access.index_vectors.count)
+        check_indexed_access(b, access);
+    else
+        check_contiguous_access(b, op, access);
+}
+
+/* The least integer over -1 would trap. It becomes itself over 1, which gives the wrapped result.
+ */
+static void check_division(Builder *b, Op *op, bool is_signed)
+{
+    Value *dividend = op_operand(op, 0), *divisor = op_operand(op, 1);
+    build_check(b, build_cmpi_with(b, CMP_NE, divisor, 0), "ZeroDivisionError",
+                "integer division or modulo by zero", NO_VALUES);
+    if (!is_signed)
+        return;
+    Value *least = build_constant(b, combining_identity(KIND_MAXSI, dividend->type));
+    Value *overflows = build_and(b, build_cmpi_with(b, CMP_EQ, divisor, -1),
+                                 build_cmpi(b, CMP_EQ, dividend, least));
+    set_operand(op, 1, build_select(b, overflows, build_int(b, divisor->type, 1), divisor));
+}
+
+static void check_position(Builder *b, Value *position, int64_t count, const char *what)
+{
+    position = build_int_cast(b, position, index_type(b->ctx), false);
+    Value *limit = build_index(b, count);
+    build_check(b, build_cmpi(b, CMP_ULT, position, limit), "IndexError",
+                format(b->arena, "%s {} is out of range; there are {}", what),
+                VALUES(position, limit));
+}
+
+static void check_vector_positions(Builder *b, Op *op, Type *whole)
+{
+    Ints statics = op_ints(op, "static_position");
+    Values positions = build_mixed(b, op, "position");
+    for (int d = 0; d < positions.count; d++)
+        if (statics.items[d] == DYNAMIC)
+            check_position(b, positions.items[d], whole->shape.items[d], "lane");
+}
+
+static void check_equal(Builder *b, Value *when, Value *actual, Value *promised, const char *what)
+{
+    build_check(b, build_or(b, build_not(b, when), build_cmpi(b, CMP_EQ, actual, promised)),
+                "ValueError",
+                format(b->arena, "cannot cast a memref with %s {} to a type that has {}", what),
+                VALUES(actual, promised));
+}
+
+/* The stride of a dimension that has one element, or of a memref that has none, means nothing. */
+static void check_cast(Builder *b, Op *op)
+{
+    Type *to = op_result(op)->type;
+    Layout from = build_layout(b, op_operand(op, 0));
+    Value *always = build_bool(b, true), *filled = always, *dense_stride = build_index(b, 1);
+    if (memref_offset(to) != DYNAMIC)
+        check_equal(b, always, from.offset, build_index(b, memref_offset(to)), "offset");
+    FOR_EACH (size, from.sizes)
+        filled = build_and(b, filled, build_cmpi_with(b, CMP_NE, size, 0));
+    for (int d = rank_of(to) - 1; d >= 0; d--) {
+        Value *size = from.sizes.items[d];
+        int64_t stride = memref_strides(to).items[d];
+        if (to->shape.items[d] != DYNAMIC)
+            check_equal(b, always, size, build_index(b, to->shape.items[d]), "size");
+        if (!to->layout || stride != DYNAMIC)
+            check_equal(b, build_and(b, filled, build_cmpi_with(b, CMP_NE, size, 1)),
+                        from.strides.items[d], to->layout ? build_index(b, stride) : dense_stride,
+                        "stride");
+        dense_stride = build_mul(b, dense_stride, size);
+    }
+}
+
+/* Compares counts of steps, since the last position itself could overflow. */
+static void check_slice(Builder *b, Value *limit, Value *offset, Value *size, Value *step)
+{
+    Value *backwards = build_cmpi_with(b, CMP_SLT, step, 0);
+    Value *room = build_select(b, backwards, offset,
+                               build_with_int(b, OP_ARITH_ADDI, build_sub(b, limit, offset), -1));
+    Value *distance = build_select(b, backwards, build_sub(b, build_index(b, 0), step), step);
+    Value *steps =
+        build_binary(b, OP_ARITH_DIVUI, room, build_with_int(b, OP_ARITH_MAXUI, distance, 1));
+    Value *ends_inside =
+        build_or(b, build_cmpi_with(b, CMP_EQ, step, 0),
+                 build_cmpi(b, CMP_ULE, build_with_int(b, OP_ARITH_ADDI, size, -1), steps));
+    Value *inside = build_and(b, build_cmpi_with(b, CMP_SGT, size, 0),
+                              build_and(b, build_cmpi(b, CMP_ULT, offset, limit), ends_inside));
+    build_check(b, build_or(b, build_cmpi_with(b, CMP_EQ, size, 0), inside), "IndexError",
+                "a slice of length {} from {} is out of bounds for an axis with size {}",
+                VALUES(size, offset, limit));
+}
+
+static void check_slices(Builder *b, Op *op, Value *whole)
+{
+    Values offsets = build_mixed(b, op, "offsets"), sizes = build_mixed(b, op, "sizes");
+    Values steps = build_mixed(b, op, "strides");
+    for (int d = 0; d < offsets.count; d++)
+        check_slice(b, build_dim(b, whole, d), offsets.items[d], sizes.items[d], steps.items[d]);
+}
+
+static void check_op(Builder *b, Op *op, void *data)
+{
+    (void)data;
+    switch (op_code(op)) {
+    case OP_VECTOR_EXTRACT:
+        check_vector_positions(b, op, op_named(op, "source")->type);
+        break;
+    case OP_VECTOR_INSERT:
+        check_vector_positions(b, op, op_named(op, "dest")->type);
+        break;
+    case OP_LLVM_EXTRACTELEMENT:
+    case OP_LLVM_INSERTELEMENT:
+        check_position(b, op_named(op, "position"), element_count(op_named(op, "vector")->type),
+                       "lane");
+        break;
+    case OP_LLVM_SDIV:
+    case OP_LLVM_SREM:
+    case OP_LLVM_UDIV:
+    case OP_LLVM_UREM:
+        check_division(b, op, is_op(op, OP_LLVM_SDIV) || is_op(op, OP_LLVM_SREM));
+        break;
+    case OP_MEMREF_DIM:
+        check_position(b, op_operand(op, 1), rank_of(op_operand(op, 0)->type), "dimension");
+        break;
+    case OP_MEMREF_CAST:
+        check_cast(b, op);
+        break;
+    case OP_MEMREF_SUBVIEW:
+        check_slices(b, op, op_operand(op, 0));
+        break;
+    case OP_SCF_FOR:
+        build_check(
+            b, build_cmpi_with(b, op_attr(op, "unsignedCmp") ? CMP_NE : CMP_SGT, for_step(op), 0),
+            "ValueError", "a loop's step must be positive, not {}", VALUES(for_step(op)));
+        break;
+    default:
+        if (is_access(op))
+            check_access(b, op);
+        else if (is_division(op))
+            check_division(b, op, is_signed_division(op));
+    }
+}
+
+/* What is already in an `llvm.func` has had its checks, or is beyond them. */
+void insert_checks(Op *module, const PassInput *input)
+{
+    FOR_EACH_OP (op, op_block(module, 0)) {
+        if (is_op(op, OP_MODULE))
+            insert_checks(op, input);
+        else if (!is_op(op, OP_LLVM_FUNC))
+            rewrite_once(op, check_op, NULL);
+    }
+}

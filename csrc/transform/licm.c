@@ -1,0 +1,36 @@
+/* Hoists ops without effects out of loops, also from under the loops' branches. */
+#include "dialect/arith/arith.h"
+#include "dialect/scf/scf.h"
+#include "rewrite/rewrite.h"
+#include "transform/analysis.h"
+#include "transform/passes.h"
+
+static void hoist_from(Op *loop, Op *holder)
+{
+    FOR_EACH (region, holder->regions) {
+        FOR_EACH (block, region->blocks) {
+            FOR_EACH_OP (op, block) {
+                if (is_op(op, OP_SCF_IF) && !op_attr(op, COLD_ATTR))
+                    hoist_from(loop, op);
+                bool invariant = is_speculatable(op);
+                FOR_EACH (operand, op->operands)
+                    invariant = invariant && !is_defined_inside(operand, loop);
+                if (invariant)
+                    move_op(op, loop->block, loop);
+            }
+        }
+    }
+}
+
+static void hoist(Builder *b, Op *op, void *data)
+{
+    (void)b, (void)data;
+    if (is_loop(op))
+        hoist_from(op, op);
+}
+
+void hoist_loop_invariants(Op *module, const PassInput *input)
+{
+    (void)input;
+    rewrite_once(module, hoist, NULL);
+}

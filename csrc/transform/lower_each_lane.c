@@ -1,0 +1,144 @@
+/* A `vecir.each_lane` is unrolled if its mask is known and its body small. Otherwise it becomes a
+ * loop over the lanes that are on, with its vectors on the stack. */
+#include "dialect/arith/arith.h"
+#include "dialect/memref/memref.h"
+#include "dialect/scf/scf.h"
+#include "dialect/vector/vector.h"
+#include "transform/lower_vecir.h"
+
+enum { MOST_UNROLLED_OPS = 640 };
+
+static bool should_unroll(Op *op)
+{
+    Value *mask = op_named(op, "mask");
+    return constant_of(mask) &&
+           element_count(mask->type) * nested_ops(op).count <= MOST_UNROLLED_OPS;
+}
+
+/* Moving a lane to a scalar register is the cost of a scalar gather, so 32-bit integers go in
+ * pairs, which a shift takes apart. */
+static Values split_into_lanes(Builder *b, Value *vector)
+{
+    Type *element = vector->type->element;
+    int64_t count = element_count(vector->type);
+    Value *same = splat_source(b, vector), *pairs = NULL, *pair = NULL;
+    if (!same && !constant_of(vector) && element == int_type(b->ctx, 32) && count % 2 == 0)
+        pairs =
+            build_cast(b, OP_VECTOR_BITCAST, vector, lanes_type(count / 2, int_type(b->ctx, 64)));
+
+    Values lanes = {0};
+    for (int64_t lane = 0; lane < count; lane++) {
+        if (pairs)
+            pair = lane % 2 ? build_with_int(b, OP_ARITH_SHRUI, pair, 32)
+                            : build_lane(b, pairs, lane / 2);
+        PUSH(b->arena, lanes,
+             same    ? same
+             : pairs ? build_int_cast(b, pair, element, true)
+                     : build_lane(b, vector, lane));
+    }
+    return lanes;
+}
+
+static Values unroll(Builder *b, Op *op)
+{
+    Values inputs = op_named_group(op, "inputs"), results = {0};
+    Values *split = NEW_ARRAY(b->arena, Values, inputs.count);
+    Values *collected = NEW_ARRAY(b->arena, Values, op->results.count);
+    for (int i = 0; i < inputs.count; i++)
+        split[i] = split_into_lanes(b, inputs.items[i]);
+
+    Attr *mask = constant_of(op_named(op, "mask"));
+    for (int lane = 0; lane < element_count(mask->type); lane++) {
+        Values args = {0}, values = {0};
+        PUSH(b->arena, args, build_index(b, lane));
+        for (int i = 0; i < inputs.count; i++)
+            PUSH(b->arena, args, split[i].items[lane]);
+        if (constant_bits(mask, lane))
+            values = clone_body(b, op_block(op, 0), args, &(Map){0});
+        for (int i = 0; i < op->results.count; i++)
+            PUSH(b->arena, collected[i],
+                 values.count ? values.items[i]
+                              : build_zero(b, op->results.items[i]->type->element));
+    }
+    for (int i = 0; i < op->results.count; i++)
+        PUSH(b->arena, results, build_from_elements(b, op->results.items[i]->type, collected[i]));
+    return results;
+}
+
+static Access whole_buffer(Builder *b, Value *buffer)
+{
+    Access access = {.base = buffer,
+                     .type = vector_type(buffer->type->shape, buffer->type->element)};
+    PUSH(b->arena, access.indices, build_index(b, 0));
+    return access;
+}
+
+static Value *spill(Builder *b, Value *vector)
+{
+    Access access =
+        whole_buffer(b, build_stack_buffer(b, vector->type->shape, vector->type->element));
+    access.data = vector;
+    access.is_store = true;
+    build_access(b, access);
+    return access.base;
+}
+
+/* Returns the op before which the work for one lane goes. */
+static Op *build_loop_over_set_bits(Builder *b, Value *mask, Value **lane)
+{
+    Type *index = index_type(b->ctx);
+    Value *all_bits = build_int_cast(b, build_mask_bits(b, mask), index, true);
+    Op *loop = build_while(b, VALUES(all_bits), TYPES(index));
+    Builder test = builder_in(loop, 0), body = builder_in(loop, 1);
+    build_condition(&test, build_cmpi_with(&test, CMP_NE, test.block->args.items[0], 0),
+                    test.block->args);
+    Value *bits = body.block->args.items[0];
+    *lane = build_unary(&body, OP_MATH_CTTZ, bits);
+    build_yield(&body,
+                VALUES(build_and(&body, bits, build_with_int(&body, OP_ARITH_ADDI, bits, -1))));
+    return body.block->last;
+}
+
+static Op *build_loop_over_lanes(Builder *b, Value *mask, Value **lane)
+{
+    Value *flags = is_all_on(mask) ? NULL : spill(b, mask);
+    Op *loop = build_for(b, build_index(b, 0), build_index(b, element_count(mask->type)),
+                         build_index(b, 1), NO_VALUES);
+    *lane = for_counter(loop);
+    Builder body = builder_in(loop, 0);
+    Op *inner = flags ? build_when(&body, build_load(&body, flags, VALUES(*lane))).before : NULL;
+    build_yield(&body, NO_VALUES);
+    return inner ? inner : body.block->last;
+}
+
+static Values loop_over_lanes(Builder *b, Op *op)
+{
+    Value *mask = op_named(op, "mask"), *lane;
+    Values inputs = op_named_group(op, "inputs"), sources = {0}, outputs = {0}, results = {0};
+    FOR_EACH (input, inputs) {
+        Value *same = splat_source(b, input);
+        PUSH(b->arena, sources, same ? same : spill(b, input));
+    }
+    FOR_EACH (result, op->results)
+        PUSH(b->arena, outputs, spill(b, build_zero(b, result->type)));
+
+    bool as_bits = !is_all_on(mask) && element_count(mask->type) <= MAX_INT_WIDTH;
+    Builder body = builder_before(
+        (as_bits ? build_loop_over_set_bits : build_loop_over_lanes)(b, mask, &lane));
+    Values args = VALUES(lane);
+    FOR_EACH (source, sources)
+        PUSH(b->arena, args,
+             is_memref(source->type) ? build_load(&body, source, VALUES(lane)) : source);
+    Values values = inline_block(op_block(op, 0), body.before, args);
+    for (int i = 0; i < outputs.count; i++) {
+        build_store(&body, values.items[i], outputs.items[i], VALUES(lane));
+        PUSH(b->arena, results, op_result(build_access(b, whole_buffer(b, outputs.items[i]))));
+    }
+    return results;
+}
+
+void lower_each_lane(Builder *b, Op *op)
+{
+    require_compilable_vector(op, op_named(op, "mask")->type);
+    replace_op(op, should_unroll(op) ? unroll(b, op) : loop_over_lanes(b, op));
+}

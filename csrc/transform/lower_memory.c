@@ -1,0 +1,178 @@
+/* Chooses a lowering for each vector access. What it leaves is 1-D, on a base with stride 1, and
+ * has an instruction on the target; the rest becomes scalar accesses in a `vecir.each_lane`. */
+#include "dialect/arith/arith.h"
+#include "dialect/scf/scf.h"
+#include "dialect/vecir/vecir.h"
+#include "ir/spelling.h"
+#include "rewrite/rewrite.h"
+#include "transform/linearize.h"
+#include "transform/passes.h"
+
+static bool is_native(Access access, int narrowest_bits)
+{
+    return narrowest_bits && 8 * byte_size(access.type->element) >= narrowest_bits;
+}
+
+static Value *result_of(Op *access)
+{
+    return access->results.count ? op_result(access) : NULL;
+}
+
+static Values indices_plus(Builder *b, Values indices, int dimension, Value *more)
+{
+    Values moved = {0};
+    PUSH_ALL(b->arena, moved, indices);
+    moved.items[dimension] = build_add(b, moved.items[dimension], more);
+    return moved;
+}
+
+/* The indices are never negative, so they may be widened the cheaper way. */
+static Value *access_each_lane(Builder *b, Access access, Value *mask)
+{
+    Values inputs = access.index_vectors;
+    if (access.is_store)
+        PUSH(b->arena, inputs, access.data);
+    Op *each = build_each_lane(b, mask, inputs, access.is_store ? NO_TYPES : TYPES(access.type));
+
+    Builder body = builder_in(each, 0);
+    Values args = op_block(each, 0)->args;
+    Value *position =
+        build_int_cast(&body, args.items[access.index_vectors.count], index_type(b->ctx), true);
+    Values indices = indices_plus(&body, access.indices, access.indices.count - 1, position);
+    if (access.is_store)
+        build_store(&body, LAST(args), access.base, indices);
+    build_lane_yield(&body,
+                     access.is_store ? NO_VALUES : VALUES(build_load(&body, access.base, indices)));
+    return access.is_store ? NULL : build_select(b, access.mask, op_result(each), access.data);
+}
+
+/* Lanes that are off read element 0, which spares a branch for each. It exists if any lane is on.
+ */
+static Value *gather_by_scalars(Builder *b, Access access)
+{
+    if (is_all_on(access.mask))
+        return access_each_lane(b, access, access.mask);
+    Op *branch = build_if(b, build_any(b, access.mask), TYPES(access.type));
+    Builder some = builder_in(branch, 0), none = builder_in(branch, 1);
+    Value *indices = access.index_vectors.items[0];
+    Value *safe = build_select(&some, access.mask, indices, build_zero(&some, indices->type));
+    access.index_vectors = VALUES(safe);
+    build_yield(&some, VALUES(access_each_lane(&some, access, build_all_on(&some, access.type))));
+    build_yield(&none, VALUES(access.data));
+    return op_result(branch);
+}
+
+static Value *lower_indexed(Builder *b, Access access, bool base_is_small, const Target *target)
+{
+    Type *shape = access.type;
+    access = linearize_access(b, access, base_is_small);
+    Value *result;
+    if (is_native(access, access.is_store ? target->scatter_bits : target->gather_bits))
+        result = result_of(build_access(b, access));
+    else
+        result = access.is_store ? access_each_lane(b, access, access.mask)
+                                 : gather_by_scalars(b, access);
+    return result ? build_cast(b, OP_VECTOR_SHAPE_CAST, result, shape) : NULL;
+}
+
+/* Masks are most often full. */
+static Value *masked_by_scalars(Builder *b, Access access)
+{
+    Op *branch =
+        build_if(b, build_all(b, access.mask), access.is_store ? NO_TYPES : TYPES(access.type));
+    Builder full = builder_in(branch, 0), partial = builder_in(branch, 1);
+    Value *some = access_each_lane(&partial, access, access.mask);
+    build_yield(&partial, some ? VALUES(some) : NO_VALUES);
+    access.mask = NULL;
+    build_yield(&full, build_access(&full, access)->results);
+    return result_of(branch);
+}
+
+static Value *lower_contiguous(Builder *b, Access access, const Target *target);
+
+static Value *lower_rows(Builder *b, Access access, const Target *target)
+{
+    int rank = rank_of(access.type);
+    Value *result = access.is_store ? NULL : build_zero(b, access.type);
+    for (int64_t i = 0; i < access.type->shape.items[0]; i++) {
+        Access row = access;
+        row.type = vector_type(SLICE(access.type->shape, 1, rank), access.type->element);
+        row.indices =
+            indices_plus(b, access.indices, access.indices.count - rank, build_index(b, i));
+        row.mask = access.mask ? build_lane(b, access.mask, i) : NULL;
+        row.data = access.data ? build_lane(b, access.data, i) : NULL;
+        Value *loaded = lower_contiguous(b, row, target);
+        if (loaded)
+            result = build_insert_lane(b, loaded, result, i);
+    }
+    return result;
+}
+
+static Value *lower_contiguous(Builder *b, Access access, const Target *target)
+{
+    if (rank_of(access.type) > 1)
+        return lower_rows(b, access, target);
+    if (!access.mask || is_all_on(access.mask))
+        if (has_unit_inner_stride(access.base->type) || element_count(access.type) == 1)
+            return result_of(build_access(b, access));
+    if (!has_unit_inner_stride(access.base->type) || rank_of(access.type) == 0) {
+        PUSH(b->arena, access.index_vectors,
+             build_iota(b, with_element(access.type, index_type(b->ctx))));
+        return lower_indexed(b, access, false, target);
+    }
+    if (is_native(access, target->masked_bits))
+        return result_of(build_access(b, access));
+    return masked_by_scalars(b, access);
+}
+
+/* The running position lives on the stack, from where LLVM moves it to a register. */
+static Value *pack_by_scalars(Builder *b, Access access)
+{
+    Value *cursor = build_stack_buffer(b, (Ints){0}, index_type(b->ctx));
+    build_store(b, LAST(access.indices), cursor, NO_VALUES);
+    Value *mask = build_flattened(b, access.mask), *data = build_flattened(b, access.data);
+    Op *each =
+        build_each_lane(b, mask, VALUES(data), access.is_store ? NO_TYPES : TYPES(data->type));
+
+    Builder body = builder_in(each, 0);
+    Values indices = SLICE(access.indices, 0, access.indices.count - 1);
+    PUSH(b->arena, indices, build_load(&body, cursor, NO_VALUES));
+    build_store(&body, build_with_int(&body, OP_ARITH_ADDI, LAST(indices), 1), cursor, NO_VALUES);
+    if (access.is_store)
+        build_store(&body, op_block(each, 0)->args.items[1], access.base, indices);
+    build_lane_yield(&body,
+                     access.is_store ? NO_VALUES : VALUES(build_load(&body, access.base, indices)));
+    if (access.is_store)
+        return NULL;
+    return build_cast(b, OP_VECTOR_SHAPE_CAST, build_select(b, mask, op_result(each), data),
+                      access.type);
+}
+
+static void lower_access(Builder *b, Op *op, void *data)
+{
+    const Target *target = data;
+    if (!is_access(op) || !is_memref(access_base(op)->type))
+        return;
+    Access access = access_of(op);
+    if (access.type == access.base->type->element)
+        return;
+    require_compilable_vector(op, access.type);
+
+    bool packed = is_op(op, OP_VECTOR_EXPANDLOAD) || is_op(op, OP_VECTOR_COMPRESSSTORE);
+    int spanned = packed || access.index_vectors.count ? 1 : rank_of(access.type);
+    if (access.indices.count < max_int(spanned, access.mask != NULL))
+        fail(ERROR_COMPILE, op->loc, "'%s' cannot fit %s in %s, which has too few dimensions",
+             op->def->name, type_text(access.type), type_text(access.base->type));
+    if (packed && is_native(access, target->compress_bits) &&
+        has_unit_inner_stride(access.base->type))
+        return;
+    replace_op_with(op, packed ? pack_by_scalars(b, access)
+                        : access.index_vectors.count
+                            ? lower_indexed(b, access, op_attr(op, SMALL_BASE_ATTR), target)
+                            : lower_contiguous(b, access, target));
+}
+
+void lower_vector_memory(Op *module, const PassInput *input)
+{
+    rewrite_once(module, lower_access, (void *)input->target);
+}

@@ -1,0 +1,37 @@
+/* A pass takes a verified module and leaves a verified one. */
+#pragma once
+
+#include "dialect/ops.h"
+#include "transform/target.h"
+
+typedef struct {
+    const Target *target;
+    NamedAttrs options; /* from `pass{name=value flag}`: strings, "true" for a bare flag */
+} PassInput;
+
+typedef struct {
+    const char *name;
+    void (*run)(Op *module, const PassInput *input);
+    const char *summary;
+    const char *options; /* the names that it accepts, with spaces between; or NULL */
+} Pass;
+
+#define PASS(function, ...) void function(Op *module, const PassInput *input);
+#include "transform/passes.def"
+#undef PASS
+
+extern const Pass all_passes[];
+extern const int pass_count;
+
+/* Told of each pass, after it has run. */
+typedef struct {
+    void (*after_pass)(void *data, const char *name, Op *module);
+    void *data;
+} Observer;
+
+/* Runs a list such as "canonicalize,unroll-vectors{shape=2,4}", which may be wrapped in mlir-opt's
+ * `builtin.module(...)` and `func.func(...)`. `observer` may be NULL. */
+void run_pipeline(Op *module, const char *pipeline, const Target *target, const Observer *observer);
+
+/* The pipeline that takes any module to the LLVM dialect, in the order that its parts run. */
+extern const char *const checking_pipeline, *const vectorizing_pipeline, *const lowering_pipeline;

@@ -1,0 +1,118 @@
+#include <string.h>
+
+#include "transform/passes.h"
+
+const Target generic_target = {
+    .vector_bits = 256, .masked_bits = 1, .gather_bits = 1, .scatter_bits = 1, .compress_bits = 1};
+
+#define CLEAN_UP "canonicalize,cse,loop-invariant-code-motion"
+
+const char *const checking_pipeline = "insert-checks";
+const char *const vectorizing_pipeline = CLEAN_UP ",vectorize," CLEAN_UP;
+const char *const lowering_pipeline =
+    "lower-vector-memory,lower-vecir," CLEAN_UP ",convert-to-llvm";
+
+const Pass all_passes[] = {
+#define PASS(function, name, summary, options) {name, function, summary, options},
+#include "transform/passes.def"
+#undef PASS
+};
+
+const int pass_count = COUNT_OF(all_passes);
+
+static const Pass *find_pass(Arena *arena, const char *name)
+{
+    const Pass *nearest = &all_passes[0];
+    for (const Pass *pass = all_passes; pass < all_passes + pass_count; pass++)
+        if (equal(pass->name, name))
+            return pass;
+    for (const Pass *pass = all_passes; pass < all_passes + pass_count; pass++)
+        if (edit_distance(arena, pass->name, name) < edit_distance(arena, nearest->name, name))
+            nearest = pass;
+    fail(ERROR_OPTION, NO_LOC, "there is no pass '%s'; did you mean '%s'?", name, nearest->name);
+}
+
+#define SPACE " \t\r\n"
+
+static const char *take_until(Arena *arena, const char **text, const char *stops)
+{
+    *text += strspn(*text, SPACE);
+    size_t length = strcspn(*text, stops);
+    *text += length;
+    return arena_copy(arena, *text - length, length);
+}
+
+static bool take(const char **text, char c)
+{
+    *text += strspn(*text, SPACE);
+    bool found = **text == c;
+    *text += found;
+    return found;
+}
+
+static bool accepts_option(Arena *arena, const Pass *pass, const char *name)
+{
+    return pass->options &&
+           strstr(format(arena, " %s ", pass->options), format(arena, " %s ", name));
+}
+
+/* `{` (name (`=` value)?)* `}` */
+static NamedAttrs take_options(Context *ctx, const char **text, const Pass *pass)
+{
+    NamedAttrs options = {0};
+    while (!take(text, '}')) {
+        if (!**text)
+            fail(ERROR_OPTION, NO_LOC, "the options of '%s' have no closing brace", pass->name);
+        const char *name = take_until(ctx->arena, text, "=}" SPACE);
+        if (!accepts_option(ctx->arena, pass, name))
+            fail(ERROR_OPTION, NO_LOC, "the pass '%s' has no option '%s'; it takes %s", pass->name,
+                 name, pass->options ? pass->options : "none");
+        const char *value = take(text, '=') ? take_until(ctx->arena, text, "}" SPACE) : "true";
+        named_set(ctx, &options, name, string_attr(ctx, value));
+    }
+    return options;
+}
+
+typedef struct {
+    const Pass *pass;
+    NamedAttrs options;
+} Step;
+
+typedef LIST(Step) Steps;
+
+/* Every pass runs on the whole module, so the nesting says nothing. */
+static Steps parse_pipeline(Context *ctx, const char *pipeline)
+{
+    Steps steps = {0};
+    int depth = 0;
+    const char *text = pipeline;
+    do {
+        const char *name = take_until(ctx->arena, &text, ",(){" SPACE);
+        while ((equal(name, "builtin.module") || equal(name, "func.func")) && take(&text, '(')) {
+            name = take_until(ctx->arena, &text, ",(){" SPACE);
+            depth++;
+        }
+        if (*name) {
+            Step step = {.pass = find_pass(ctx->arena, name)};
+            if (take(&text, '{'))
+                step.options = take_options(ctx, &text, step.pass);
+            PUSH(ctx->arena, steps, step);
+        }
+        while (depth > 0 && take(&text, ')'))
+            depth--;
+    } while (take(&text, ','));
+    if (*text || depth)
+        fail(ERROR_OPTION, NO_LOC, "cannot read the pipeline '%s': expected '%s' at position %d",
+             pipeline, *text ? "," : ")", (int)(text - pipeline));
+    return steps;
+}
+
+void run_pipeline(Op *module, const char *pipeline, const Target *target, const Observer *observer)
+{
+    Steps steps = parse_pipeline(module->ctx, pipeline);
+    FOR_EACH (step, steps) {
+        step.pass->run(module, &(PassInput){target, step.options});
+        if (observer)
+            observer->after_pass(observer->data, step.pass->name, module);
+    }
+}

@@ -1,0 +1,15 @@
+/* What the passes need to know about the CPU that the code is for. */
+#pragma once
+
+#include <stdbool.h>
+
+typedef struct {
+    int vector_bits;
+
+    /* The narrowest element, in bits, for which each kind of access has an instruction worth
+     * using; 0 for none. LLVM would turn any other into a branch for each lane. */
+    int masked_bits, gather_bits, scatter_bits, compress_bits;
+} Target;
+
+/* For passes that are run by hand, whose output should not depend on the machine. */
+extern const Target generic_target;

@@ -1,0 +1,210 @@
+/* The module, its functions, and calls, by the convention of abi.h. */
+#include "dialect/arith/arith.h"
+#include "dialect/func/func.h"
+#include "ir/dominance.h"
+#include "rewrite/rewrite.h"
+#include "transform/analysis.h"
+#include "transform/passes.h"
+#include "transform/to_llvm/convert.h"
+
+static Op *add_function(Builder *b, const char *name, Types inputs, Types results,
+                        const char *linkage)
+{
+    Context *ctx = b->ctx;
+    Type *type =
+        unique_type(ctx, (Type){.kind = TYPE_LLVM_FUNCTION, .inputs = inputs, .results = results});
+    return build_op(
+        b, (OpSpec){.code = OP_LLVM_FUNC,
+                    .attrs = NAMED({"sym_name", string_attr(ctx, name)},
+                                   {"function_type", type_attr(type)},
+                                   {"linkage", dialect_attr(ctx, "llvm.linkage", linkage)})});
+}
+
+static Value *emit_call(Converter *c, const char *name, Values args, Type *result)
+{
+    Context *ctx = c->b.ctx;
+    Op *call =
+        build_op(&c->b, (OpSpec){.code = OP_LLVM_CALL,
+                                 .operands = args,
+                                 .results = result ? TYPES(result) : NO_TYPES,
+                                 .attrs = NAMED({"callee", symbol_attr(ctx, name)},
+                                                {"op_bundle_sizes",
+                                                 dense_array_attr(int_type(ctx, 32), (Ints){0})})});
+    return result ? op_result(call) : NULL;
+}
+
+Value *call_runtime(Converter *c, const char *name, Values args, Type *result)
+{
+    name = format(c->b.arena, "vecir.%s", name);
+    if (!lookup_symbol(c->module, name)) {
+        Builder top = builder_at_start(op_block(c->module, 0), c->b.loc);
+        add_function(&top, name, types_of(top.ctx, args), result ? TYPES(result) : NO_TYPES,
+                     "external");
+    }
+    return emit_call(c, name, args, result);
+}
+
+Value *emit_text(Converter *c, Attr *text)
+{
+    Context *ctx = c->b.ctx;
+    const char *name = map_get(&c->globals, text);
+    if (!name) {
+        name = format(ctx->arena, "vecir.text.%d", c->global_count++);
+        Type bytes = {.kind = TYPE_LLVM_ARRAY,
+                      .shape = INTS((int64_t)text->length),
+                      .element = int_type(ctx, 8)};
+        Builder top = builder_before(c->function);
+        build_op(&top,
+                 (OpSpec){.code = OP_LLVM_GLOBAL,
+                          .attrs = NAMED({"sym_name", string_attr(ctx, name)},
+                                         {"global_type", type_attr(unique_type(ctx, bytes))},
+                                         {"linkage", dialect_attr(ctx, "llvm.linkage", "private")},
+                                         {"constant", unit_attr(ctx)}, {"value", text})});
+        map_put(ctx->arena, &c->globals, text, (void *)name);
+    }
+    return build_value(&c->b, (OpSpec){.code = OP_LLVM_ADDRESSOF,
+                                       .attrs = NAMED({"global_name", symbol_attr(ctx, name)})});
+}
+
+/* Frames. */
+
+static int words_of(Converter *c, Types types)
+{
+    int words = 0;
+    Types parts = part_types(c, types);
+    FOR_EACH (part, parts)
+        words += frame_words(part);
+    return words;
+}
+
+static Value *word_address(Converter *c, Value *frame, int word)
+{
+    return emit_offset(c, frame, int_type(c->b.ctx, 64), emit_i64(c, word));
+}
+
+static void store_in_frame(Converter *c, Values values, Value *frame, int word)
+{
+    Values parts = all_parts(c, values);
+    FOR_EACH (part, parts) {
+        emit_store(c, part, word_address(c, frame, word));
+        word += frame_words(part->type);
+    }
+}
+
+static void load_from_frame(Converter *c, Values values, Value *frame, int word)
+{
+    Types types = part_types(c, types_of(c->b.ctx, values));
+    Values parts = {0};
+    FOR_EACH (type, types) {
+        PUSH(c->b.arena, parts, emit_load(c, word_address(c, frame, word), type));
+        word += frame_words(type);
+    }
+    define_parts(c, values, parts);
+}
+
+static void convert_call(Converter *c, Op *op)
+{
+    Context *ctx = c->b.ctx;
+    Op *callee = callee_of(op);
+    if (!op_block(callee, 0))
+        fail(ERROR_COMPILE, op->loc, "cannot call @%s, which has no body", op_text(op, "callee"));
+    Type *status = int_type(ctx, 32);
+    emit_return_if(
+        c, emit_compare(c, CMP_NE, call_runtime(c, "check_stack", VALUES(c->call), status), 0));
+
+    int result_word = words_of(c, types_of(ctx, op->operands));
+    Value *frame = emit_stack_slot(c, int_type(ctx, 64),
+                                   result_word + words_of(c, types_of(ctx, op->results)), 8);
+    store_in_frame(c, op->operands, frame, 0);
+    Value *outcome = emit_call(c, op_text(op, "callee"), VALUES(c->call, frame), status);
+    emit_return_if(c, emit_compare(c, CMP_NE, outcome, 0));
+    load_from_frame(c, op->results, frame, result_word);
+}
+
+bool convert_function_op(Converter *c, Op *op)
+{
+    if (is_op(op, OP_FUNC_CALL))
+        convert_call(c, op);
+    if (!is_op(op, OP_FUNC_RETURN))
+        return is_op(op, OP_FUNC_CALL);
+    store_in_frame(c, op->operands, c->frame, c->result_word);
+    Value *success = emit_constant(c, int_attr(int_type(op->ctx, 32), 0));
+    build_op(&c->b, (OpSpec){.code = OP_LLVM_RETURN, .operands = VALUES(success)});
+    return true;
+}
+
+/* Functions. */
+
+static bool is_public(const Op *function)
+{
+    return !op_attr(function, "sym_visibility") ||
+           equal(op_text(function, "sym_visibility"), "public");
+}
+
+static void mark_written_arguments(Op *function)
+{
+    FOR_EACH (arg, op_block(function, 0)->args)
+        if (is_memref(arg->type) && may_be_written(arg))
+            set_argument_attr(function, arg->position, WRITTEN_ATTR, unit_attr(function->ctx));
+}
+
+static void convert_body(Converter *c, Region *body)
+{
+    Context *ctx = c->b.ctx;
+    Blocks order = order_blocks(body);
+    for (int i = 1; i < order.count; i++)
+        map_put(ctx->arena, &c->blocks, order.items[i],
+                new_block(c, types_of(ctx, order.items[i]->args)));
+    load_from_frame(c, order.items[0]->args, c->frame, 0);
+    FOR_EACH (block, order) {
+        if (block != order.items[0]) {
+            c->b.block = map_get(&c->blocks, block);
+            append_block(c->function->regions.items[0], c->b.block);
+            define_parts(c, block->args, c->b.block->args);
+        }
+        convert_ops(c, block);
+    }
+}
+
+static void convert_function(Converter *c, Op *source)
+{
+    Context *ctx = source->ctx;
+    Builder beside = builder_after(source);
+    Types inputs = TYPES(pointer_type(ctx), pointer_type(ctx));
+    c->op = source;
+    c->function =
+        add_function(&beside, op_text(source, "sym_name"), inputs, TYPES(int_type(ctx, 32)),
+                     is_public(source) ? "external" : "internal");
+    if (is_public(source)) {
+        mark_written_arguments(source);
+        set_attr(c->function, ENTRY_TYPE_ATTR, op_attr(source, "function_type"));
+        set_attr(c->function, ENTRY_ARGUMENTS_ATTR, op_attr(source, "arg_attrs"));
+    }
+    c->b = builder_at_end(add_block(c->function, 0, inputs), source->loc);
+    c->call = c->b.block->args.items[0];
+    c->frame = c->b.block->args.items[1];
+    c->result_word = words_of(c, signature_of(source)->inputs);
+    c->stack_bytes = 0;
+    convert_body(c, source->regions.items[0]);
+}
+
+void convert_to_llvm(Op *module, const PassInput *input)
+{
+    lower_vector_memory(module, &(PassInput){.target = &generic_target});
+    lower_vecir(module, input);
+    expand_for_llvm(module);
+
+    Converter converter = {.module = module};
+    Ops functions = {0};
+    FOR_EACH_OP (op, op_block(module, 0)) {
+        converter.global_count += is_op(op, OP_LLVM_GLOBAL);
+        if (is_op(op, OP_FUNC_FUNC))
+            PUSH(module->ctx->arena, functions, op);
+    }
+    FOR_EACH (function, functions)
+        if (op_block(function, 0))
+            convert_function(&converter, function);
+    FOR_EACH (function, functions)
+        erase_op(function);
+    remove_dead_ops(module);
+}

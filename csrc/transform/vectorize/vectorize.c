@@ -1,0 +1,6 @@
+#include "transform/passes.h"
+
+void vectorize(Op *module, const PassInput *input)
+{
+    (void)module, (void)input;
+}

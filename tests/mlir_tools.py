@@ -1,0 +1,32 @@
+"""MLIR's own tools and test files, as oracles.
+
+A test that lacks one is skipped, unless VECIR_REQUIRE_MLIR is set: then a missing tool fails it.
+"""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+
+def tool_path(name):
+    path = shutil.which(f"{name}-22")
+    if path is None:
+        give_up = pytest.fail if os.environ.get("VECIR_REQUIRE_MLIR") else pytest.skip
+        give_up(f"needs {name}-22, from Debian's mlir-22-tools or llvm-22-tools")
+    return path
+
+
+def run_tool(name, text, *flags):
+    """The output of a tool, such as "mlir-opt", that must accept `text`."""
+    done = subprocess.run([tool_path(name), *flags], input=text, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def upstream_tests():
+    """The folder with files from MLIR's test suite that VECIR_MLIR_TESTS names, or None."""
+    folder = os.environ.get("VECIR_MLIR_TESTS")
+    return Path(folder) if folder else None

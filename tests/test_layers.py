@@ -1,0 +1,34 @@
+"""Each folder of csrc/ uses only the folders above it."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+CSRC = Path(__file__).parent.parent / "csrc"
+LAYERS = [
+    "support",
+    "ir",
+    "text",
+    "rewrite",
+    "dialect",
+    "transform",
+    "runtime",
+    "codegen",
+    "python",
+]
+FOREIGN = {"llvm-c": "codegen", "llvm": "codegen", "Python.h": "python", "numpy": "python"}
+
+
+def test_every_folder_is_a_layer():
+    assert sorted(path.name for path in CSRC.iterdir()) == sorted(LAYERS)
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_includes_point_upwards(layer):
+    allowed = LAYERS[: LAYERS.index(layer) + 1]
+    files = [path for path in (CSRC / layer).rglob("*") if path.is_file()]
+    assert files
+    for path in files:
+        for quote, first in re.findall(r'^#include (["<])([^/">]+)', path.read_text(), re.M):
+            assert first in allowed if quote == '"' else FOREIGN.get(first, layer) == layer, path

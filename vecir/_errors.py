@@ -1,0 +1,63 @@
+"""The exceptions, and how they show the place of a fault."""
+
+from __future__ import annotations
+
+import linecache
+
+
+class Error(Exception):
+    """The base of the errors that the compiler reports about a program.
+
+    `filename`, `line` and `column` give the place, counted from 1; they are empty or 0 if unknown.
+    """
+
+    __module__ = "vecir"
+
+    def __init__(self, message: str, filename: str = "", line: int = 0, column: int = 0) -> None:
+        super().__init__(message, filename, line, column)
+        self.message = message
+        self.filename = filename
+        self.line = line
+        self.column = self._byte_column = column
+        self._show(linecache.getline(filename, line) if line else "")
+
+    def _show(self, source_line: str) -> None:
+        """Take the line to display. The compiler counts columns in bytes, people in characters."""
+        self._source_line = source_line.rstrip("\r\n")
+        if self._source_line and self._byte_column:
+            before = self._source_line.encode()[: self._byte_column - 1]
+            self.column = len(before.decode(errors="ignore")) + 1
+
+    def __str__(self) -> str:
+        place = "".join(f"{part}:" for part in (self.filename, self.line, self.column) if part)
+        lines = [f"{place} error: {self.message}" if place else self.message]
+        if self._source_line:
+            lines.append(self._source_line)
+        if self._source_line and self.column:
+            before = self._source_line[: self.column - 1]
+            lines.append("".join(c if c == "\t" else " " for c in before) + "^")
+        return "\n".join(lines)
+
+
+class ParseError(Error):
+    """Text is not well-formed MLIR, or uses an op or a type that vecir lacks."""
+
+    __module__ = "vecir"
+
+
+class VerifyError(Error):
+    """IR breaks a rule of one of its ops."""
+
+    __module__ = "vecir"
+
+
+class CompileError(Error):
+    """A valid program uses something that vecir cannot compile."""
+
+    __module__ = "vecir"
+
+
+class PerformanceWarning(UserWarning):
+    """A kernel gives the right answer, but not in the way that its loops ask for."""
+
+    __module__ = "vecir"

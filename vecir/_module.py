@@ -1,0 +1,146 @@
+"""Modules of IR: parsing, passes, and compiling to functions that take NumPy arrays."""
+
+from __future__ import annotations
+
+import linecache
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from . import _core, _options
+from ._errors import Error
+from ._inspection import Inspection, inspect_module
+
+
+@dataclass(frozen=True)
+class Op:
+    """One op of a module, to read. Types and attributes are given as MLIR spells them."""
+
+    __module__ = "vecir"
+
+    name: str
+    operand_types: tuple[str, ...]
+    result_types: tuple[str, ...]
+    attributes: dict[str, str]
+    filename: str
+    line: int
+
+
+@dataclass(frozen=True)
+class Source:
+    """The text that a module was parsed from, kept to show the line of a fault."""
+
+    filename: str = ""
+    text: str = ""
+
+    def line(self, filename: str, number: int) -> str:
+        if filename != self.filename:
+            return linecache.getline(filename, number)
+        return "".join(self.text.split("\n")[number - 1 : number])
+
+    @contextmanager
+    def shown_in_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except Error as error:
+            error._show(self.line(error.filename, error.line))
+            raise error.with_traceback(None) from None
+
+
+class Module:
+    """Verified IR that never changes. Get one from `vecir.parse`."""
+
+    __module__ = "vecir"
+
+    def __init__(self, handle: _core.Module, source: Source) -> None:
+        self._handle = handle
+        self._source = source
+
+    def __repr__(self) -> str:
+        return self.to_text()
+
+    def to_text(self, *, generic: bool = False) -> str:
+        """The module in MLIR's custom syntax, or in its generic one."""
+        return self._handle.to_text(bool(generic))
+
+    def run_passes(self, pipeline: str) -> Module:
+        """A new module, after passes such as "canonicalize,cse"."""
+        with self._source.shown_in_errors():
+            return Module(self._handle.run_passes(pipeline), self._source)
+
+    def walk(self) -> Iterator[Op]:
+        """Every op inside the module, in the order of its text."""
+        for name, operands, results, attributes, filename, line in self._handle.walk():
+            yield Op(name, tuple(operands), tuple(results), dict(attributes), filename, line)
+
+    def inspect(self, cpu: str | None = None) -> Inspection:
+        """Every stage of compiling the module, with checks, for this CPU or a named one."""
+        with self._source.shown_in_errors():
+            return inspect_module(
+                self._handle, True, _options.gather_choice("auto"), cpu, self._source.line
+            )
+
+
+class Executable:
+    """The public functions of a compiled module, as `exe.name` and as `exe["name"]`."""
+
+    __module__ = "vecir"
+
+    def __init__(self, functions: list[_core.Function]) -> None:
+        self.__functions = {function.__name__: function for function in functions}
+        vars(self).update(item for item in self.__functions.items() if not item[0].startswith("_"))
+
+    def __getitem__(self, name: str) -> Callable[..., Any]:
+        if name not in self.__functions:
+            raise KeyError(self.__lacks(name))
+        return self.__functions[name]
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        if name.startswith(("__", "_Executable")):
+            raise AttributeError(name)
+        if name not in self.__functions:
+            raise AttributeError(self.__lacks(name))
+        return self.__functions[name]
+
+    def __repr__(self) -> str:
+        return f"<vecir.Executable with {self.__listing()}>"
+
+    def __listing(self) -> str:
+        return ", ".join(self.__functions) or "no public function"
+
+    def __lacks(self, name: str) -> str:
+        return f"the module has no public function {name!r}; it has {self.__listing()}"
+
+
+def parse_source(source: Source) -> Module:
+    with source.shown_in_errors():
+        return Module(_core.parse(source.text, source.filename), source)
+
+
+def parse(text: str | os.PathLike[str]) -> Module:
+    """Read and verify MLIR text, or the file at a path."""
+    if isinstance(text, os.PathLike):
+        return parse_source(Source(os.fspath(text), Path(text).read_text("utf-8-sig")))
+    if not isinstance(text, str):
+        raise TypeError(f"expected MLIR text or a pathlib.Path, not {type(text).__name__}")
+    return parse_source(Source("<string>", text.removeprefix("\ufeff")))
+
+
+def compile(
+    module: Module | str | os.PathLike[str], *, boundscheck: bool = True, gather: str = "auto"
+) -> Executable:
+    """Compile a module, MLIR text, or the file at a path, for this CPU."""
+    choice = _options.gather_choice(gather)
+    if not isinstance(module, Module):
+        module = parse(module)
+    with module._source.shown_in_errors():
+        functions, _ = _core.compile(module._handle, boundscheck, choice, _options.running_cpu)
+    return Executable(functions)
+
+
+def passes() -> dict[str, str]:
+    """The names that `Module.run_passes` takes, each with what its pass does."""
+    return dict(_core.passes())

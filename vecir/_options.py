@@ -1,0 +1,14 @@
+"""The options that kernels and modules share on their way to the compiler."""
+
+from __future__ import annotations
+
+GATHER_CHOICES = ("auto", "hardware", "scalar")
+
+# Tests set this to run the code of an older CPU on this one.
+running_cpu: str | None = None
+
+
+def gather_choice(gather: str) -> int:
+    if gather not in GATHER_CHOICES:
+        raise ValueError(f"gather must be 'auto', 'hardware' or 'scalar', not {gather!r}")
+    return GATHER_CHOICES.index(gather)
