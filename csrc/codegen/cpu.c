@@ -10,13 +10,14 @@ typedef enum { ISA_SSE2, ISA_AVX, ISA_AVX2, ISA_AVX512, ISA_NEON } Isa;
 static const Target targets[] = {
     [ISA_SSE2] = {.vector_bits = 128},
     [ISA_AVX] = {.vector_bits = 256, .masked_bits = 32},
-    [ISA_AVX2] = {.vector_bits = 256, .masked_bits = 32},
+    [ISA_AVX2] = {.vector_bits = 256, .has_fma = true, .masked_bits = 32},
     [ISA_AVX512] = {.vector_bits = 512,
+                    .has_fma = true,
                     .masked_bits = 8,
                     .gather_bits = 32,
                     .scatter_bits = 32,
                     .compress_bits = 32},
-    [ISA_NEON] = {.vector_bits = 128},
+    [ISA_NEON] = {.vector_bits = 128, .has_fma = true},
 };
 
 static const struct {
@@ -87,6 +88,8 @@ Cpu find_cpu(Arena *arena, const char *name, GatherChoice gather)
     Cpu cpu;
     Isa isa = name ? describe_named(arena, &cpu, name) : describe_host(arena, &cpu);
     cpu.target = targets[isa];
+    if (lists(arena, cpu.features, ',', "-fma")) /* a hypervisor may hide it and show AVX2 */
+        cpu.target.has_fma = false;
     if (gather == GATHER_SCALAR)
         cpu.target.gather_bits = cpu.target.scatter_bits = 0;
     if (gather == GATHER_AUTO && !name && cpu.target.gather_bits && has_slowed_gathers())

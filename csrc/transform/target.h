@@ -5,6 +5,7 @@
 
 typedef struct {
     int vector_bits;
+    bool has_fma; /* without it, `math.fma` is a call to libm for each lane */
 
     /* The narrowest element, in bits, for which each kind of access has an instruction worth
      * using; 0 for none. LLVM would turn any other into a branch for each lane. */

@@ -1,5 +1,6 @@
 #include "dialect/arith/arith.h"
 #include "dialect/cf/cf.h"
+#include "dialect/scf/scf.h"
 #include "dialect/vecir/vecir.h"
 #include "dialect/vector/vector.h"
 #include "ir/spelling.h"
@@ -103,6 +104,18 @@ Op *build_each_lane(Builder *b, Value *mask, Values inputs, Types results)
 void build_lane_yield(Builder *b, Values values)
 {
     build_op(b, (OpSpec){.code = OP_VECIR_YIELD, .operands = values});
+}
+
+Op *build_lane_by_lane(Builder *b, const Op *op, Value *mask)
+{
+    Values inputs = {0};
+    FOR_EACH (operand, op->operands)
+        PUSH(b->arena, inputs, build_flattened(b, operand));
+    Op *each = build_each_lane(b, build_flattened(b, mask), inputs, TYPES(inputs.items[0]->type));
+    Builder body = builder_in(each, 0);
+    OpSpec scalar = {.code = op_code(op), .operands = SLICE(body.block->args, 1, inputs.count + 1)};
+    build_lane_yield(&body, build_op(&body, scalar)->results);
+    return each;
 }
 
 static void verify_buffer_test(Op *op)

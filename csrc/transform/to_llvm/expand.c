@@ -96,15 +96,7 @@ static Value *expand_float_test(Builder *b, Op *op)
 
 static Value *expand_lane_by_lane(Builder *b, Op *op)
 {
-    Values inputs = {0};
-    FOR_EACH (operand, op->operands)
-        PUSH(b->arena, inputs, build_flattened(b, operand));
-    Type *flat = inputs.items[0]->type;
-    Op *each = build_each_lane(b, build_all_on(b, flat), inputs, TYPES(flat));
-    Builder body = builder_in(each, 0);
-    OpSpec scalar = {.code = op_code(op), .operands = SLICE(body.block->args, 1, inputs.count + 1)};
-    build_lane_yield(&body, build_op(&body, scalar)->results);
-
+    Op *each = build_lane_by_lane(b, op, build_all_on(b, op_result(op)->type));
     Op *reshaped = build_op(b, (OpSpec){.code = OP_VECTOR_SHAPE_CAST,
                                         .operands = each->results,
                                         .results = TYPES(op_result(op)->type)});
