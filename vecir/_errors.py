@@ -23,10 +23,10 @@ class Error(Exception):
 
     def _show(self, source_line: str) -> None:
         """Take the line to display. The compiler counts columns in bytes, people in characters."""
-        self._source_line = source_line.rstrip("\r\n")
-        if self._source_line and self._byte_column:
-            before = self._source_line.encode()[: self._byte_column - 1]
-            self.column = len(before.decode(errors="ignore")) + 1
+        encoded = source_line.rstrip("\r\n").encode(errors="surrogateescape")
+        self._source_line = "" if b"\0" in encoded else encoded.decode(errors="replace")
+        if encoded and self._byte_column:
+            self.column = len(encoded[: self._byte_column - 1].decode(errors="replace")) + 1
 
     def __str__(self) -> str:
         place = "".join(f"{part}:" for part in (self.filename, self.line, self.column) if part)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+import io
 import linecache
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from . import _core, _options
 from ._errors import Error
@@ -68,8 +68,11 @@ class Module:
 
     def run_passes(self, pipeline: str) -> Module:
         """A new module, after passes such as "canonicalize,cse"."""
+        return self._run_passes(pipeline, None)
+
+    def _run_passes(self, pipeline: str, stages: list[tuple[str, str]] | None) -> Module:
         with self._source.shown_in_errors():
-            return Module(self._handle.run_passes(pipeline), self._source)
+            return Module(self._handle.run_passes(pipeline, stages), self._source)
 
     def walk(self) -> Iterator[Op]:
         """Every op inside the module, in the order of its text."""
@@ -115,15 +118,22 @@ class Executable:
         return f"the module has no public function {name!r}; it has {self.__listing()}"
 
 
+def read_source(filename: str, file: BinaryIO) -> Source:
+    """Closes the file. As in MLIR, comments and strings may hold bytes that are not UTF-8."""
+    with io.TextIOWrapper(file, "utf-8-sig", "surrogateescape") as decoded:
+        return Source(filename.encode(errors="backslashreplace").decode(), decoded.read())
+
+
 def parse_source(source: Source) -> Module:
     with source.shown_in_errors():
-        return Module(_core.parse(source.text, source.filename), source)
+        text = source.text.encode(errors="surrogateescape")
+        return Module(_core.parse(text, source.filename), source)
 
 
 def parse(text: str | os.PathLike[str]) -> Module:
     """Read and verify MLIR text, or the file at a path."""
     if isinstance(text, os.PathLike):
-        return parse_source(Source(os.fspath(text), Path(text).read_text("utf-8-sig")))
+        return parse_source(read_source(os.fspath(text), open(text, "rb")))
     if not isinstance(text, str):
         raise TypeError(f"expected MLIR text or a pathlib.Path, not {type(text).__name__}")
     return parse_source(Source("<string>", text.removeprefix("\ufeff")))

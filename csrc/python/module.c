@@ -46,13 +46,23 @@ static PyObject *to_text_body(PyObject *self, PyObject *generic)
 }
 static PROTECTED(to_text)
 
+static void record_stage(void *stages, const char *name, Op *module)
+{
+    verify(module);
+    const char *text = op_to_text(module->ctx->arena, module, false);
+    if (!append_new(stages, Py_BuildValue("sN", name, to_str(text))))
+        fail_out_of_memory();
+}
+
 static PyObject *run_passes_body(PyObject *self, PyObject *args)
 {
     const char *pipeline;
-    if (!PyArg_ParseTuple(args, "s", &pipeline))
+    PyObject *stages;
+    if (!PyArg_ParseTuple(args, "sO", &pipeline, &stages))
         return NULL;
     Op *module = working_copy(self);
-    run_pipeline(module, pipeline, &generic_target, NULL);
+    run_pipeline(module, pipeline, &generic_target,
+                 stages == Py_None ? NULL : &(Observer){record_stage, stages});
     return wrap_module(module);
 }
 static PROTECTED(run_passes)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "runtime/call.h"
+#include "runtime/copy.h"
 
 #define SYMBOL(name, function) {name, (void (*)(void))(function)}
 
@@ -16,7 +17,7 @@
 #define LIBM(name) LIBC(name), LIBC(name##f)
 
 const RuntimeSymbol runtime_symbols[] = {
-    OURS(fail),   OURS(check_stack), OURS(allocate), OURS(release),
+    OURS(fail),   OURS(check_stack), OURS(allocate), OURS(release), OURS(copy),
 
     MATH(acos),   MATH(acosh),       MATH(asin),     MATH(asinh),   MATH(atan),  MATH(atan2),
     MATH(atanh),  MATH(cbrt),        MATH(cos),      MATH(cosh),    MATH(erf),   MATH(erfc),

@@ -335,6 +335,8 @@ Op *parse_module(Context *ctx, const char *file, const char *text, size_t length
     Parser parser = parser_for(ctx, file, text, length), *p = &parser;
     const OpDef *module = find_op_def(ctx->ops, "builtin.module");
     Loc start = here(p);
+    if (memchr(text, 0, length))
+        parse_error(start, "the text holds zero bytes; it must be UTF-8, not UTF-16 or bytecode");
     Block *top = create_block(ctx, NO_TYPES);
     enter_scope(p, true);
     while (!at_end(p)) {

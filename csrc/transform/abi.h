@@ -11,9 +11,18 @@
 
 enum { DESCRIPTOR_BUFFER, DESCRIPTOR_OFFSET, DESCRIPTOR_SIZES };
 
+/* An unranked memref is described as one of this rank, with sizes of 1 after its own, and then
+ * comes its rank. So it is passed and returned by value, like any other. */
+enum { MAX_UNRANKED_RANK = 8 };
+
+static inline int descriptor_rank(const Type *memref)
+{
+    return memref->unranked ? MAX_UNRANKED_RANK : rank_of(memref);
+}
+
 static inline int frame_words(const Type *type)
 {
-    return is_memref(type) ? DESCRIPTOR_SIZES + 2 * rank_of(type)
+    return is_memref(type) ? DESCRIPTOR_SIZES + 2 * descriptor_rank(type) + type->unranked
                            : (int)((byte_size(type) + 7) / 8);
 }
 

@@ -6,6 +6,7 @@
 #include "dialect/vecir/vecir.h"
 #include "dialect/vector/vector.h"
 #include "rewrite/rewrite.h"
+#include "transform/check_views.h"
 #include "transform/passes.h"
 
 /* `mask` may be NULL. */
@@ -131,64 +132,6 @@ static void check_vector_positions(Builder *b, Op *op, Type *whole)
             check_position(b, positions.items[d], whole->shape.items[d], "lane");
 }
 
-static void check_equal(Builder *b, Value *when, Value *actual, Value *promised, const char *what)
-{
-    build_check(b, build_or(b, build_not(b, when), build_cmpi(b, CMP_EQ, actual, promised)),
-                "ValueError",
-                format(b->arena, "cannot cast a memref with %s {} to a type that has {}", what),
-                VALUES(actual, promised));
-}
-
-/* The stride of a dimension that has one element, or of a memref that has none, means nothing. */
-static void check_cast(Builder *b, Op *op)
-{
-    Type *to = op_result(op)->type;
-    Layout from = build_layout(b, op_operand(op, 0));
-    Value *always = build_bool(b, true), *filled = always, *dense_stride = build_index(b, 1);
-    if (memref_offset(to) != DYNAMIC)
-        check_equal(b, always, from.offset, build_index(b, memref_offset(to)), "offset");
-    FOR_EACH (size, from.sizes)
-        filled = build_and(b, filled, build_cmpi_with(b, CMP_NE, size, 0));
-    for (int d = rank_of(to) - 1; d >= 0; d--) {
-        Value *size = from.sizes.items[d];
-        int64_t stride = memref_strides(to).items[d];
-        if (to->shape.items[d] != DYNAMIC)
-            check_equal(b, always, size, build_index(b, to->shape.items[d]), "size");
-        if (!to->layout || stride != DYNAMIC)
-            check_equal(b, build_and(b, filled, build_cmpi_with(b, CMP_NE, size, 1)),
-                        from.strides.items[d], to->layout ? build_index(b, stride) : dense_stride,
-                        "stride");
-        dense_stride = build_mul(b, dense_stride, size);
-    }
-}
-
-/* Compares counts of steps, since the last position itself could overflow. */
-static void check_slice(Builder *b, Value *limit, Value *offset, Value *size, Value *step)
-{
-    Value *backwards = build_cmpi_with(b, CMP_SLT, step, 0);
-    Value *room = build_select(b, backwards, offset,
-                               build_with_int(b, OP_ARITH_ADDI, build_sub(b, limit, offset), -1));
-    Value *distance = build_select(b, backwards, build_sub(b, build_index(b, 0), step), step);
-    Value *steps =
-        build_binary(b, OP_ARITH_DIVUI, room, build_with_int(b, OP_ARITH_MAXUI, distance, 1));
-    Value *ends_inside =
-        build_or(b, build_cmpi_with(b, CMP_EQ, step, 0),
-                 build_cmpi(b, CMP_ULE, build_with_int(b, OP_ARITH_ADDI, size, -1), steps));
-    Value *inside = build_and(b, build_cmpi_with(b, CMP_SGT, size, 0),
-                              build_and(b, build_cmpi(b, CMP_ULT, offset, limit), ends_inside));
-    build_check(b, build_or(b, build_cmpi_with(b, CMP_EQ, size, 0), inside), "IndexError",
-                "a slice of length {} from {} is out of bounds for an axis with size {}",
-                VALUES(size, offset, limit));
-}
-
-static void check_slices(Builder *b, Op *op, Value *whole)
-{
-    Values offsets = build_mixed(b, op, "offsets"), sizes = build_mixed(b, op, "sizes");
-    Values steps = build_mixed(b, op, "strides");
-    for (int d = 0; d < offsets.count; d++)
-        check_slice(b, build_dim(b, whole, d), offsets.items[d], sizes.items[d], steps.items[d]);
-}
-
 static void check_op(Builder *b, Op *op, void *data)
 {
     (void)data;
@@ -210,15 +153,6 @@ static void check_op(Builder *b, Op *op, void *data)
     case OP_LLVM_UREM:
         check_division(b, op, is_op(op, OP_LLVM_SDIV) || is_op(op, OP_LLVM_SREM));
         break;
-    case OP_MEMREF_DIM:
-        check_position(b, op_operand(op, 1), rank_of(op_operand(op, 0)->type), "dimension");
-        break;
-    case OP_MEMREF_CAST:
-        check_cast(b, op);
-        break;
-    case OP_MEMREF_SUBVIEW:
-        check_slices(b, op, op_operand(op, 0));
-        break;
     case OP_SCF_FOR:
         build_check(
             b, build_cmpi_with(b, op_attr(op, "unsignedCmp") ? CMP_NE : CMP_SGT, for_step(op), 0),
@@ -229,6 +163,8 @@ static void check_op(Builder *b, Op *op, void *data)
             check_access(b, op);
         else if (is_division(op))
             check_division(b, op, is_signed_division(op));
+        else
+            check_view(b, op);
     }
 }
 

@@ -31,6 +31,11 @@ Op *build_store(Builder *b, Value *value, Value *memref, Values indices)
     return build_op(b, (OpSpec){.code = OP_MEMREF_STORE, .operands = operands});
 }
 
+void build_copy(Builder *b, Value *source, Value *target)
+{
+    build_op(b, (OpSpec){.code = OP_MEMREF_COPY, .operands = VALUES(source, target)});
+}
+
 Value *build_stack_buffer(Builder *b, Ints shape, Type *element)
 {
     Op *owner = b->block->region->op;

@@ -10,6 +10,7 @@ Values access_indices(const Op *op);
 Value *build_dim(Builder *b, Value *memref, int dimension);
 Value *build_load(Builder *b, Value *memref, Values indices);
 Op *build_store(Builder *b, Value *value, Value *memref, Values indices);
+void build_copy(Builder *b, Value *source, Value *target);
 
 /* A buffer of static shape on the stack, made at the start of the function that `b` is in. */
 Value *build_stack_buffer(Builder *b, Ints shape, Type *element);
@@ -33,7 +34,15 @@ Values build_mixed(Builder *b, const Op *op, const char *name);
 /* For each dimension of a subview's source, whether the result leaves it out. */
 bool *dropped_dimensions(const Op *subview);
 
+/* Of an expand_shape or a collapse_shape: the dimensions of the longer shape that one dimension of
+ * the shorter stands for. */
+Ints reshape_group(const Op *op, int dimension);
+
+/* Whether each static entry of `declared` is also in `given`. */
+bool is_described_by(Ints declared, Ints given);
+
 /* Hooks that other dialects share. */
 void verify_access(Op *op);
 void verify_alignment(Op *op);
+void verify_reshaped_sizes(Op *op, Type *shorter, Type *longer);
 void verify_mixed(Op *op, const char *name, int count); /* operands `name`, ints `static_name` */

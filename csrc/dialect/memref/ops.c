@@ -1,4 +1,4 @@
-#include "dialect/memref/memref.h"
+#include "dialect/memref/hooks.h"
 #include "ir/spelling.h"
 #include "ir/verify.h"
 
@@ -44,9 +44,15 @@ static Fold fold_dim(Op *op)
     return NO_FOLD;
 }
 
-static void verify_same_elements(Op *op)
+/* rank(x) -> the rank of x's type */
+static Fold fold_rank(Op *op)
 {
-    Type *from = op_operand(op, 0)->type, *to = op_result(op)->type;
+    Type *type = op_operand(op, 0)->type;
+    return (Fold){.constant = type->unranked ? NULL : int_attr(op_result(op)->type, rank_of(type))};
+}
+
+void verify_same_elements(Op *op, Type *from, Type *to)
+{
     if (from->element != to->element || from->space != to->space)
         op_error(op, "cannot change the element type or memory space, from %s to %s",
                  type_text(from), type_text(to));
@@ -55,7 +61,11 @@ static void verify_same_elements(Op *op)
 static void verify_cast(Op *op)
 {
     Type *from = op_operand(op, 0)->type, *to = op_result(op)->type;
-    verify_same_elements(op);
+    verify_same_elements(op, from, to);
+    if (from->unranked && to->unranked)
+        op_error(op, "cannot cast between two unranked memrefs");
+    if (from->unranked || to->unranked)
+        return;
     if (!all_may_equal(from->shape, to->shape) ||
         !all_may_equal(memref_strides(from), memref_strides(to)) ||
         !may_equal(memref_offset(from), memref_offset(to)))
@@ -72,6 +82,36 @@ static Fold fold_cast(Op *op)
     return (Fold){.value = source->type == op_result(op)->type ? source : NULL};
 }
 
+static void verify_copy(Op *op)
+{
+    Type *from = op_operand(op, 0)->type, *to = op_operand(op, 1)->type;
+    if (from->element != to->element ||
+        (!from->unranked && !to->unranked && !all_may_equal(from->shape, to->shape)))
+        op_error(op, "needs one shape and element type, not %s and %s", type_text(from),
+                 type_text(to));
+}
+
+/* copy(x, x) -> nothing */
+static bool erase_self_copy(Builder *b, Op *op)
+{
+    (void)b;
+    if (op_operand(op, 0) != op_operand(op, 1))
+        return false;
+    erase_op(op);
+    return true;
+}
+
+static void verify_realloc(Op *op)
+{
+    Type *from = op_operand(op, 0)->type, *to = op_result(op)->type;
+    verify_same_elements(op, from, to);
+    if (rank_of(from) != 1 || rank_of(to) != 1 || from->layout || to->layout)
+        op_error(op, "needs memrefs of one dimension, without a layout");
+    if (has_static_shape(to) == (op_named(op, "size") != NULL))
+        op_error(op, "needs %s size for %s", has_static_shape(to) ? "no" : "a", type_text(to));
+    verify_alignment(op);
+}
+
 void verify_mixed(Op *op, const char *name, int count)
 {
     Ints statics = op_ints(op, format(op->ctx->arena, "static_%s", name));
@@ -83,7 +123,7 @@ void verify_mixed(Op *op, const char *name, int count)
 
 static void verify_view(Op *op, int offsets, int rank)
 {
-    verify_same_elements(op);
+    verify_same_elements(op, op_operand(op, 0)->type, op_result(op)->type);
     verify_mixed(op, "offsets", offsets);
     verify_mixed(op, "sizes", rank);
     verify_mixed(op, "strides", rank);
@@ -123,7 +163,7 @@ static void verify_subview(Op *op)
         op_error(op, "does not give %s: the sizes, strides or offset differ", type_text(result));
 }
 
-static bool is_described_by(Ints declared, Ints given)
+bool is_described_by(Ints declared, Ints given)
 {
     for (int i = 0; i < declared.count; i++)
         if (declared.items[i] != DYNAMIC && declared.items[i] != given.items[i])

@@ -13,7 +13,7 @@ typedef struct {
     int result_word;     /* where its results start in the frame */
     int64_t stack_bytes; /* of the buffers that it has on the stack */
     Map parts, blocks;
-    Map globals; /* from a constant's value to its symbol */
+    Map globals; /* from a string or a `memref.global` to its symbol */
     int global_count;
 } Converter;
 
@@ -42,10 +42,19 @@ Value *emit_compare(Converter *c, int predicate, Value *lhs, int64_t rhs);
 
 /* memory.c. Each takes the type of one scalar, as it is in a register. */
 
+Type *stored_type(Type *type);
 Value *emit_offset(Converter *c, Value *address, Type *scalar, Value *count);
 Value *emit_load(Converter *c, Value *address, Type *type);
 void emit_store(Converter *c, Value *value, Value *address);
 Value *emit_stack_slot(Converter *c, Type *scalar, int64_t count, int64_t alignment);
+
+/* The address of a copy of these words on the stack. */
+Value *emit_stored_words(Converter *c, Values words);
+
+/* globals.c */
+
+Value *emit_text(Converter *c, Attr *text);          /* the address of a string constant */
+Value *emit_global_buffer(Converter *c, Op *global); /* the address of a `memref.global` */
 
 /* control.c */
 
@@ -59,7 +68,6 @@ void emit_return_if(Converter *c, Value *failed);
 
 /* Calls one of runtime/symbols.c, by its name after "vecir.". `result` may be NULL. */
 Value *call_runtime(Converter *c, const char *name, Values args, Type *result);
-Value *emit_text(Converter *c, Attr *text); /* the address of a string constant */
 
 /* Each converts the ops of its file, and returns false for any other. */
 bool convert_arithmetic(Converter *c, Op *op);

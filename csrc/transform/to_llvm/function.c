@@ -44,28 +44,6 @@ Value *call_runtime(Converter *c, const char *name, Values args, Type *result)
     return emit_call(c, name, args, result);
 }
 
-Value *emit_text(Converter *c, Attr *text)
-{
-    Context *ctx = c->b.ctx;
-    const char *name = map_get(&c->globals, text);
-    if (!name) {
-        name = format(ctx->arena, "vecir.text.%d", c->global_count++);
-        Type bytes = {.kind = TYPE_LLVM_ARRAY,
-                      .shape = INTS((int64_t)text->length),
-                      .element = int_type(ctx, 8)};
-        Builder top = builder_before(c->function);
-        build_op(&top,
-                 (OpSpec){.code = OP_LLVM_GLOBAL,
-                          .attrs = NAMED({"sym_name", string_attr(ctx, name)},
-                                         {"global_type", type_attr(unique_type(ctx, bytes))},
-                                         {"linkage", dialect_attr(ctx, "llvm.linkage", "private")},
-                                         {"constant", unit_attr(ctx)}, {"value", text})});
-        map_put(ctx->arena, &c->globals, text, (void *)name);
-    }
-    return build_value(&c->b, (OpSpec){.code = OP_LLVM_ADDRESSOF,
-                                       .attrs = NAMED({"global_name", symbol_attr(ctx, name)})});
-}
-
 /* Frames. */
 
 static int words_of(Converter *c, Types types)
@@ -190,21 +168,22 @@ static void convert_function(Converter *c, Op *source)
 
 void convert_to_llvm(Op *module, const PassInput *input)
 {
+    lower_memref(module, input);
     lower_vector_memory(module, &(PassInput){.target = &generic_target});
     lower_vecir(module, input);
     expand_for_llvm(module);
 
     Converter converter = {.module = module};
-    Ops functions = {0};
+    Ops symbols = {0};
     FOR_EACH_OP (op, op_block(module, 0)) {
         converter.global_count += is_op(op, OP_LLVM_GLOBAL);
-        if (is_op(op, OP_FUNC_FUNC))
-            PUSH(module->ctx->arena, functions, op);
+        if (is_op(op, OP_FUNC_FUNC) || is_op(op, OP_MEMREF_GLOBAL))
+            PUSH(module->ctx->arena, symbols, op);
     }
-    FOR_EACH (function, functions)
-        if (op_block(function, 0))
-            convert_function(&converter, function);
-    FOR_EACH (function, functions)
-        erase_op(function);
+    FOR_EACH (symbol, symbols)
+        if (is_op(symbol, OP_FUNC_FUNC) && op_block(symbol, 0))
+            convert_function(&converter, symbol);
+    FOR_EACH (symbol, symbols)
+        erase_op(symbol);
     remove_dead_ops(module);
 }

@@ -8,7 +8,7 @@
 enum { MOST_STACK_BYTES = 64 << 10, DEFAULT_ALIGNMENT = 64 };
 
 /* In memory an integer fills a power of two bytes, so an i1 is NumPy's bool. */
-static Type *stored_type(Type *type)
+Type *stored_type(Type *type)
 {
     Type *element = element_of(type);
     return is_integer(element)
@@ -76,6 +76,15 @@ Value *emit_stack_slot(Converter *c, Type *scalar, int64_t count, int64_t alignm
     return slot;
 }
 
+Value *emit_stored_words(Converter *c, Values words)
+{
+    Type *i64 = int_type(c->b.ctx, 64);
+    Value *slot = emit_stack_slot(c, i64, words.count, 8);
+    for (int i = 0; i < words.count; i++)
+        emit_store(c, words.items[i], emit_offset(c, slot, i64, emit_i64(c, i)));
+    return slot;
+}
+
 /* Descriptors. */
 
 static Values sizes_in(Values parts)
@@ -85,7 +94,19 @@ static Values sizes_in(Values parts)
 
 static Values strides_in(Values parts)
 {
-    return SLICE(parts, (parts.count + DESCRIPTOR_SIZES) / 2, parts.count);
+    int rank = sizes_in(parts).count;
+    return SLICE(parts, DESCRIPTOR_SIZES + rank, DESCRIPTOR_SIZES + 2 * rank);
+}
+
+/* The descriptor with its last dimensions cut off, or with more of size 1. */
+static Values parts_with_rank(Converter *c, Value *memref, int rank)
+{
+    Values parts = parts_of(c, memref), resized = SLICE(parts, 0, DESCRIPTOR_SIZES);
+    Values lists[] = {sizes_in(parts), strides_in(parts)};
+    for (int i = 0; i < COUNT_OF(lists); i++)
+        for (int d = 0; d < rank; d++)
+            PUSH(c->b.arena, resized, d < lists[i].count ? lists[i].items[d] : emit_i64(c, 1));
+    return resized;
 }
 
 static void define_memref(Converter *c, Value *memref, Value *buffer, Value *offset, Values sizes,
@@ -201,6 +222,19 @@ static void convert_subview(Converter *c, Op *op)
     define_memref(c, op_result(op), source.items[DESCRIPTOR_BUFFER], offset, sizes, strides);
 }
 
+static void convert_cast(Converter *c, Op *op)
+{
+    Value *source = op_operand(op, 0);
+    Type *to = op_result(op)->type;
+    if (to->unranked && rank_of(source->type) > MAX_UNRANKED_RANK)
+        fail(ERROR_COMPILE, op->loc, "an unranked memref has at most %d dimensions",
+             MAX_UNRANKED_RANK);
+    Values parts = parts_with_rank(c, source, descriptor_rank(to));
+    if (to->unranked)
+        PUSH(c->b.arena, parts, emit_i64(c, rank_of(source->type)));
+    define_parts(c, op->results, parts);
+}
+
 static void convert_metadata(Converter *c, Op *op)
 {
     Values source = parts_of(c, op_operand(op, 0));
@@ -223,7 +257,30 @@ static Value *convert_dim(Converter *c, Op *op)
     return size;
 }
 
+static Value *convert_rank(Converter *c, Value *memref)
+{
+    Values parts = parts_of(c, memref);
+    return memref->type->unranked ? LAST(parts) : emit_i64(c, rank_of(memref->type));
+}
+
+static void convert_copy(Converter *c, Value *source, Value *target)
+{
+    int rank = (int)min_int(descriptor_rank(source->type), descriptor_rank(target->type));
+    Values args = VALUES(c->call, emit_stored_words(c, parts_with_rank(c, source, rank)));
+    PUSH(c->b.arena, args, emit_stored_words(c, parts_with_rank(c, target, rank)));
+    PUSH(c->b.arena, args, emit_i64(c, rank));
+    PUSH(c->b.arena, args, emit_i64(c, byte_size(source->type->element)));
+    Value *status = call_runtime(c, "copy", args, int_type(c->b.ctx, 32));
+    emit_return_if(c, emit_compare(c, CMP_NE, status, 0));
+}
+
 /* Allocation. */
+
+/* The type fixes the strides, so any values will do for them here. */
+static void define_dense(Converter *c, Value *memref, Value *buffer, Values sizes)
+{
+    define_memref(c, memref, buffer, emit_i64(c, 0), sizes, sizes);
+}
 
 /* A stack slot is made once for the function, so one in a loop must not outlive its iteration. */
 static bool fits_on_stack(Converter *c, Op *op)
@@ -245,9 +302,7 @@ static Value *emit_heap_buffer(Converter *c, Type *type, Values sizes, int64_t a
 {
     Type *i64 = int_type(c->b.ctx, 64);
     PUSH(c->b.arena, sizes, emit_i64(c, byte_size(type->element)));
-    Value *factors = emit_stack_slot(c, i64, sizes.count, 8);
-    for (int i = 0; i < sizes.count; i++)
-        emit_store(c, sizes.items[i], emit_offset(c, factors, i64, emit_i64(c, i)));
+    Value *factors = emit_stored_words(c, sizes);
     Value *buffer = call_runtime(
         c, "allocate", VALUES(c->call, factors, emit_i64(c, sizes.count), emit_i64(c, alignment)),
         pointer_type(c->b.ctx));
@@ -272,8 +327,7 @@ static void convert_allocation(Converter *c, Op *op)
     } else {
         buffer = emit_heap_buffer(c, type, sizes, alignment);
     }
-    /* The type fixes the strides, so any values will do for them here. */
-    define_memref(c, memref, buffer, emit_i64(c, 0), sizes, sizes);
+    define_dense(c, memref, buffer, sizes);
 }
 
 bool convert_memory(Converter *c, Op *op)
@@ -287,7 +341,18 @@ bool convert_memory(Converter *c, Op *op)
         call_runtime(c, "release", VALUES(c->call, converted(c, op_operand(op, 0))), NULL);
         return true;
     case OP_MEMREF_CAST:
-        define_parts(c, op->results, parts_of(c, op_operand(op, 0)));
+        convert_cast(c, op);
+        return true;
+    case OP_MEMREF_GET_GLOBAL:
+        define_dense(c, op_result(op),
+                     emit_global_buffer(c, lookup_symbol(op, op_text(op, "name"))),
+                     emit_mixed(c, op_result(op)->type->shape, NO_VALUES));
+        return true;
+    case OP_MEMREF_COPY:
+        convert_copy(c, op_operand(op, 0), op_operand(op, 1));
+        return true;
+    case OP_MEMREF_RANK:
+        define(c, op_result(op), convert_rank(c, op_operand(op, 0)));
         return true;
     case OP_MEMREF_SUBVIEW:
         convert_subview(c, op);

@@ -21,7 +21,7 @@ Types part_types(Converter *c, Types types)
     Context *ctx = c->b.ctx;
     Types parts = {0};
     FOR_EACH (type, types) {
-        bool has_descriptor = is_memref(type) && !type->unranked;
+        bool has_descriptor = is_memref(type);
         PUSH(ctx->arena, parts, has_descriptor ? pointer_type(ctx) : convert_type(c, type));
         for (int i = 1; has_descriptor && i < frame_words(type); i++)
             PUSH(ctx->arena, parts, int_type(ctx, 64));
@@ -75,7 +75,7 @@ void define_parts(Converter *c, Values values, Values parts)
     Value **next =
         (Value **)arena_copy(c->b.arena, (void *)parts.items, sizeof(Value *) * parts.count);
     FOR_EACH (value, values) {
-        if (is_memref(value->type))
+        if (is_memref(value->type) && !value->type->unranked)
             apply_static_layout(c, value->type, next);
         map_put(c->b.arena, &c->parts, value, (void *)next);
         next += part_count(value->type);

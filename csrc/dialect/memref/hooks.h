@@ -1,0 +1,18 @@
+/* The hooks that memref's table takes from the dialect's other files. */
+#pragma once
+
+#include "dialect/memref/memref.h"
+
+void verify_same_elements(Op *op, Type *from, Type *to);
+
+/* global.c */
+
+void parse_memref_global(Parser *p, OpSpec *spec);
+void print_memref_global(Printer *p, Op *op);
+void verify_memref_global(Op *op);
+void verify_get_global(Op *op);
+
+/* reshape.c */
+
+void verify_expand_shape(Op *op);
+void verify_collapse_shape(Op *op);

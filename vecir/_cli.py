@@ -1,0 +1,228 @@
+"""The command line: `vecir opt`, `run`, `translate` and `demo`."""
+
+from __future__ import annotations
+
+import argparse
+import importlib
+import io
+import os
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from . import __version__, _core
+from ._errors import Error
+from ._module import Module, Source, compile, parse_source, passes, read_source
+
+SEPARATOR = "// -----"
+OPT_SWITCHES = {
+    "--split-input-file": f"treat the parts between lines of '{SEPARATOR}' as separate files",
+    "--verify-diagnostics": "succeed if errors come at just the lines that expected-error marks",
+    "--mlir-print-op-generic": "print every op in the generic form",
+    "--mlir-print-ir-after-all": "print the module to standard error after each pass",
+}
+EXPECTED_ERROR = re.compile(
+    r"//.*\bexpected-error(?:-re)?\s*(?:@\s*([+-]\d+|above|below))?\s*\{\{(.*)\}\}"
+)
+DIRECTIVE = re.compile(r"//.*\bexpected-(error|note|warning|remark)")
+
+
+def make_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="vecir", description="Transform, compile and run programs in MLIR's vector dialect."
+    )
+    version = f"vecir {__version__} (LLVM {_core.LLVM_VERSION})"
+    parser.add_argument("--version", action="version", version=version)
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    def add_command(name: str, summary: str) -> argparse.ArgumentParser:
+        command = commands.add_parser(
+            name,
+            help=summary,
+            description=f"{summary[0].upper()}{summary[1:]}.",
+            allow_abbrev=False,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+        command.add_argument("--version", action="version", version=version)
+        command.add_argument("file", nargs="?", default="-", help="the default, -, is stdin")
+        return command
+
+    opt = add_command("opt", "apply passes to a module and print it")
+    opt.add_argument("-o", dest="output", default="-", help="the file to write")
+    opt.add_argument(
+        "--pass-pipeline",
+        action="append",
+        default=[],
+        metavar="PASSES",
+        help="a list such as 'builtin.module(canonicalize,cse)'",
+    )
+    for switch, summary in OPT_SWITCHES.items():
+        opt.add_argument(switch, action="store_true", help=summary)
+    opt.epilog = "passes, which run in the order given, as --NAME or --NAME='OPTIONS':\n" + "".join(
+        f"  --{name}\n        {summary}\n" for name, summary in passes().items()
+    )
+
+    run = add_command("run", "compile a module and call a function that takes no arguments")
+    run.add_argument("-e", dest="entry", help="the function; the default is main, else entry")
+    run.add_argument("--no-boundscheck", action="store_true", help="leave out the run-time checks")
+
+    translate = add_command("translate", "compile a module and print LLVM IR or assembly")
+    form = translate.add_mutually_exclusive_group(required=True)
+    form.add_argument("--mlir-to-llvmir", action="store_true", help="print LLVM IR")
+    form.add_argument("--asm", action="store_true", help="print assembly")
+    translate.add_argument("--cpu", help="an x86-64 or AArch64 CPU; the default is this one")
+    translate.add_argument("-o", dest="output", default="-", help="the file to write")
+
+    commands.add_parser("demo", help="run a kernel on built-in data, beside NumPy")
+    return parser
+
+
+def standard_spelling(argument: str, command: str) -> str:
+    """MLIR's tools take long flags with one dash too, and each pass as a flag of its own."""
+    flag = re.fullmatch(r"--?([a-z][\w.-]+)(?:=(.*))?", argument, re.DOTALL)
+    if not flag:
+        return argument
+    name, options = flag.groups()
+    if command != "opt" or f"--{name}" in (*OPT_SWITCHES, "--pass-pipeline", "--help", "--version"):
+        return "--" + argument.lstrip("-")
+    return f"--pass-pipeline={name}" + (f"{{{options}}}" if options else "")
+
+
+def read_input(file: str) -> Source:
+    if file == "-":
+        return read_source("<stdin>", io.BytesIO(sys.stdin.buffer.read()))
+    return read_source(file, open(file, "rb"))
+
+
+def write_output(file: str, text: str) -> None:
+    if file == "-":
+        sys.stdout.write(text)
+    else:
+        Path(file).write_text(text, "utf-8")
+
+
+def report(problem: object) -> None:
+    sys.stdout.flush()
+    located = isinstance(problem, Error) and problem.filename
+    print(problem if located else f"vecir: error: {problem}", file=sys.stderr)
+
+
+def split_source(source: Source) -> Iterator[Source]:
+    """Each part starts with blank lines, so that it keeps its line numbers."""
+    lines_before = 0
+    for part in re.split(rf"(?m)^[ \t]*{SEPARATOR}[ \t]*$", source.text):
+        yield Source(source.filename, "\n" * lines_before + part)
+        lines_before += part.count("\n")
+
+
+def expected_errors(source: Source) -> Iterator[tuple[int, int, str]]:
+    """For each expected-error comment: its line, the line that it marks, and its text."""
+    lines = source.text.split("\n")
+    for number, line in enumerate(lines, 1):
+        if found := EXPECTED_ERROR.search(line):
+            step = {"above": -1, "below": 1}.get(found[1], 0)
+            marked = number + (step or int(found[1] or 0))
+            while step and 0 < marked <= len(lines) and DIRECTIVE.search(lines[marked - 1]):
+                marked += step
+            yield number, marked, found[2]
+
+
+def surprises(source: Source, error: Error | None) -> Iterator[Error]:
+    """Only lines are compared, since vecir words its errors differently from MLIR."""
+    expected = list(expected_errors(source))
+    if error and all(error.line != marked for _, marked, _ in expected):
+        yield error
+    for number, marked, text in expected:
+        if not error or error.line != marked:
+            yield Error(
+                f"line {marked} gave no error, but expects: {text}", source.filename, number
+            )
+
+
+def transform(module: Module, options: argparse.Namespace) -> Module:
+    stages: list[tuple[str, str]] = []
+    try:
+        pipeline = ",".join(options.pass_pipeline)
+        return module._run_passes(pipeline, stages if options.mlir_print_ir_after_all else None)
+    finally:
+        for name, text in stages:
+            print(f"// -----// IR Dump After {name} //----- //\n{text}", file=sys.stderr)
+
+
+def opt(options: argparse.Namespace) -> int:
+    source = read_input(options.file)
+    outputs, failed = [], False
+    for part in split_source(source) if options.split_input_file else [source]:
+        text, error = "", None
+        try:
+            module = transform(parse_source(part), options)
+            text = module.to_text(generic=options.mlir_print_op_generic)
+        except Error as caught:
+            error = caught
+        outputs.append(text)
+        for problem in surprises(part, error) if options.verify_diagnostics else [error]:
+            if problem:
+                report(problem)
+                failed = True
+    if not failed or any(outputs):
+        write_output(options.output, f"\n{SEPARATOR}\n".join(outputs))
+    return int(failed)
+
+
+def run(options: argparse.Namespace) -> int:
+    source = read_input(options.file)
+    executable = compile(parse_source(source), boundscheck=not options.no_boundscheck)
+    has_only_entry = hasattr(executable, "entry") and not hasattr(executable, "main")
+    entry = options.entry or ("entry" if has_only_entry else "main")
+    try:
+        function = executable[entry]
+    except KeyError as missing:
+        raise Error(f"{missing.args[0]}. Name one with -e.", source.filename) from None
+    try:
+        result = function()
+    except BrokenPipeError:
+        raise
+    except Exception as failure:
+        # The message of a failed check ends with its place.
+        message, _, place = str(failure).partition(f" ({source.filename}:")
+        line = int(place[:-1]) if place[:-1].isdigit() else 0
+        with source.shown_in_errors():
+            raise Error(f"{type(failure).__name__}: {message}", source.filename, line) from None
+    for value in result if isinstance(result, tuple) else [result]:
+        if value is not None:
+            print(value)
+    return 0
+
+
+def translate(options: argparse.Namespace) -> int:
+    inspection = parse_source(read_input(options.file)).inspect(options.cpu)
+    write_output(options.output, inspection.asm if options.asm else inspection.llvm)
+    return 0
+
+
+def demo(options: argparse.Namespace) -> int:
+    return int(importlib.import_module("vecir._demo").run())
+
+
+def main(arguments: list[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    spelled = [standard_spelling(argument, arguments[0]) for argument in arguments]
+    options = make_parser().parse_args(spelled)
+    command = {"opt": opt, "run": run, "translate": translate, "demo": demo}[options.command]
+    try:
+        status = command(options)
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:
+        # Python would flush once more as it exits, and complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        report(f"{error.filename}: {error.strerror}" if error.filename else error)
+    except (Error, ValueError) as error:
+        report(error)
+    except MemoryError:
+        report("out of memory")
+    except KeyboardInterrupt:
+        return 130
+    return 1
