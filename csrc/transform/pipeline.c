@@ -10,7 +10,7 @@ const Target generic_target = {
 const char *const checking_pipeline = "insert-checks";
 const char *const vectorizing_pipeline = CLEAN_UP ",vectorize," CLEAN_UP;
 const char *const lowering_pipeline =
-    "lower-vector-memory,lower-vecir," CLEAN_UP ",convert-to-llvm";
+    "expand-math,lower-vector-memory,lower-vecir," CLEAN_UP ",convert-to-llvm";
 
 const Pass all_passes[] = {
 #define PASS(function, name, summary, options) {name, function, summary, options},
