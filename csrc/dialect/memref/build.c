@@ -12,9 +12,10 @@ Values access_indices(const Op *op)
     return op_named_group(op, "indices");
 }
 
-Value *build_dim(Builder *b, Value *memref, int dimension)
+Value *build_dim(Builder *b, Value *shaped, int dimension)
 {
-    return build_binary(b, OP_MEMREF_DIM, memref, build_index(b, dimension));
+    return build_binary(b, is_tensor(shaped->type) ? OP_TENSOR_DIM : OP_MEMREF_DIM, shaped,
+                        build_index(b, dimension));
 }
 
 Value *build_load(Builder *b, Value *memref, Values indices)

@@ -7,7 +7,7 @@
 Value *access_base(const Op *op);
 Values access_indices(const Op *op);
 
-Value *build_dim(Builder *b, Value *memref, int dimension);
+Value *build_dim(Builder *b, Value *shaped, int dimension); /* of a memref or a tensor */
 Value *build_load(Builder *b, Value *memref, Values indices);
 Op *build_store(Builder *b, Value *value, Value *memref, Values indices);
 void build_copy(Builder *b, Value *source, Value *target);

@@ -1,0 +1,29 @@
+/* Loop nests over whole tensors or memrefs. */
+#pragma once
+
+#include "dialect/ops.h"
+
+bool is_linalg(const Op *op); /* a `generic` or a `fill` */
+Values linalg_inputs(const Op *op);
+Values linalg_outputs(const Op *op);
+
+/* Whether this operand of such an op has elements, or is passed to the body as it is. */
+bool is_indexed(const Value *operand);
+
+int loop_count(const Op *op);
+bool is_parallel_loop(const Op *op, int loop);
+Attr *indexing_map(const Op *op, int operand);
+
+/* The first result of `map` that is exactly this loop's counter, or -1. */
+int axis_of_loop(const Attr *map, int loop);
+
+/* Whether each iteration has an element of its own in this operand, and they are all of them. */
+bool visits_each_element_once(const Op *op, int operand);
+
+/* The number of iterations of each loop. */
+Values build_loop_sizes(Builder *b, const Op *op);
+
+/* A `generic` with parallel loops over operands of one shape. Its block has arguments, no ops. */
+Op *build_elementwise(Builder *b, Values inputs, Values outputs);
+
+Op *build_fill(Builder *b, Value *value, Value *output);
