@@ -11,7 +11,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from . import __version__, _core
+from . import __version__
+from ._core import LLVM_VERSION
 from ._errors import Error
 from ._module import Module, Source, compile, parse_source, passes, read_source
 
@@ -32,7 +33,7 @@ def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="vecir", description="Transform, compile and run programs in MLIR's vector dialect."
     )
-    version = f"vecir {__version__} (LLVM {_core.LLVM_VERSION})"
+    version = f"vecir {__version__} (LLVM {LLVM_VERSION})"
     parser.add_argument("--version", action="version", version=version)
     commands = parser.add_subparsers(dest="command", required=True)
 

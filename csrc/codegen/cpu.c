@@ -90,6 +90,7 @@ Cpu find_cpu(Arena *arena, const char *name, GatherChoice gather)
     cpu.target = targets[isa];
     if (lists(arena, cpu.features, ',', "-fma")) /* a hypervisor may hide it and show AVX2 */
         cpu.target.has_fma = false;
+    cpu.target.converts_f16 = isa >= ISA_AVX2 && !lists(arena, cpu.features, ',', "-f16c");
     if (gather == GATHER_SCALAR)
         cpu.target.gather_bits = cpu.target.scatter_bits = 0;
     if (gather == GATHER_AUTO && !name && cpu.target.gather_bits && has_slowed_gathers())

@@ -38,10 +38,9 @@ LLVMTypeRef translate_type(Translation *t, Type *type)
     case TYPE_INT:
         return LLVMIntTypeInContext(t->context, (unsigned)type->width);
     case TYPE_FLOAT:
-        return (type->format == FLOAT_F64   ? LLVMDoubleTypeInContext
-                : type->format == FLOAT_F32 ? LLVMFloatTypeInContext
-                : type->format == FLOAT_F16 ? LLVMHalfTypeInContext
-                                            : LLVMBFloatTypeInContext)(t->context);
+        return (is_half(type)       ? LLVMInt16TypeInContext
+                : type->width == 32 ? LLVMFloatTypeInContext
+                                    : LLVMDoubleTypeInContext)(t->context);
     case TYPE_VECTOR:
         return LLVMVectorType(translate_type(t, type->element), (unsigned)element_count(type));
     case TYPE_LLVM_ARRAY:
@@ -257,7 +256,7 @@ static LLVMValueRef translate_conditional_branch(Translation *t, Op *op, LLVMVal
     return branch;
 }
 
-static LLVMValueRef build_instruction(Translation *t, Op *op, LLVMValueRef *args, LLVMTypeRef type)
+LLVMValueRef build_instruction(Translation *t, Op *op, LLVMValueRef *args, LLVMTypeRef type)
 {
     LLVMBuilderRef b = t->builder;
     switch (op_code(op)) {
@@ -326,7 +325,8 @@ static void translate_op(Translation *t, Op *op)
     for (int i = 0; i < op->operands.count; i++)
         args[i] = counterpart(t, op_operand(op, i));
     LLVMTypeRef type = op->results.count ? translate_type(t, op_result(op)->type) : NULL;
-    LLVMValueRef value = build_instruction(t, op, args, type);
+    LLVMValueRef value =
+        (computes_on_halves(op) ? build_on_halves : build_instruction)(t, op, args, type);
     if (op_attr(op, "fastmathFlags"))
         set_fast_math(value, dialect_attr_body(op_attr(op, "fastmathFlags")));
     if (type)

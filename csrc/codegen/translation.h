@@ -32,6 +32,15 @@ void require_success(LLVMErrorRef error, const char *action);
 
 LLVMTypeRef translate_type(Translation *t, Type *type);
 
+/* `args` are the op's operands, with room for its attributes; `type` is that of its result. */
+LLVMValueRef build_instruction(Translation *t, Op *op, LLVMValueRef *args, LLVMTypeRef type);
+
+/* halves.c: f16 and bf16. */
+
+bool is_half(const Type *type);
+bool computes_on_halves(const Op *op); /* does more than to move them */
+LLVMValueRef build_on_halves(Translation *t, Op *op, LLVMValueRef *args, LLVMTypeRef type);
+
 /* versions.c: what differs between the releases of LLVM. */
 
 /* Pointers are i8* until they are used, which costs nothing once they are opaque. */
