@@ -25,6 +25,7 @@ typedef enum {
     TRAIT_SYMBOL_TABLE = 1 << 11,   /* its one block holds symbols, and needs no terminator */
     TRAIT_SINGLE_BLOCK = 1 << 12,   /* no region has more than one block */
     TRAIT_GROUPS_IMPLIED = 1 << 13, /* see usual_group_sizes in text/syntax.h */
+    TRAIT_SEALED = 1 << 14, /* it changes what the ops in its region mean, so rewrites stay out */
 } Trait;
 
 enum { EFFECTS = TRAIT_READS | TRAIT_WRITES | TRAIT_ALLOCATES | TRAIT_MAY_FAIL | TRAIT_PARTIAL };
@@ -60,6 +61,9 @@ struct OpDef {
 
     /* Simplifies in one direction only, so that rewriting ends. */
     Pattern *canonicalize;
+
+    /* For an older spelling: builds the op that stands for it today, which the parser keeps. */
+    Op *(*upgrade)(Builder *b, Op *op);
 
     void (*parse)(Parser *p, OpSpec *spec);
     void (*print)(Printer *p, Op *op);

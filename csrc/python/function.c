@@ -68,6 +68,20 @@ static void describe_signature(Function *function, Op *entry)
 
 /* Calling. */
 
+/* What the stream raises stays set in this thread, and the call ends with it. */
+static bool write_to_stdout(const char *bytes, size_t length)
+{
+    PyGILState_STATE state = PyGILState_Ensure();
+    PyObject *text = PyUnicode_DecodeUTF8(bytes, (Py_ssize_t)length, "replace");
+    PyObject *stream = text ? Py_XNewRef(PySys_GetObject("stdout")) : NULL;
+    bool written =
+        text && (stream == Py_None || PyFile_WriteObject(text, stream, Py_PRINT_RAW) == 0);
+    Py_XDECREF(stream);
+    Py_XDECREF(text);
+    PyGILState_Release(state);
+    return written;
+}
+
 static void raise_failure(const Failure *failure)
 {
     char message[2048];
@@ -105,13 +119,13 @@ static PyObject *bind_and_run(Function *function, PyObject *const *args, PyObjec
     if (copies && !refuse_overlapping_copies(function, bound))
         return NULL;
 
-    Call call = {0};
+    Call call = {.write = write_to_stdout};
     PyThreadState *thread = PyEval_SaveThread();
     int32_t failed = function->entry(&call, frame);
     PyEval_RestoreThread(thread);
 
     PyObject *results = NULL;
-    if (!copies || write_back(function, bound)) {
+    if (!PyErr_Occurred() && (!copies || write_back(function, bound))) {
         if (!failed)
             results = box_results(function, form, frame, bound, &call);
         else

@@ -7,7 +7,8 @@ void rewrite_once(Op *root, Lowering *lower, void *data)
     FOR_EACH (region, root->regions) {
         FOR_EACH (block, region->blocks) {
             FOR_EACH_OP (op, block) {
-                rewrite_once(op, lower, data);
+                if (!has_trait(op, TRAIT_SEALED))
+                    rewrite_once(op, lower, data);
                 Builder b = builder_before(op);
                 lower(&b, op, data);
             }
@@ -100,7 +101,7 @@ static bool sweep(Op *root, Pattern *pattern)
         Blocks order = order_blocks(region);
         FOR_EACH (block, order) {
             for (Op *op = block->first; op;) {
-                changed |= sweep(op, pattern);
+                changed |= !has_trait(op, TRAIT_SEALED) && sweep(op, pattern);
                 Op *earlier = op->prev;
                 bool simplified = simplify(op, pattern);
                 op = !simplified ? op->next : earlier ? earlier->next : block->first;

@@ -15,10 +15,11 @@ typedef struct {
     int64_t values[3];
 } Failure;
 
-/* Starts zeroed. */
+/* Starts zeroed, but for `write`. */
 typedef struct {
     Failure failure;
     Allocation *allocations;
+    bool (*write)(const char *bytes, size_t length); /* UTF-8 to sys.stdout, from any thread */
 } Call;
 
 /* `site` is the exception's name, a zero byte, and the message. */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "ir/spelling.h"
+#include "ir/verify.h"
 #include "text/syntax.h"
 
 /* A value or a block that a name stands for. One that is used before its definition starts as a
@@ -242,6 +243,15 @@ static void drop_empty_flags(Op *op)
     }
 }
 
+static Op *upgraded(Op *older)
+{
+    verify_signature(older);
+    Builder b = builder_before(older);
+    Op *op = older->def->upgrade(&b, older);
+    erase_op(older);
+    return op;
+}
+
 static void parse_op(Parser *p, Block *block)
 {
     Operands names = parse_result_names(p);
@@ -264,6 +274,8 @@ static void parse_op(Parser *p, Block *block)
     drop_empty_flags(op);
     if (generic && op->results.count != spec.results.count)
         op_error(op, "gives %d result%s", op->results.count, plural(op->results.count));
+    if (def->upgrade)
+        op = upgraded(op);
     if (names.count && names.count != op->results.count)
         parse_error(names.items[0].loc, "'%s' gives %d result%s here, not %d", def->name,
                     op->results.count, plural(op->results.count), names.count);

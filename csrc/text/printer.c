@@ -276,6 +276,16 @@ static const char *short_name(const Op *op)
     return name;
 }
 
+void print_op_without_results(Printer *p, Op *op)
+{
+    if (p->generic || (!op->def->print && !op->def->syntax)) {
+        print_generic_form(p, op);
+        return;
+    }
+    print(p, short_name(op));
+    (op->def->print ? op->def->print : print_with_syntax)(p, op);
+}
+
 static void print_op(Printer *p, Op *op)
 {
     if (op->results.count) {
@@ -284,12 +294,7 @@ static void print_op(Printer *p, Op *op)
             append_format(&p->out, ":%d", op->results.count);
         print(p, " = ");
     }
-    if (p->generic || (!op->def->print && !op->def->syntax)) {
-        print_generic_form(p, op);
-        return;
-    }
-    print(p, short_name(op));
-    (op->def->print ? op->def->print : print_with_syntax)(p, op);
+    print_op_without_results(p, op);
 }
 
 const char *op_to_text(Arena *arena, Op *op, bool generic)

@@ -58,6 +58,8 @@ static void merge_inside(Merger *m, Op *root)
     /* A region may run again after its own writes, and so may a block. */
     bool writes = effects_of(root) & TRAIT_WRITES;
     m->epoch += writes && !is_op(root, OP_SCF_IF);
+    if (has_trait(root, TRAIT_SEALED))
+        return;
     FOR_EACH (region, root->regions) {
         Blocks order = order_blocks(region);
         FOR_EACH (block, order) {

@@ -97,8 +97,13 @@ void verify_contiguous_access(Op *op)
     if (!access.mask && base->element == access.type)
         return;
     verify_accessed_element(op);
-    if (access.mask)
+    if (access.mask && access.type->scalable &&
+        (is_op(op, OP_VECTOR_EXPANDLOAD) || is_op(op, OP_VECTOR_COMPRESSSTORE)))
+        op_error(op, "cannot take a scalable vector");
+    if (access.mask) {
+        verify_has_dimensions(op, access.type);
         return;
+    }
     if (rank_of(base) < rank_of(access.type))
         op_error(op, "needs a base of at least the rank of %s", type_text(access.type));
     if (!has_unit_inner_stride(base) && (element_count(access.type) > 1 || access.type->scalable))

@@ -2,6 +2,7 @@
 
 #include "dialect/vector/hooks.h"
 #include "ir/spelling.h"
+#include "ir/verify.h"
 
 static const struct {
     OpCode on_ints, on_floats;
@@ -63,14 +64,50 @@ Attr *combining_identity(CombiningKind kind, Type *type)
     }
 }
 
+CombiningKind combining_kind(const Op *op)
+{
+    return op_attr(op, "kind") ? op_enum(op, "kind") : KIND_ADD;
+}
+
+void verify_kind(Op *op, Type *type)
+{
+    if (combining_op(combining_kind(op), element_of(type)) == OP_COUNT)
+        op_error(op, "cannot apply <%s> to %s",
+                 op_attr(op, "kind") ? dialect_attr_body(op_attr(op, "kind")) : "add",
+                 type_text(element_of(type)));
+}
+
 void verify_reduction(Op *op)
 {
     Type *type = op_operand(op, 0)->type;
     if (rank_of(type) > 1)
         op_error(op, "takes a vector of rank 0 or 1, not %s", type_text(type));
-    if (combining_op(op_enum(op, "kind"), type->element) == OP_COUNT)
-        op_error(op, "cannot apply <%s> to %s", dialect_attr_body(op_attr(op, "kind")),
-                 type_text(type->element));
+    verify_kind(op, type);
+}
+
+/* What is left of the op's source without these dimensions. */
+static Type *verify_reduced(Op *op, Ints dimensions)
+{
+    Type *source = op_operand(op, 0)->type;
+    verify_has_dimensions(op, source);
+    verify_kind(op, source);
+    if (!are_distinct_below(dimensions, rank_of(source)))
+        op_error(op, "can reduce only dimensions of %s, each once", type_text(source));
+    return select_dimensions(source, other_dimensions(op->ctx->arena, rank_of(source), dimensions));
+}
+
+void verify_multi_reduction(Op *op)
+{
+    Type *kept = verify_reduced(op, op_ints(op, "reduction_dims"));
+    verify_types(op, "results", op->results, TYPES(rank_of(kept) ? kept : kept->element));
+}
+
+void verify_scan(Op *op)
+{
+    Type *kept = verify_reduced(op, INTS(op_int(op, "reduction_dim")));
+    if (op_operand(op, 1)->type != kept)
+        op_error(op, "needs an initial value of type %s, not %s", type_text(kept),
+                 type_text(op_operand(op, 1)->type));
 }
 
 /* and(splat x) -> x, and so for or */

@@ -1,48 +1,9 @@
-/* Ops that only move lanes. */
+/* Making vectors and taking them apart. */
 #include "dialect/arith/arith.h"
 #include "dialect/memref/memref.h"
 #include "dialect/vector/hooks.h"
 #include "ir/spelling.h"
 #include "ir/verify.h"
-
-static Types only(Type *type)
-{
-    Types types = {0};
-    PUSH(type->ctx->arena, types, type);
-    return types;
-}
-
-static bool is_scalable(const Type *type, int dimension)
-{
-    return type->scalable >> dimension & 1;
-}
-
-static bool has_foldable_lanes(const Type *type)
-{
-    return !type->scalable && element_count(type) <= MAX_LANES;
-}
-
-static void verify_same_element(Op *op, Type *a, Type *b)
-{
-    if (element_of(a) != element_of(b))
-        op_error(op, "needs one element type, but %s and %s differ", type_text(a), type_text(b));
-}
-
-int64_t lane_coordinate(const Type *type, int64_t lane, int dimension)
-{
-    for (int d = rank_of(type) - 1; d > dimension; d--)
-        lane /= type->shape.items[d];
-    return lane % type->shape.items[dimension];
-}
-
-/* Poison picks take the first lane. */
-static Fold fold_picks(Op *op, Ints lanes, Ints picks)
-{
-    Ints picked = {0};
-    FOR_EACH (pick, picks)
-        PUSH(op->ctx->arena, picked, lanes.items[pick == POISON_INDEX ? 0 : pick]);
-    return (Fold){.constant = constant_attr(op_result(op)->type, picked)};
-}
 
 /* Broadcast. */
 
@@ -55,37 +16,10 @@ void verify_broadcast(Op *op)
         op_error(op, "cannot lower the rank, from %s to %s", type_text(from), type_text(to));
     for (int d = 0; d < rank_of(from); d++) {
         bool stretches = from->shape.items[d] == 1 && !is_scalable(from, d);
-        if (!stretches && (from->shape.items[d] != to->shape.items[added + d] ||
-                           is_scalable(from, d) != is_scalable(to, added + d)))
+        if (!stretches && !same_size(from, d, to, added + d))
             op_error(op, "can stretch only dimensions of size 1, not dimension %d of %s to %s", d,
                      type_text(from), type_text(to));
     }
-}
-
-Ints broadcast_picks(const Op *op)
-{
-    Type *from = op_operand(op, 0)->type, *to = op_result(op)->type;
-    int added = rank_of(to) - rank_of(from);
-    Ints picks = ints_filled(op->ctx->arena, (int)element_count(to), 0);
-    for (int lane = 0; lane < picks.count; lane++)
-        for (int d = 0; d < rank_of(from); d++)
-            picks.items[lane] = picks.items[lane] * from->shape.items[d] +
-                                lane_coordinate(to, lane, added + d) % from->shape.items[d];
-    return picks;
-}
-
-Fold fold_broadcast(Op *op)
-{
-    Value *source = op_operand(op, 0);
-    Type *type = op_result(op)->type;
-    Attr *constant = constant_of(source);
-    if (source->type == type)
-        return (Fold){.value = source};
-    if (constant && is_splat(constant))
-        return (Fold){.constant = constant_attr(type, constant->ints)};
-    return constant && has_foldable_lanes(type)
-               ? fold_picks(op, constant->ints, broadcast_picks(op))
-               : NO_FOLD;
 }
 
 Value *build_splat(Builder *b, Value *value, Type *like)
@@ -93,14 +27,25 @@ Value *build_splat(Builder *b, Value *value, Type *like)
     return build_cast(b, OP_VECTOR_BROADCAST, value, with_element(like, element_of(value->type)));
 }
 
+Value *broadcast_scalar(Value *vector)
+{
+    while (defined_by(vector, OP_VECTOR_BROADCAST))
+        vector = op_operand(vector->op, 0);
+    return is_vector(vector->type) ? NULL : vector;
+}
+
 Value *splat_source(Builder *b, Value *vector)
 {
     Attr *constant = constant_of(vector);
     if (constant && is_splat(constant))
         return build_constant(b, constant_attr(element_of(vector->type), constant->ints));
-    while (defined_by(vector, OP_VECTOR_BROADCAST))
-        vector = op_operand(vector->op, 0);
-    return is_vector(vector->type) ? NULL : vector;
+    return broadcast_scalar(vector);
+}
+
+void verify_fma(Op *op)
+{
+    if (!is_float(op_result(op)->type->element))
+        op_error(op, "needs vectors of floats, not %s", type_text(op_result(op)->type));
 }
 
 /* Step. */
@@ -149,7 +94,7 @@ static Type *part_type(Op *op, Type *whole)
         return whole->element;
     Type key = *whole;
     key.shape = SLICE(whole->shape, depth, rank_of(whole));
-    key.scalable >>= depth;
+    key.scalable = whole->scalable >> depth;
     return unique_type(op->ctx, key);
 }
 
@@ -158,7 +103,9 @@ static void verify_position(Op *op, Type *whole, Type *part)
     Ints position = op_ints(op, "static_position");
     Type *expected = part_type(op, whole);
     verify_mixed(op, "position", position.count);
-    if (part != expected)
+    bool wraps_scalar =
+        is_op(op, OP_VECTOR_EXTRACT) && !is_vector(expected) && part == lanes_type(1, expected);
+    if (part != expected && !wraps_scalar)
         op_error(op, "has a part of type %s at this position of %s, not %s", type_text(expected),
                  type_text(whole), type_text(part));
     for (int d = 0; d < position.count; d++) {
@@ -171,7 +118,7 @@ static void verify_position(Op *op, Type *whole, Type *part)
 
 Types infer_extract(Op *op)
 {
-    return only(part_type(op, op_operand(op, 0)->type));
+    return only_type(part_type(op, op_operand(op, 0)->type));
 }
 
 void verify_extract(Op *op)
@@ -184,71 +131,35 @@ void verify_insert(Op *op)
     verify_position(op, op_operand(op, 1)->type, op_operand(op, 0)->type);
 }
 
-/* The first lane under a static position, or -1. */
-static int64_t first_lane(Op *op, Type *whole, Type *part)
+static Value *build_positioned(Builder *b, OpCode code, Values operands, Ints position)
 {
-    Ints position = op_ints(op, "static_position");
-    int64_t lane = 0;
-    for (int d = 0; d < position.count; d++) {
-        if (position.items[d] < 0)
-            return -1;
-        lane = lane * whole->shape.items[d] + position.items[d];
-    }
-    return lane * element_count(part);
+    Attr *statics = dense_array_attr(int_type(b->ctx, 64), position);
+    return build_value(
+        b,
+        (OpSpec){.code = code, .operands = operands, .attrs = NAMED({"static_position", statics})});
 }
 
-/* A part of a constant, of a scalar's broadcast, of from_elements, or the part just inserted. */
-Fold fold_extract(Op *op)
+Value *build_extract(Builder *b, Value *vector, Ints position)
 {
-    Value *source = op_operand(op, 0);
-    Type *part = op_result(op)->type;
-    Attr *constant = constant_of(source);
-    if (constant && is_splat(constant))
-        return (Fold){.constant = constant_attr(part, constant->ints)};
-    if (defined_by(source, OP_VECTOR_BROADCAST) && op_operand(source->op, 0)->type == part)
-        return (Fold){.value = op_operand(source->op, 0)};
-
-    int lane = has_foldable_lanes(source->type) ? (int)first_lane(op, source->type, part) : -1;
-    if (lane < 0)
-        return NO_FOLD;
-    if (constant)
-        return (Fold){.constant = constant_attr(
-                          part, SLICE(constant->ints, lane, lane + (int)element_count(part)))};
-    if (defined_by(source, OP_VECTOR_FROM_ELEMENTS) && !is_vector(part))
-        return (Fold){.value = op_operand(source->op, lane)};
-    if (defined_by(source, OP_VECTOR_INSERT) &&
-        op_attr(source->op, "static_position") == op_attr(op, "static_position"))
-        return (Fold){.value = op_operand(source->op, 0)};
-    return NO_FOLD;
-}
-
-static Value *build_extract(Builder *b, Values operands, int64_t position)
-{
-    Attr *statics = dense_array_attr(int_type(b->ctx, 64), INTS(position));
-    return build_value(b, (OpSpec){.code = OP_VECTOR_EXTRACT,
-                                   .operands = operands,
-                                   .attrs = NAMED({"static_position", statics})});
+    return build_positioned(b, OP_VECTOR_EXTRACT, VALUES(vector), position);
 }
 
 Value *build_lane(Builder *b, Value *vector, int64_t lane)
 {
-    return build_extract(b, VALUES(vector), lane);
+    return build_extract(b, vector, INTS(lane));
 }
 
 Value *build_lane_at(Builder *b, Value *vector, Value *lane)
 {
-    return build_extract(b, VALUES(vector, lane), DYNAMIC);
+    return build_positioned(b, OP_VECTOR_EXTRACT, VALUES(vector, lane), INTS(DYNAMIC));
 }
 
 Value *build_insert_lane(Builder *b, Value *part, Value *vector, int64_t lane)
 {
-    Attr *statics = dense_array_attr(int_type(b->ctx, 64), INTS(lane));
-    return build_value(b, (OpSpec){.code = OP_VECTOR_INSERT,
-                                   .operands = VALUES(part, vector),
-                                   .attrs = NAMED({"static_position", statics})});
+    return build_positioned(b, OP_VECTOR_INSERT, VALUES(part, vector), INTS(lane));
 }
 
-/* From elements. */
+/* From and to elements. */
 
 void verify_from_elements(Op *op)
 {
@@ -260,15 +171,15 @@ void verify_from_elements(Op *op)
                  type_text(type), op->operands.count);
 }
 
-Fold fold_from_elements(Op *op)
+Types infer_to_elements(Op *op)
 {
-    Ints bits = {0};
-    FOR_EACH (element, op->operands) {
-        if (!constant_of(element))
-            return NO_FOLD;
-        PUSH(op->ctx->arena, bits, constant_bits(constant_of(element), 0));
-    }
-    return (Fold){.constant = constant_attr(op_result(op)->type, bits)};
+    Type *type = op_operand(op, 0)->type;
+    if (!is_vector(type) || !has_foldable_lanes(type))
+        op_error(op, "needs a vector of fixed length, with at most %d lanes", MAX_LANES);
+    Types elements = {0};
+    while (elements.count < element_count(type))
+        PUSH(op->ctx->arena, elements, type->element);
+    return elements;
 }
 
 Value *build_from_elements(Builder *b, Type *type, Values elements)
@@ -297,7 +208,7 @@ Types infer_shuffle(Op *op)
         op_error(op, "needs vectors, and a mask of at least one index");
     Ints shape = INTS(mask->ints.count);
     PUSH_ALL(op->ctx->arena, shape, trailing_shape(first));
-    return only(vector_type(shape, first->element));
+    return only_type(vector_type(shape, first->element));
 }
 
 void verify_shuffle(Op *op)
@@ -315,38 +226,6 @@ void verify_shuffle(Op *op)
     FOR_EACH (pick, mask)
         if (pick < POISON_INDEX || pick - leading_size(first) >= leading_size(second))
             op_error(op, "has the mask index %lld out of range", (long long)pick);
-}
-
-Ints shuffle_picks(const Op *op)
-{
-    Ints mask = op_ints(op, "mask"), picks = {0};
-    int64_t row = element_count(op_result(op)->type) / mask.count;
-    FOR_EACH (pick, mask)
-        for (int64_t i = 0; i < row; i++)
-            PUSH(op->ctx->arena, picks, pick == POISON_INDEX ? pick : pick * row + i);
-    return picks;
-}
-
-/* A mask that selects exactly one operand -> that operand; constants -> a constant */
-Fold fold_shuffle(Op *op)
-{
-    Arena *arena = op->ctx->arena;
-    Ints mask = op_ints(op, "mask"), lanes = {0};
-    int64_t start = 0;
-    FOR_EACH (operand, op->operands) {
-        if (operand->type == op_result(op)->type &&
-            ints_equal(mask, ints_iota(arena, mask.count, start)))
-            return (Fold){.value = operand};
-        start += leading_size(operand->type);
-    }
-    FOR_EACH (operand, op->operands) {
-        if (!constant_of(operand) || !has_foldable_lanes(operand->type))
-            return NO_FOLD;
-        for (int i = 0; i < element_count(operand->type); i++)
-            PUSH(arena, lanes, constant_bits(constant_of(operand), i));
-    }
-    return has_foldable_lanes(op_result(op)->type) ? fold_picks(op, lanes, shuffle_picks(op))
-                                                   : NO_FOLD;
 }
 
 Value *build_shuffle(Builder *b, Value *first, Value *second, Ints picks)
@@ -369,26 +248,16 @@ void verify_shape_cast(Op *op)
                  type_text(to));
 }
 
-Fold fold_shape_cast(Op *op)
-{
-    Value *source = op_operand(op, 0);
-    Type *type = op_result(op)->type;
-    if (constant_of(source))
-        return (Fold){.constant = constant_attr(type, constant_of(source)->ints)};
-    if (source->type != type && defined_by(source, OP_VECTOR_SHAPE_CAST))
-        source = op_operand(source->op, 0);
-    return (Fold){.value = source->type == type ? source : NULL};
-}
-
 Value *build_flattened(Builder *b, Value *vector)
 {
     Type *flat = lanes_type(element_count(vector->type), vector->type->element);
     return build_cast(b, OP_VECTOR_SHAPE_CAST, vector, flat);
 }
 
-static int64_t row_bits(const Type *type)
+int64_t row_bits(const Type *type)
 {
-    return static_product(rank_of(type) ? LAST(type->shape) : 1, type->element->width);
+    return static_product(rank_of(type) ? LAST(type->shape) : 1,
+                          (is_vector(type) ? type->element : type)->width);
 }
 
 void verify_bitcast(Op *op)
@@ -404,13 +273,4 @@ void verify_bitcast(Op *op)
     if (row_bits(from) != row_bits(to))
         op_error(op, "cannot change the bits in a row, from %s to %s", type_text(from),
                  type_text(to));
-}
-
-void require_compilable_vector(const Op *op, const Type *type)
-{
-    if (type->scalable)
-        fail(ERROR_COMPILE, op->loc, "cannot compile the scalable type %s", type_text(type));
-    if (is_vector(type) && element_count(type) > MAX_LANES)
-        fail(ERROR_COMPILE, op->loc, "%s has more lanes than the limit of %d", type_text(type),
-             MAX_LANES);
 }

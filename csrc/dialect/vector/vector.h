@@ -9,15 +9,32 @@ enum { MAX_LANES = 4096 };
 /* A shuffle index or a position that picks no lane. */
 enum { POISON_INDEX = -1 };
 
-/* Shapes. */
+/* Shapes. These keep track of scalable dimensions. */
+
+bool is_scalable(const Type *type, int dimension);
+Type *with_shape(Type *vector, Ints shape);
+
+/* `type`, which may be a scalar, with a dimension of `from` added at the end. */
+Type *with_dimension(Type *type, const Type *from, int dimension);
+Type *select_dimensions(Type *vector, Ints dimensions);
+Ints other_dimensions(Arena *arena, int rank, Ints dimensions);
+
+/* values[positions[0]], values[positions[1]]... */
+Ints permuted(Arena *arena, Ints values, Ints positions);
+
+/* Moving lanes. */
 
 /* `value` in the shape of `like`, which may be a scalar. A value of that shape stays as it is. */
 Value *build_splat(Builder *b, Value *value, Type *like);
+Value *build_extract(Builder *b, Value *vector, Ints position);
 Value *build_lane(Builder *b, Value *vector, int64_t lane);
 Value *build_lane_at(Builder *b, Value *vector, Value *lane);
 Value *build_insert_lane(Builder *b, Value *part, Value *vector, int64_t lane);
 Value *build_from_elements(Builder *b, Type *type, Values elements);
 Value *build_shuffle(Builder *b, Value *first, Value *second, Ints picks);
+Value *build_transpose(Builder *b, Value *vector, Ints permutation);
+Value *build_extract_strided_slice(Builder *b, Value *vector, Ints offsets, Ints sizes);
+Value *build_insert_strided_slice(Builder *b, Value *part, Value *whole, Ints offsets);
 
 /* The same lanes in one dimension. */
 Value *build_flattened(Builder *b, Value *vector);
@@ -31,10 +48,17 @@ Value *build_coordinates(Builder *b, Type *type, int dimension);
 /* The scalar that every lane of `vector` holds, built at `b` if it is a constant; or NULL. */
 Value *splat_source(Builder *b, Value *vector);
 
-/* For each lane of a broadcast's result or a shuffle's, the lane that it comes from, counting
- * through all operands in row-major order. */
-Ints broadcast_picks(const Op *op);
-Ints shuffle_picks(const Op *op);
+/* For each lane of the result of an op that only moves lanes, the one that it comes from, counting
+ * through all operands in row-major order; or POISON_INDEX. Empty for any other value, and where
+ * the picks depend on a run-time position or on vscale. */
+Ints lane_picks(const Value *result);
+
+/* The picks of a view with this shape, whose strides count lanes. */
+Ints strided_picks(Arena *arena, Ints shape, Ints strides, int64_t first);
+Ints lane_strides(const Type *type);
+
+/* Those lanes of a vector of any shape, as a vector or a scalar of type `type`. */
+Value *build_picked(Builder *b, Value *vector, Ints picks, Type *type);
 
 /* Row-major coordinate `dimension` of a lane. */
 int64_t lane_coordinate(const Type *type, int64_t lane, int dimension);
@@ -52,6 +76,12 @@ Value *build_mask_bits(Builder *b, Value *mask);
 
 /* The number of lanes that are on, as an index. */
 Value *build_mask_count(Builder *b, Value *mask);
+
+/* The op in the region of a `vector.mask`, or NULL if that only yields. */
+Op *masked_op(const Op *mask);
+
+/* Ends that region with a yield if it lacks one: of its op's results if it has just one op. */
+void ensure_mask_terminator(Context *ctx, Region *region, Loc loc);
 
 /* Reductions. */
 
@@ -74,6 +104,9 @@ typedef enum {
 /* The arith op that combines two such elements, or OP_COUNT if the kind does not apply to them. */
 OpCode combining_op(CombiningKind kind, const Type *element);
 
+/* The `kind` of a reduction, a scan or a product. */
+CombiningKind combining_kind(const Op *op);
+
 /* The kind whose op `op` is, or -1. */
 int combining_kind_of(const Op *op);
 
@@ -82,6 +115,51 @@ Attr *combining_identity(CombiningKind kind, Type *type);
 
 /* Floats are combined in any order. */
 Value *build_reduction(Builder *b, CombiningKind kind, Value *vector);
+
+/* For each dimension of an operand of a `vector.contract`, its iterator. */
+Ints contraction_dimensions(const Op *contract, int operand);
+
+/* A vector type with one dimension for each iterator. */
+Type *iteration_space(const Op *contract);
+
+/* Output. */
+
+typedef enum {
+    PUNCTUATION_NONE,
+    PUNCTUATION_NEWLINE,
+    PUNCTUATION_COMMA,
+    PUNCTUATION_OPEN,
+    PUNCTUATION_CLOSE,
+} Punctuation;
+
+Punctuation punctuation_of(const Op *print);
+
+/* Transfers. */
+
+enum { BROADCAST_DIMENSION = -1 };
+
+typedef struct {
+    Value *base;
+    Values indices;
+    Value *mask;     /* in the shape of the footprint, or NULL */
+    Value *padding;  /* of a read */
+    Value *value;    /* of a write */
+    Type *type;      /* of the vector */
+    Ints dimensions; /* for each of the vector's, the base's that it runs along, or a broadcast */
+    Ints in_bounds;  /* for each of the vector's; nonzero for true */
+
+    /* What follows from those. The footprint is the box as it lies in the base: the vector's
+     * dimensions in `order`, which leaves out broadcasts. It has one lane if there are none. */
+    Ints order;
+    Type *footprint;
+} Transfer;
+
+bool is_transfer(const Op *op);
+Transfer transfer_of(const Op *op);
+Op *build_transfer(Builder *b, Transfer transfer);
+
+/* Broadcasts and transposes a vector of the footprint's shape to that of the transfer's vector. */
+Value *build_in_vector_order(Builder *b, Transfer transfer, Value *footprint);
 
 /* Memory. */
 

@@ -48,7 +48,7 @@ static Value *convert_broadcast(Converter *c, Op *op)
         Value *empty = emit_poison(c, convert_type(c, op_result(op)->type));
         source = emit(c, OP_LLVM_INSERTELEMENT, VALUES(empty, source, emit_i64(c, 0)));
     }
-    return emit_raw_shuffle(c, source, emit_poison(c, source->type), broadcast_picks(op));
+    return emit_raw_shuffle(c, source, emit_poison(c, source->type), lane_picks(op_result(op)));
 }
 
 /* The first lane of the part that an extract or insert names: `known`, plus `dynamic` if any. A
@@ -147,7 +147,7 @@ static Value *conversion_of(Converter *c, Op *op)
         return emit_from_elements(c, all_parts(c, op->operands));
     case OP_VECTOR_SHUFFLE:
         return emit_shuffle(c, converted(c, op_operand(op, 0)), converted(c, op_operand(op, 1)),
-                            shuffle_picks(op));
+                            lane_picks(op_result(op)));
     case OP_VECTOR_SHAPE_CAST:
     case OP_VECTOR_BITCAST:
         return emit_cast(c, OP_LLVM_BITCAST, converted(c, op_operand(op, 0)),

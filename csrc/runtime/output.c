@@ -1,0 +1,41 @@
+#include "runtime/output.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+int32_t runtime_write(Call *call, const char *bytes, int64_t length)
+{
+    if (call->write(bytes, (size_t)length))
+        return 0;
+    call->failure = (Failure){.error = "OSError", .message = "cannot write to sys.stdout"};
+    return 1;
+}
+
+static int format_number(char *text, size_t size, char conversion, uint64_t word)
+{
+    double real;
+    memcpy(&real, &word, sizeof real);
+    if (conversion == 'g')
+        return snprintf(text, size, "%g", real);
+    return snprintf(text, size, conversion == 'd' ? "%" PRId64 : "%" PRIu64, word);
+}
+
+int32_t runtime_write_numbers(Call *call, const char *pattern, const uint64_t *words)
+{
+    enum { LONGEST_NUMBER = 32 };
+    char text[4096];
+    int length = 0;
+    for (; *pattern; pattern++) {
+        if (strchr("dug", *pattern))
+            length += format_number(text + length, LONGEST_NUMBER, *pattern, *words++);
+        else
+            text[length++] = *pattern;
+        if (!pattern[1] || length + LONGEST_NUMBER > (int)sizeof text) {
+            if (runtime_write(call, text, length))
+                return 1;
+            length = 0;
+        }
+    }
+    return 0;
+}

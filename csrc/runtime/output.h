@@ -1,0 +1,11 @@
+/* Text from compiled code, for Python's sys.stdout. Each function returns 0, or 1 with a failure.
+ */
+#pragma once
+
+#include "runtime/call.h"
+
+int32_t runtime_write(Call *call, const char *bytes, int64_t length);
+
+/* Writes `pattern` with the next word in place of each d, u or g: as a signed integer, an unsigned
+ * one, or a double in printf's %g. */
+int32_t runtime_write_numbers(Call *call, const char *pattern, const uint64_t *words);
