@@ -1,6 +1,6 @@
 """The worst error of each math function, in units in the last place.
 
-python -m benchmarks.accuracy [--samples N] [--cpu NAME] [FUNCTION ...]
+python -m benchmarks.accuracy [FUNCTION ...] [--samples N | --every LOW HIGH] [--cpu NAME]
 """
 
 from __future__ import annotations
@@ -8,7 +8,7 @@ from __future__ import annotations
 import argparse
 import ctypes
 import ctypes.util
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -160,39 +160,63 @@ def ulp_errors(name: str, inputs: list[Array], results: Array) -> Array:
     return errors
 
 
-def worst_errors(variants: list[Functions], name: str, dtype: Any, samples: int) -> list[float]:
+def sampled(name: str, dtype: Any, samples: int) -> Iterator[list[Array]]:
     rng = np.random.default_rng(0)
+    return (sample_inputs(rng, name, dtype, BATCH) for _ in range(0, samples, BATCH))
+
+
+def every_f32(low: float, high: float) -> Iterator[list[Array]]:
+    first, last = np.array([low, high], np.float32).view(np.int32).tolist()
+    for start in range(first, last + 1, BATCH):
+        x = np.arange(start, min(start + BATCH, last + 1), dtype=np.int32).view(np.float32)
+        yield [np.concatenate([x, -x])]
+
+
+def worst_errors(variants: list[Functions], name: str, batches: Iterable[list[Array]]) -> Array:
     worst = np.zeros(len(variants))
-    for _ in range(0, samples, BATCH):
-        inputs = sample_inputs(rng, name, dtype, BATCH)
+    for inputs in batches:
         results = np.stack([functions(name, *inputs) for functions in variants])
         worst = np.maximum(worst, ulp_errors(name, inputs, results).max(axis=1))
-    return list(worst)
+    return worst
 
 
-def main() -> None:
+def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description="Measure the math functions' worst error in ULP.")
     parser.add_argument("names", nargs="*", metavar="FUNCTION", help="default: all")
     parser.add_argument("--samples", type=int, default=2**22, help="for each function and dtype")
     parser.add_argument("--cpu", default="x86-64", help="an older CPU to compile for as well")
+    parser.add_argument(
+        "--every",
+        nargs=2,
+        type=float,
+        metavar=("LOW", "HIGH"),
+        help="try every f32 whose magnitude is in this range, in place of samples",
+    )
     options = parser.parse_args()
-    names = options.names or list(ORACLES)
-    if unknown := set(names) - set(ORACLES):
-        parser.error(f"no function {min(unknown)!r}; choose from {', '.join(ORACLES)}")
+    known = [name for name in ORACLES if arity(name) == 1 or not options.every]
+    if unknown := set(options.names) - set(known):
+        parser.error(f"cannot measure {min(unknown)!r}; choose from {', '.join(known)}")
+    if options.every and not 0 <= options.every[0] <= options.every[1]:
+        parser.error("--every needs 0 <= LOW <= HIGH")
+    options.names = options.names or known
+    return options
 
-    host, scalar = Functions(names), Functions(names, None)
+
+def main() -> None:
+    options = parse_options()
+    host, scalar = Functions(options.names), Functions(options.names, None)
     _options.running_cpu = options.cpu
-    variants = {"vector": host, options.cpu: Functions(names), "scalar": scalar}
-    columns = [f"{element} {variant}" for element in DTYPES for variant in variants]
-    print(f"| Function | Vectors | {' | '.join(columns)} |\n|{'---|' * (len(columns) + 2)}")
-    for name in names:
-        errors = [
-            f"{error:.2f}"
-            for dtype in DTYPES.values()
-            for error in worst_errors(list(variants.values()), name, dtype, options.samples)
-        ]
-        kind = "inline" if name in INLINE else "instruction" if "sqrt" in name else "libm"
-        print(f"| `{name}` | {kind} | {' | '.join(errors)} |", flush=True)
+    variants = [host, Functions(options.names), scalar]
+    elements = ["f32"] if options.every else list(DTYPES)
+    columns = [f"{each} {kind}" for each in elements for kind in ("host", options.cpu, "scalar")]
+    print(f"| Function | {' | '.join(columns)} |\n|{'---|' * (len(columns) + 1)}")
+    for name in options.names:
+        errors: list[float] = []
+        for element in elements:
+            samples = sampled(name, DTYPES[element], options.samples)
+            batches = every_f32(*options.every) if options.every else samples
+            errors.extend(worst_errors(variants, name, batches))
+        print(f"| `{name}` | {' | '.join(f'{error:.2f}' for error in errors)} |", flush=True)
 
 
 if __name__ == "__main__":

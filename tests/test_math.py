@@ -1,6 +1,7 @@
 """Inline vector math against oracles of higher precision."""
 
 import functools
+import re
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from benchmarks.accuracy import (
     arity,
     loop_text,
     sample_inputs,
+    spread,
     ulp_errors,
 )
 from vecir import _options
@@ -115,6 +117,25 @@ def test_whole_powers_are_exact(apply, dtype):
     np.testing.assert_array_equal(apply("powf", x, y), expected)
 
 
+@pytest.mark.parametrize("element", DTYPES)
+@pytest.mark.parametrize("exponent", [2.0, 3.0, -1.0, 0.5, 4.0, -0.5])
+def test_constant_exponents(element, exponent):
+    text = re.sub(
+        r"%y = .*, (vector<.*>)",
+        rf"%y = arith.constant dense<{exponent}> : \1",
+        loop_text("powf", element, 8),
+    )
+    is_simple = exponent in (2, 3, -1, 0.5)
+    assert ("math.powf" not in vecir.parse(text).run_passes("expand-math").to_text()) == is_simple
+
+    dtype = DTYPES[element]
+    samples = spread(np.random.default_rng(3), dtype, 2**14)
+    x = np.resize(np.concatenate([corner_values(dtype), samples]), 2**14)
+    y, results = np.full_like(x, exponent), np.empty_like(x)
+    vecir.compile(text)[f"powf_{element}"](x, y, results)
+    assert_accurate("powf", [x, y], results)
+
+
 @each_dtype
 @each_inline
 def test_a_result_does_not_depend_on_other_lanes(apply, name, dtype):
@@ -154,10 +175,14 @@ def types_left(name, element, lanes):
 @pytest.mark.parametrize("element", DTYPES)
 def test_only_hard_lanes_are_left_to_libm(name, element):
     has_hard_lanes = name in ("sin", "cos", "tan", "sinh", "cosh", "powf")
-    assert types_left(name, element, 8) == [element] * has_hard_lanes
+    expected = [element] * has_hard_lanes
+    if (name, element) == ("powf", "f64"):  # `run_passes` assumes no FMA
+        expected = ["vector<8xf64>"]
+    assert types_left(name, element, 8) == expected
 
 
-def test_scalars_and_other_formats_are_not_expanded():
+def test_what_is_not_expanded():
+    assert types_left("exp", "f32", 512) == ["vector<512xf32>"]
     assert types_left("exp", "f32", None) == ["f32"]
     assert types_left("exp", "f16", 8) == ["vector<8xf16>"]
     assert types_left("cbrt", "f32", 8) == ["vector<8xf32>"]
@@ -168,6 +193,7 @@ def test_scalars_and_other_formats_are_not_expanded():
     [("x86-64", False), ("sandybridge", False), ("x86-64-v3", True), ("neoverse-n1", True)],
 )
 def test_fma_is_used_where_the_cpu_has_it(cpu, has_fma):
-    inspection = vecir.parse(loop_text("exp", "f32", 8)).inspect(cpu)
-    assert ("llvm.fma" in inspection.llvm) == has_fma
+    inspection = vecir.parse(loop_text("exp", "f32", 8) + loop_text("powf", "f64", 8)).inspect(cpu)
+    assert ("llvm.fma.v8f32" in inspection.llvm) == has_fma
+    assert ("llvm.fma.v8f64" in inspection.llvm) == has_fma
     assert "expf" not in inspection.llvm

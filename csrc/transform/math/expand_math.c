@@ -7,6 +7,9 @@
 #include "transform/math/functions.h"
 #include "transform/passes.h"
 
+/* LLVM's time grows faster than a formula's length, and the loop that calls libm is short. */
+enum { MOST_EXPANDED_LANES = 256 };
+
 static UnaryFormula *const unary_formulas[OP_COUNT] = {
     [OP_MATH_EXP] = expand_exp,     [OP_MATH_EXP2] = expand_exp2, [OP_MATH_EXPM1] = expand_expm1,
     [OP_MATH_LOG] = expand_log,     [OP_MATH_LOG2] = expand_log2, [OP_MATH_LOG10] = expand_log10,
@@ -37,7 +40,7 @@ static Value *mend_hard_lanes(Builder *b, Op *op, Value *hard_lanes, Value *resu
 
 static bool has_formulas(const Type *type)
 {
-    return is_vector(type) && !type->scalable &&
+    return is_vector(type) && !type->scalable && element_count(type) <= MOST_EXPANDED_LANES &&
            (type->element->format == FLOAT_F32 || type->element->format == FLOAT_F64);
 }
 
@@ -48,12 +51,12 @@ static void expand_function(Builder *b, Op *op, void *data)
     BinaryFormula *binary = binary_formulas[op_code(op)];
     if ((!unary && !binary) || !has_formulas(op_result(op)->type))
         return;
-    require_compilable_vector(op, op_result(op)->type);
 
     Formula f = formula_for(b, op_result(op)->type, target->has_fma);
     Value *x = op_operand(op, 0);
     Value *result = unary ? unary(&f, x) : binary(&f, x, op_operand(op, 1));
-    replace_op_with(op, f.hard_lanes ? mend_hard_lanes(b, op, f.hard_lanes, result) : result);
+    if (result)
+        replace_op_with(op, f.hard_lanes ? mend_hard_lanes(b, op, f.hard_lanes, result) : result);
 }
 
 void expand_math(Op *module, const PassInput *input)

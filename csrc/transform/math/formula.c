@@ -116,21 +116,8 @@ Pair exact_sum(Formula *f, Value *larger, Value *smaller)
     return (Pair){sum, plus(f, minus(f, larger, sum), smaller)};
 }
 
-static Pair halves(Formula *f, Value *x)
-{
-    int64_t upper_bits = -((int64_t)1 << (f->fraction_bits / 2 + 1));
-    Value *high = from_bits(f, build_with_int(f->b, OP_ARITH_ANDI, to_bits(f, x), upper_bits));
-    return (Pair){high, minus(f, x, high)};
-}
-
 Pair exact_product(Formula *f, Value *x, Value *y)
 {
-    Value *product = times(f, x, y), *error = negated(f, product);
-    if (f->has_fma)
-        return (Pair){product, mul_add(f, x, y, error)};
-    Pair a = halves(f, x), b = halves(f, y);
-    error = mul_add(f, a.high, b.high, error);
-    error = mul_add(f, a.high, b.low, error);
-    error = mul_add(f, a.low, b.high, error);
-    return (Pair){product, mul_add(f, a.low, b.low, error)};
+    Value *product = times(f, x, y);
+    return (Pair){product, mul_add(f, x, y, negated(f, product))};
 }

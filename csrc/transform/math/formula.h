@@ -132,6 +132,4 @@ typedef struct {
 } Pair;
 
 Pair exact_sum(Formula *f, Value *larger, Value *smaller);
-
-/* Without FMA, the product of the operands' lower halves may be rounded. */
-Pair exact_product(Formula *f, Value *x, Value *y);
+Pair exact_product(Formula *f, Value *x, Value *y); /* needs FMA */

@@ -1,5 +1,5 @@
 /* The math functions as formulas. Each gives C's special values, in all lanes but those that it
- * names in `hard_lanes`. */
+ * names in `hard_lanes`; or it builds nothing and gives NULL, where libm is faster. */
 #pragma once
 
 #include "transform/math/formula.h"

@@ -97,8 +97,29 @@ static Value *with_sign_of_power(Formula *f, Value *size, Value *x, Value *y)
     return choose(f, build_cmpf(f->b, FCMP_OEQ, n.value, y), of_whole, of_fraction);
 }
 
+/* x^2 -> x x;  x^3 -> x x x;  x^-1 -> 1 / x;  x^0.5 -> sqrt x, but 0 for -0 and inf for -inf */
+static Value *simple_power(Formula *f, Value *x, Attr *y)
+{
+    if (y == float_attr(f->type, 2))
+        return times(f, x, x);
+    if (y == float_attr(f->type, 3))
+        return times(f, times(f, x, x), x);
+    if (y == float_attr(f->type, -1))
+        return over(f, number(f, 1), x);
+    if (y != float_attr(f->type, 0.5))
+        return NULL;
+    Value *root = magnitude(f, build_unary(f->b, OP_MATH_SQRT, x));
+    return choose(f, compare(f, x, FCMP_OEQ, -INFINITY), number(f, INFINITY), root);
+}
+
 Value *expand_pow(Formula *f, Value *x, Value *y)
 {
+    Value *simple = simple_power(f, x, constant_of(y));
+    if (simple)
+        return simple;
+    if (is_double(f) && !f->has_fma)
+        return NULL; /* exact products would cost more than libm's whole call */
+
     Value *base = magnitude(f, x);
     Value *is_huge = compare(f, magnitude(f, y), FCMP_UGE, ldexp(1, f->fraction_bits - 1));
     f->hard_lanes = build_or(f->b, is_huge, compare(f, base, FCMP_UEQ, INFINITY));
