@@ -111,7 +111,9 @@ Op *build_lane_by_lane(Builder *b, const Op *op, Value *mask)
     Values inputs = {0};
     FOR_EACH (operand, op->operands)
         PUSH(b->arena, inputs, build_flattened(b, operand));
-    Op *each = build_each_lane(b, build_flattened(b, mask), inputs, TYPES(inputs.items[0]->type));
+    mask = build_flattened(b, mask);
+    Type *flat = with_element(mask->type, op_result(op)->type->element);
+    Op *each = build_each_lane(b, mask, inputs, TYPES(flat));
     Builder body = builder_in(each, 0);
     OpSpec scalar = {.code = op_code(op), .operands = SLICE(body.block->args, 1, inputs.count + 1)};
     build_lane_yield(&body, build_op(&body, scalar)->results);
