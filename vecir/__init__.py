@@ -10,6 +10,8 @@ except ModuleNotFoundError as missing:
         "`pip install -e .`; to use an installed vecir, leave the checkout's folder."
     ) from None
 
+from . import dialects
+from ._builder.functions import build
 from ._errors import CompileError, Error, ParseError, PerformanceWarning, VerifyError
 from ._inspection import Inspection
 from ._module import Executable, Module, Op, compile, parse, passes
@@ -26,7 +28,9 @@ __all__ = [
     "ParseError",
     "PerformanceWarning",
     "VerifyError",
+    "build",
     "compile",
+    "dialects",
     "parse",
     "passes",
 ]

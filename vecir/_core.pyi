@@ -32,9 +32,15 @@ class Builder:
         operands: list[Value] | list[list[Value]],
         result_types: list[str],
         attributes: dict[str, str],
-        bodies: list[Block],
+        bodies: list[Block] | list[list[Block]],
+        successors: list[Block] = ...,
+        verifies: bool = False,
         /,
     ) -> list[Value]: ...
+    def include(self, module: Module, /) -> None: ...
+    def function_signature(self, name: str, /) -> tuple[str, list[str], list[str]] | None: ...
+    @staticmethod
+    def op_rows() -> list[tuple[str, str, str, bool, bool, bool]]: ...
     def finish(self) -> Module: ...
 
 @final

@@ -9,6 +9,7 @@
 #include "ir/dominance.h"
 #include "ir/spelling.h"
 #include "runtime/symbols.h"
+#include "transform/abi.h"
 
 /* A name that LLVM, the linker or the runtime would give a meaning to is spelled out in hex. */
 const char *linker_name(Arena *arena, const char *name)
@@ -29,6 +30,17 @@ const char *linker_name(Arena *arena, const char *name)
 
 /* Types and constants. */
 
+/* LLVM ends the process if it runs out of memory for an object file, or of addresses. */
+enum { MOST_ARRAY_BYTES = 1 << 30 };
+
+/* A bound, which counts an empty dimension as one element. */
+static double array_bytes(const Type *type)
+{
+    return type->kind == TYPE_LLVM_ARRAY
+               ? (double)max_int(element_count(type), 1) * array_bytes(type->element)
+               : (double)byte_size(type);
+}
+
 LLVMTypeRef translate_type(Translation *t, Type *type)
 {
     if (!is_llvm_type(type))
@@ -44,6 +56,9 @@ LLVMTypeRef translate_type(Translation *t, Type *type)
     case TYPE_VECTOR:
         return LLVMVectorType(translate_type(t, type->element), (unsigned)element_count(type));
     case TYPE_LLVM_ARRAY:
+        if (array_bytes(type) > MOST_ARRAY_BYTES)
+            fail(ERROR_COMPILE, t->op->loc, "%s is larger than the limit of %d bytes",
+                 type_text(type), MOST_ARRAY_BYTES);
         return LLVMArrayType(translate_type(t, type->element), (unsigned)element_count(type));
     default:
         return LLVMPointerType(LLVMInt8TypeInContext(t->context), 0);
@@ -273,6 +288,8 @@ LLVMValueRef build_instruction(Translation *t, Op *op, LLVMValueRef *args, LLVMT
                           byte_type(t));
     case OP_LLVM_RETURN:
         return op->operands.count ? LLVMBuildRet(b, args[0]) : LLVMBuildRetVoid(b);
+    case OP_LLVM_UNREACHABLE:
+        return LLVMBuildUnreachable(b);
     case OP_LLVM_BR:
         return LLVMBuildBr(b, translate_edge(t, op, 0));
     case OP_LLVM_COND_BR:
@@ -376,9 +393,25 @@ static LLVMValueRef declare_global(Translation *t, Op *op, const char *name)
     return with_alignment(op, global);
 }
 
+/* Text can claim that any function is an entry, and Python would call it. */
+static void require_callable_entry(Op *op)
+{
+    Type *pointer = pointer_type(op->ctx);
+    Attr *linkage = op_attr(op, "linkage");
+    if (!op_block(op, 0) || (linkage && !equal(dialect_attr_body(linkage), "external")) ||
+        !types_equal(signature_of(op)->inputs, TYPES(pointer, pointer)) ||
+        !types_equal(signature_of(op)->results, TYPES(int_type(op->ctx, 32))))
+        fail(ERROR_COMPILE, op->loc,
+             "'" ENTRY_TYPE_ATTR "' marks the functions that convert-to-llvm writes, and @%s is "
+             "not of their form",
+             op_text(op, "sym_name"));
+}
+
 static void declare_symbol(Translation *t, Op *op)
 {
     t->op = op;
+    if (is_op(op, OP_LLVM_FUNC) && op_attr(op, ENTRY_TYPE_ATTR))
+        require_callable_entry(op);
     if (!is_op(op, OP_LLVM_FUNC) && !is_op(op, OP_LLVM_GLOBAL))
         fail(ERROR_COMPILE, op->loc, "cannot compile '%s' outside a function", op->def->name);
     bool is_defined = is_op(op, OP_LLVM_GLOBAL) || op_block(op, 0);

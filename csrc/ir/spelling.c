@@ -144,6 +144,8 @@ void append_type(Buffer *out, const Type *type)
         break;
     case TYPE_POINTER:
         append(out, "!llvm.ptr");
+        if (type->space)
+            append_format(out, "<%" PRId64 ">", constant_bits(type->space, 0));
         break;
     case TYPE_LLVM_ARRAY:
         append_format(out, "!llvm.array<%" PRId64 " x %s>", type->shape.items[0],

@@ -2,9 +2,11 @@
  * first and given to its op afterwards, when the op's result types are known. */
 #include "python/core.h"
 
+#include "dialect/func/func.h"
 #include "ir/spelling.h"
 #include "ir/verify.h"
 #include "text/parser.h"
+#include "text/printer.h"
 
 typedef struct {
     PyObject_HEAD
@@ -123,15 +125,41 @@ static bool encloses(const Block *outer, const Block *block)
     return block != NULL;
 }
 
+/* Either one block, or a list of them. */
+static Region *region_from(PyObject *builder, PyObject *body, const Builder *b)
+{
+    Region *region = create_region(b->ctx);
+    bool is_list = PyList_Check(body);
+    for (Py_ssize_t i = 0; i < (is_list ? PyList_GET_SIZE(body) : 1); i++) {
+        Block *block =
+            target_of(builder, &BlockType, is_list ? PyList_GET_ITEM(body, i) : body, b->loc);
+        if (block->region || encloses(block, b->block))
+            fail(ERROR_VERIFY, b->loc, "a block can be the body of only one op, outside itself");
+        append_block(region, block);
+    }
+    return region;
+}
+
+/* The op's block may have no parent yet, so the hook sees it as standing in the module. */
+static void verify_alone(Op *op, Op *module)
+{
+    Block *stand_in = create_block(op->ctx, NO_TYPES);
+    region_of(stand_in)->op = module;
+    move_op(op, stand_in, NULL);
+    if (op->def->verify)
+        op->def->verify(op);
+}
+
 static PyObject *add_op_body(PyObject *self, PyObject *args)
 {
     Context *ctx = context_of(self);
-    PyObject *where, *operands, *types, *attrs, *bodies;
+    PyObject *where, *operands, *types, *attrs, *bodies, *successors = NULL;
     const char *name;
+    int verifies = false;
     Loc loc;
-    if (!PyArg_ParseTuple(args, "O(sii)sO!O!O!O!", &where, &loc.file, &loc.line, &loc.column, &name,
-                          &PyList_Type, &operands, &PyList_Type, &types, &PyDict_Type, &attrs,
-                          &PyList_Type, &bodies))
+    if (!PyArg_ParseTuple(args, "O(sii)sO!O!O!O!|O!p", &where, &loc.file, &loc.line, &loc.column,
+                          &name, &PyList_Type, &operands, &PyList_Type, &types, &PyDict_Type,
+                          &attrs, &PyList_Type, &bodies, &PyList_Type, &successors, &verifies))
         return NULL;
     loc.file = intern(ctx, loc.file);
     const OpDef *def = find_op_def(ctx->ops, name);
@@ -143,18 +171,87 @@ static PyObject *add_op_body(PyObject *self, PyObject *args)
                    .results = types_from(ctx, types, loc),
                    .attrs = attrs_from(ctx, def, attrs, loc)};
     add_operands(self, &spec, operands, loc, false);
-    for (Py_ssize_t i = 0; i < PyList_GET_SIZE(bodies); i++) {
-        Block *body = target_of(self, &BlockType, PyList_GET_ITEM(bodies, i), loc);
-        if (body->region || encloses(body, b.block))
-            fail(ERROR_VERIFY, loc, "a block can be the body of only one op, outside itself");
-        PUSH(ctx->arena, spec.regions, region_of(body));
-    }
+    for (Py_ssize_t i = 0; i < PyList_GET_SIZE(bodies); i++)
+        PUSH(ctx->arena, spec.regions, region_from(self, PyList_GET_ITEM(bodies, i), &b));
+    for (Py_ssize_t i = 0; successors && i < PyList_GET_SIZE(successors); i++)
+        PUSH(ctx->arena, spec.successors,
+             target_of(self, &BlockType, PyList_GET_ITEM(successors, i), loc));
     Op *op = create_op(ctx, loc, spec);
     verify_signature(op);
-    move_op(op, b.block, NULL);
+    if (verifies)
+        verify_alone(op, ((BuilderObject *)self)->module);
+
+    /* A constant may still join a block that has ended, for the blocks that follow it. */
+    Op *last = b.block->last;
+    bool is_late = last && has_trait(last, TRAIT_TERMINATOR) && has_trait(op, TRAIT_CONSTANT);
+    move_op(op, b.block, is_late ? last : NULL);
     return value_handles(self, op->results);
 }
 static PROTECTED(add_op)
+
+/* Copies another module's symbols. One that came in before, by any way, is not copied again. */
+static PyObject *include_body(PyObject *self, PyObject *args)
+{
+    PyObject *other;
+    if (!PyArg_ParseTuple(args, "O!", &ModuleType, &other))
+        return NULL;
+    Op *module = ((BuilderObject *)self)->module;
+    Builder b = builder_at_end(op_block(module, 0), NO_LOC);
+    Map mapping = {0};
+    FOR_EACH_OP (op, op_block(working_copy(other), 0)) {
+        const char *name = op_attr(op, "sym_name") ? op_text(op, "sym_name") : NULL;
+        Op *twin = name ? lookup_symbol(module, name) : NULL;
+        if (!twin)
+            clone_op(&b, op, &mapping);
+        else if (!equal(op_to_text(b.arena, twin, true), op_to_text(b.arena, op, true)))
+            fail(ERROR_VERIFY, NO_LOC, "the module already has another @%s", name);
+    }
+    Py_RETURN_NONE;
+}
+static PROTECTED(include)
+
+static PyObject *type_names(Types types)
+{
+    PyObject *names = defer_decref(PyList_New(0));
+    FOR_EACH (type, types)
+        if (!names || !append_new(names, to_str(type_text(type))))
+            return NULL;
+    return names;
+}
+
+static PyObject *function_signature_body(PyObject *self, PyObject *args)
+{
+    const char *name;
+    if (!PyArg_ParseTuple(args, "s", &name))
+        return NULL;
+    Op *function = lookup_symbol(((BuilderObject *)self)->module, name);
+    if (!is_op(function, OP_FUNC_FUNC) && !is_op(function, OP_LLVM_FUNC))
+        Py_RETURN_NONE;
+    PyObject *inputs = type_names(signature_of(function)->inputs);
+    return Py_BuildValue("sOO", function->def->name, inputs,
+                         inputs ? type_names(signature_of(function)->results) : NULL);
+}
+static PROTECTED(function_signature)
+
+/* For each op: its name, signature and syntax, and whether it infers its result types, is a
+ * terminator, and is elementwise. */
+static PyObject *op_rows_body(PyObject *self, PyObject *args)
+{
+    (void)self, (void)args;
+    const OpTable *table = all_ops();
+    PyObject *rows = PyList_New(0);
+    for (int code = 0; rows && code < table->count; code++) {
+        const OpDef *def = table->by_code[code];
+        if (!append_new(rows, Py_BuildValue("sssNNN", def->name, def->signature,
+                                            def->syntax ? def->syntax : "",
+                                            PyBool_FromLong(def->infer != NULL),
+                                            PyBool_FromLong(def->traits & TRAIT_TERMINATOR),
+                                            PyBool_FromLong(def->traits & TRAIT_ELEMENTWISE))))
+            Py_CLEAR(rows);
+    }
+    return rows;
+}
+static PROTECTED(op_rows)
 
 static PyObject *new_block_body(PyObject *self, PyObject *args)
 {
@@ -227,6 +324,9 @@ static PyMethodDef builder_methods[] = {
     {"new_block", new_block, METH_VARARGS, NULL},
     {"add_argument", add_argument, METH_VARARGS, NULL},
     {"top_block", top_block, METH_NOARGS, NULL},
+    {"include", include, METH_VARARGS, NULL},
+    {"function_signature", function_signature, METH_VARARGS, NULL},
+    {"op_rows", op_rows, METH_NOARGS | METH_STATIC, NULL},
     {"finish", finish, METH_NOARGS, NULL},
     {0},
 };

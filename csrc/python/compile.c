@@ -28,6 +28,7 @@ static bool read_job(PyObject *args, Job *job)
 
 static void run_to_vector_ir(Job *job, const Observer *observer)
 {
+    run_pipeline(job->module, preparing_pipeline, &job->cpu.target, observer);
     run_pipeline(job->module, job->inserts_checks ? checking_pipeline : "", &job->cpu.target,
                  observer);
     run_pipeline(job->module, vectorizing_pipeline, &job->cpu.target, observer);

@@ -107,10 +107,24 @@ static Type *parse_llvm_part(Parser *p)
     return parse_type(p);
 }
 
+/* (`<` address-space `>`)? */
+static Type *parse_pointer(Parser *p)
+{
+    Type key = *pointer_type(p->ctx);
+    if (accept(p, "<")) {
+        if (!isdigit((unsigned char)peek(p)))
+            expected(p, "an address space, since pointers have no element type");
+        int64_t space = parse_integer(p);
+        key.space = space ? i64_attr(p->ctx, space) : NULL;
+        expect(p, ">");
+    }
+    return unique_type(p->ctx, key);
+}
+
 static Type *parse_llvm_type_named(Parser *p, const char *name, Loc loc)
 {
-    if (equal(name, "ptr") && peek(p) != '<')
-        return pointer_type(p->ctx);
+    if (equal(name, "ptr"))
+        return parse_pointer(p);
     if (!equal(name, "array") && !equal(name, "func"))
         parse_error(loc, "the type !llvm.%s%s is not supported", name,
                     peek(p) == '<' ? "<...>" : "");

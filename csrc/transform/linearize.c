@@ -1,6 +1,7 @@
 #include "transform/linearize.h"
 
 #include "dialect/arith/arith.h"
+#include "dialect/vector/gather.h"
 
 Reach build_reach(Builder *b, Layout layout)
 {
@@ -19,22 +20,8 @@ Reach build_reach(Builder *b, Layout layout)
 static bool is_linear(Access access)
 {
     return access.indices.count == 1 && has_unit_inner_stride(access.base->type) &&
-           is_constant_int(access.indices.items[0], 0);
-}
-
-static Value *build_offsets(Builder *b, Access access, Values strides, Value *start, Type *element)
-{
-    int leading = access.indices.count - access.index_vectors.count;
-    for (int d = 0; d < access.indices.count; d++)
-        start = build_add(b, start, build_mul(b, access.indices.items[d], strides.items[d]));
-    Type *type = access.index_vectors.items[0]->type;
-    Value *offsets = build_splat(b, build_int_cast(b, start, element, false), type);
-    for (int i = 0; i < access.index_vectors.count; i++) {
-        Value *index = build_int_cast(b, access.index_vectors.items[i], element, false);
-        Value *stride = build_int_cast(b, strides.items[leading + i], element, false);
-        offsets = build_add(b, offsets, build_mul(b, index, build_splat(b, stride, type)));
-    }
-    return offsets;
+           is_constant_int(access.indices.items[0], 0) &&
+           access.index_vectors.items[0]->type->element->sign == SIGNLESS;
 }
 
 Access linearize_access(Builder *b, Access access, bool base_is_small)
@@ -43,13 +30,15 @@ Access linearize_access(Builder *b, Access access, bool base_is_small)
     if (!is_linear(access)) {
         Layout layout = build_layout(b, access.base);
         Reach reach = build_reach(b, layout);
-        offsets =
-            build_offsets(b, access, layout.strides, build_sub(b, build_index(b, 0), reach.below),
-                          base_is_small ? int_type(b->ctx, 32) : index_type(b->ctx));
+        offsets = build_lane_offsets(b, access, layout.strides,
+                                     build_sub(b, build_index(b, 0), reach.below),
+                                     base_is_small ? int_type(b->ctx, 32) : index_type(b->ctx));
         Value *size = build_with_int(b, OP_ARITH_ADDI, build_sub(b, reach.above, reach.below), 1);
+        FOR_EACH (length, layout.sizes)
+            size = build_select(b, build_cmpi_with(b, CMP_EQ, length, 0), length, size);
         layout.offset = build_add(b, layout.offset, reach.below);
         layout.sizes = layout.strides = access.indices = NO_VALUES;
-        PUSH(b->arena, layout.sizes, build_with_int(b, OP_ARITH_MAXSI, size, 0));
+        PUSH(b->arena, layout.sizes, size);
         PUSH(b->arena, layout.strides, build_index(b, 1));
         PUSH(b->arena, access.indices, build_index(b, 0));
         access.base = build_view(b, layout);

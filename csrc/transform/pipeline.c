@@ -7,6 +7,7 @@ const Target generic_target = {
 
 #define CLEAN_UP "canonicalize,cse,loop-invariant-code-motion"
 
+const char *const preparing_pipeline = "raise-llvm-functions";
 const char *const checking_pipeline = "insert-checks";
 const char *const vectorizing_pipeline = CLEAN_UP ",vectorize," CLEAN_UP;
 const char *const lowering_pipeline =

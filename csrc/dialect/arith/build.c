@@ -93,6 +93,9 @@ Value *build_select(Builder *b, Value *condition, Value *if_true, Value *if_fals
 Value *build_int_cast(Builder *b, Value *value, Type *element, bool is_unsigned)
 {
     Type *from = element_of(value->type);
+    if (is_vector(value->type) && from->sign != SIGNLESS)
+        value = build_cast(b, OP_VECTOR_BITCAST, value,
+                           with_element(value->type, int_type(b->ctx, from->width)));
     OpCode code = is_unsigned ? OP_ARITH_EXTUI : OP_ARITH_EXTSI;
     if (from->kind == TYPE_INDEX || element->kind == TYPE_INDEX)
         code = is_unsigned ? OP_ARITH_INDEX_CASTUI : OP_ARITH_INDEX_CAST;

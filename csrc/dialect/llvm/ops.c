@@ -20,6 +20,20 @@ bool is_llvm_op(const Op *op)
     return starts_with(op->def->name, "llvm.");
 }
 
+static void verify_llvm_type(Op *op, const Type *type)
+{
+    if (!is_llvm_type(type))
+        op_error(op, "cannot use %s, which LLVM has no type for", type_text(type));
+}
+
+static void verify_llvm_types(Op *op)
+{
+    FOR_EACH (operand, op->operands)
+        verify_llvm_type(op, operand->type);
+    FOR_EACH (result, op->results)
+        verify_llvm_type(op, result->type);
+}
+
 /* Functions and globals. */
 
 static Attr *parse_linkage(Parser *p)
@@ -52,6 +66,13 @@ static void verify_func(Op *op)
     verify_function(op, TYPE_LLVM_FUNCTION);
     if (signature_of(op)->results.count > 1)
         op_error(op, "gives at most one result");
+    FOR_EACH (input, signature_of(op)->inputs)
+        verify_llvm_type(op, input);
+    FOR_EACH (result, signature_of(op)->results)
+        verify_llvm_type(op, result);
+    Attr *linkage = op_attr(op, "linkage");
+    if (!op_block(op, 0) && linkage && !equal(dialect_attr_body(linkage), "external"))
+        op_error(op, "has no body, so its linkage must be external");
 }
 
 static void verify_return(Op *op)
@@ -92,11 +113,17 @@ static Type *initializer_type(Attr *value)
                     .element = text ? int_type(ctx, 8) : value->type->element});
 }
 
-/* linkage? `constant`? @name `(` value? `)` dict? (`:` type)? */
+/* By the value of the attribute `unnamed_addr`. */
+static const char *const address_keywords[] = {NULL, "local_unnamed_addr", "unnamed_addr"};
+
+/* linkage? address-keyword? `constant`? @name `(` value? `)` dict? (`:` type)? */
 static void parse_global(Parser *p, OpSpec *spec)
 {
     Context *ctx = p->ctx;
     named_set(ctx, &spec->attrs, "linkage", parse_linkage(p));
+    for (int i = 1; i < COUNT_OF(address_keywords); i++)
+        if (accept(p, address_keywords[i]))
+            named_set(ctx, &spec->attrs, "unnamed_addr", i64_attr(ctx, i));
     named_set(ctx, &spec->attrs, "constant", accept(p, "constant") ? unit_attr(ctx) : NULL);
     named_set(ctx, &spec->attrs, "sym_name", string_attr(ctx, parse_symbol_name(p)));
     expect(p, "(");
@@ -115,13 +142,17 @@ static void print_global(Printer *p, Op *op)
 {
     Attr *value = op_attr(op, "value");
     print_linkage(p, op);
+    for (int i = 1; i < COUNT_OF(address_keywords); i++)
+        if (op_attr(op, "unnamed_addr") == i64_attr(op->ctx, i))
+            append_format(&p->out, " %s", address_keywords[i]);
     print(p, op_attr(op, "constant") ? " constant " : " ");
     append_symbol(&p->out, op_text(op, "sym_name"));
     print(p, "(");
     if (value)
         append_attr(&p->out, value);
     print(p, ")");
-    print_attr_dict(p, op, NAMES("linkage", "constant", "sym_name", "value", "global_type"));
+    print_attr_dict(
+        p, op, NAMES("linkage", "unnamed_addr", "constant", "sym_name", "value", "global_type"));
     if (!value || value->kind != ATTR_STRING)
         append_format(&p->out, " : %s", attr_text(op_attr(op, "global_type")));
 }
@@ -131,6 +162,7 @@ static void verify_global(Op *op)
     Attr *value = op_attr(op, "value");
     Type *type = op_attr(op, "global_type")->type;
     verify_alignment(op);
+    verify_llvm_type(op, type);
     if (op_block(op, 0))
         op_error(op, "takes its value as an attribute; regions are not supported");
     if (value && initializer_type(value) != type)
@@ -148,6 +180,7 @@ static void verify_addressof(Op *op)
 static void verify_constant(Op *op)
 {
     Type *given = op_attr(op, "value")->type, *type = op_result(op)->type;
+    verify_llvm_types(op);
     bool both_ints = is_integer(element_of(given)) && is_integer(element_of(type));
     if (element_count(given) != element_count(type) || is_shaped(given) != is_shaped(type) ||
         (!both_ints && element_of(given) != element_of(type)))
@@ -156,15 +189,45 @@ static void verify_constant(Op *op)
 
 /* Memory. */
 
-/* `inbounds`? %base `[` (%index | integer),* `]` dict? `:` function-type `,` type */
+static void verify_memory_op(Op *op)
+{
+    verify_llvm_types(op);
+    verify_alignment(op);
+    if (op_attr(op, "elem_type"))
+        verify_llvm_type(op, op_attr(op, "elem_type")->type);
+}
+
+/* The bits of `noWrapFlags`. An address that stays in bounds does not wrap as a signed number. */
+enum { GEP_NUSW = 2, GEP_INBOUNDS = 1 | GEP_NUSW, GEP_NUW = 4 };
+
+static Attr *parse_gep_flags(Parser *p)
+{
+    int flags = 0;
+    do
+        flags |= accept(p, "inbounds") ? GEP_INBOUNDS
+                 : accept(p, "nusw")   ? GEP_NUSW
+                 : accept(p, "nuw")    ? GEP_NUW
+                                       : 0;
+    while (flags && accept(p, "|"));
+    return int_attr(int_type(p->ctx, 32), flags);
+}
+
+static void print_gep_flags(Printer *p, Op *op)
+{
+    int64_t flags = op_attr(op, "noWrapFlags") ? op_int(op, "noWrapFlags") : 0;
+    if (flags & GEP_NUSW)
+        print(p, (flags & GEP_INBOUNDS) == GEP_INBOUNDS ? " inbounds" : " nusw");
+    if (flags & GEP_NUW)
+        print(p, flags & GEP_NUSW ? "|nuw" : " nuw");
+}
+
+/* flags? %base `[` (%index | integer),* `]` dict? `:` function-type `,` type */
 static void parse_gep(Parser *p, OpSpec *spec)
 {
     Context *ctx = p->ctx;
     Operands operands = {0};
     Ints constants = {0};
-    /* Promises that the address does not wrap are not trusted, so they are not kept. */
-    while (accept(p, "inbounds") || accept(p, "nusw") || accept(p, "nuw"))
-        accept(p, "|");
+    named_set(ctx, &spec->attrs, "noWrapFlags", parse_gep_flags(p));
     PUSH(p->arena, operands, parse_operand(p));
     expect(p, "[");
     while (list_continues(p, constants.count, "]")) {
@@ -189,6 +252,7 @@ static void parse_gep(Parser *p, OpSpec *spec)
 static void print_gep(Printer *p, Op *op)
 {
     Ints constants = op_ints(op, "rawConstantIndices");
+    print_gep_flags(p, op);
     print(p, " ");
     print_value(p, op_operand(op, 0));
     for (int i = 0, used = 1; i < constants.count; i++) {
@@ -208,6 +272,7 @@ static void print_gep(Printer *p, Op *op)
 static void verify_gep(Op *op)
 {
     Ints constants = op_ints(op, "rawConstantIndices");
+    verify_memory_op(op);
     if (constants.count == 0 || ints_count(constants, DYNAMIC_GEP_INDEX) != op->operands.count - 1)
         op_error(op, "needs at least one index, and an operand for each dynamic one");
     Type *indexed = op_attr(op, "elem_type")->type;
@@ -229,7 +294,7 @@ static void verify_masked_access(Op *op)
 {
     Type *address = op_named(op, "address")->type;
     Type *pointers = with_element(op_named(op, "mask")->type, pointer_type(op->ctx));
-    verify_alignment(op);
+    verify_memory_op(op);
     if (is_vector(address) && address != pointers)
         op_error(op, "needs %s for its addresses, not %s", type_text(pointers), type_text(address));
 }
@@ -250,6 +315,7 @@ static Types infer_shufflevector(Op *op)
 
 static void verify_shufflevector(Op *op)
 {
+    verify_llvm_types(op);
     verify_types(op, "results", op->results, infer_shufflevector(op));
     Type *type = op_operand(op, 0)->type;
     Ints mask = op_ints(op, "mask");
@@ -261,6 +327,61 @@ static void verify_shufflevector(Op *op)
 }
 
 /* Arithmetic. */
+
+/* The bits of `overflowFlags`. */
+enum { NO_SIGNED_WRAP = 1, NO_UNSIGNED_WRAP = 2 };
+
+static Attr *parse_overflow_flags(Parser *p)
+{
+    int flags = 0;
+    expect(p, "<");
+    for (int i = 0; list_continues(p, i, ">"); i++) {
+        if (accept(p, "nsw"))
+            flags |= NO_SIGNED_WRAP;
+        else if (accept(p, "nuw"))
+            flags |= NO_UNSIGNED_WRAP;
+        else if (!accept(p, "none"))
+            expected(p, "nsw, nuw or none");
+    }
+    return int_attr(int_type(p->ctx, 32), flags);
+}
+
+/* operands (`overflow<` flags `>`)? dict? `:` type (`to` type)? */
+static void parse_wrapping(Parser *p, OpSpec *spec)
+{
+    Operands operands = parse_operands(p);
+    if (accept(p, "overflow"))
+        named_set(p->ctx, &spec->attrs, "overflowFlags", parse_overflow_flags(p));
+    parse_attr_dict(p, &spec->attrs);
+    expect(p, ":");
+    Type *type = parse_type(p);
+    FOR_EACH (operand, operands)
+        PUSH(p->arena, spec->operands, resolve(p, operand, type));
+    if (spec->code == OP_LLVM_TRUNC) {
+        expect(p, "to");
+        PUSH(p->arena, spec->results, parse_type(p));
+    }
+}
+
+static void print_wrapping(Printer *p, Op *op)
+{
+    static const char *const spellings[] = {"", " overflow<nsw>", " overflow<nuw>",
+                                            " overflow<nsw, nuw>"};
+    int64_t flags = op_attr(op, "overflowFlags") ? op_int(op, "overflowFlags") : 0;
+    print(p, " ");
+    print_values(p, op->operands);
+    print(p, spellings[flags & (NO_SIGNED_WRAP | NO_UNSIGNED_WRAP)]);
+    print_attr_dict(p, op, NAMES("overflowFlags"));
+    append_format(&p->out, " : %s", type_text(op_operand(op, 0)->type));
+    if (is_op(op, OP_LLVM_TRUNC))
+        append_format(&p->out, " to %s", type_text(op_result(op)->type));
+}
+
+static void verify_llvm_select(Op *op)
+{
+    verify_llvm_types(op);
+    verify_select(op);
+}
 
 static void print_comparison(Printer *p, Op *op)
 {
@@ -277,6 +398,7 @@ static void verify_cast(Op *op)
     Type *from = op_operand(op, 0)->type, *to = op_result(op)->type;
     int before = element_of(from)->width, after = element_of(to)->width;
     bool valid = true;
+    verify_llvm_types(op);
     if (is_op(op, OP_LLVM_BITCAST))
         valid =
             static_product(before, element_count(from)) == static_product(after, element_count(to));

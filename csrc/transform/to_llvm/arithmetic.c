@@ -84,6 +84,7 @@ static Value *emit_counterpart(Converter *c, Op *op)
     FOR_EACH (slot, ctx->ops->by_code[spec.code]->slots.attrs) {
         Attr *value = slot.form == FORM_DIALECT ? harmless_flags(op)
                       : slot.form == FORM_BOOL  ? int_attr(bool_type(ctx), false)
+                      : slot.optional           ? NULL
                                                 : i64_attr(ctx, op_int(op, slot.name));
         PUSH(ctx->arena, spec.attrs, (NamedAttr){slot.name, value});
     }

@@ -36,10 +36,15 @@ static Value *emit_call(Converter *c, const char *name, Values args, Type *resul
 Value *call_runtime(Converter *c, const char *name, Values args, Type *result)
 {
     name = format(c->b.arena, "vecir.%s", name);
-    if (!lookup_symbol(c->module, name)) {
+    Types inputs = types_of(c->b.ctx, args), results = result ? TYPES(result) : NO_TYPES;
+    Op *declared = lookup_symbol(c->module, name);
+    if (!declared) {
         Builder top = builder_at_start(op_block(c->module, 0), c->b.loc);
-        add_function(&top, name, types_of(top.ctx, args), result ? TYPES(result) : NO_TYPES,
-                     "external");
+        add_function(&top, name, inputs, results, "external");
+    } else if (!is_op(declared, OP_LLVM_FUNC) || op_block(declared, 0) ||
+               !types_equal(signature_of(declared)->inputs, inputs) ||
+               !types_equal(signature_of(declared)->results, results)) {
+        fail(ERROR_COMPILE, declared->loc, "the name @%s belongs to the runtime", name);
     }
     return emit_call(c, name, args, result);
 }

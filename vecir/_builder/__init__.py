@@ -1,0 +1,1 @@
+"""What lies behind `vecir.build` and `vecir.dialects`."""

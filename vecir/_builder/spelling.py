@@ -1,0 +1,87 @@
+"""Types and literals as MLIR spells them, which is how the core takes them."""
+
+from __future__ import annotations
+
+import math
+import re
+from typing import Any
+
+import numpy as np
+
+_SHAPED = re.compile(
+    r"(vector|memref|tensor)<((?:(?:\d+|\?|\*|\[\d+\])x)*)(vector<[^>]*>|!llvm\.ptr<\d+>|[!.\w]+)"
+)
+
+# The width of each float type, and how many of its bits are the fraction.
+_FLOATS = {"f16": (16, 10), "bf16": (16, 7), "f32": (32, 23), "f64": (64, 52)}
+
+
+def kind_of(type: str) -> str:
+    """One of vector, memref, tensor and scalar."""
+    match = _SHAPED.match(type)
+    return match[1] if match else "scalar"
+
+
+def shape_of(type: str) -> list[str]:
+    match = _SHAPED.match(type)
+    return match[2].split("x")[:-1] if match else []
+
+
+def element_of(type: str) -> str:
+    match = _SHAPED.match(type)
+    return match[3] if match else type
+
+
+def shaped(kind: str, shape: Any, element: str) -> str:
+    return f"{kind}<{''.join(f'{size}x' for size in shape)}{element}>"
+
+
+def with_element(type: str, element: str) -> str:
+    return element if kind_of(type) == "scalar" else shaped(kind_of(type), shape_of(type), element)
+
+
+def is_float(type: str) -> bool:
+    return element_of(type) in _FLOATS
+
+
+def own_element(literal: Any, integer: str = "index") -> str:
+    """The element type of numbers that nothing around them gives one."""
+    dtype = np.asarray(literal).dtype
+    if dtype.kind == "b":
+        return "i1"
+    if dtype.kind == "f" or isinstance(literal, np.ndarray | np.generic):
+        return f"{'f' if dtype.kind == 'f' else 'i'}{8 * dtype.itemsize}"
+    return integer
+
+
+def _float_text(number: float, element: str) -> str:
+    if math.isfinite(number):
+        return f"{number:.17e}"
+    width, fraction = _FLOATS[element]
+    infinity = (1 << width - 1) - (1 << fraction)
+    return hex(infinity | (number == -math.inf) << width - 1 | math.isnan(number) << fraction - 1)
+
+
+def numbers_text(literal: Any, element: str) -> str:
+    """A number, or nested lists of them. Raises ValueError if `element` cannot hold that kind."""
+    if isinstance(literal, np.ndarray | np.generic):
+        literal = literal.tolist()
+    if isinstance(literal, list | tuple | range):
+        return f"[{', '.join(numbers_text(item, element) for item in literal)}]"
+    if not isinstance(literal, int | float):
+        raise ValueError(f"expected a value or a number, not {literal!r}")
+    if element in _FLOATS:
+        return _float_text(float(literal), element)
+    if isinstance(literal, float):
+        raise ValueError(f"{literal!r} is not an integer, so it cannot be of type {element}")
+    return str(int(literal))
+
+
+def constant_text(literal: Any, type: str) -> str:
+    numbers = numbers_text(literal, element_of(type))
+    return f"{numbers} : {type}" if kind_of(type) == "scalar" else f"dense<{numbers}> : {type}"
+
+
+def quoted(text: str) -> str:
+    plain = set(range(ord(" "), ord("~") + 1)) - set(b'"\\')
+    return '"' + "".join(chr(c) if c in plain else f"\\{c:02X}" for c in text.encode()) + '"'

@@ -1,0 +1,13 @@
+# Made from the op table by `python -m vecir._builder.stubs`.
+# ruff: noqa
+# fmt: off
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from .._builder import functions as _functions, structured as _structured
+from .._builder.regions import Block
+from .._builder.values import Operand, Operands, Value
+
+def alloc_tensor(sizes: Operands, type: str, copy: Operand | None = None, size_hint: Operand | None = None, *, memory_space: Any = None) -> Value: ...
+def to_buffer(tensor: Operand, *, read_only: bool | None = None, type: str | None = None) -> Value: ...
+def to_tensor(buffer: Operand, *, restrict: bool | None = None, writable: bool | None = None, type: str | None = None) -> Value: ...

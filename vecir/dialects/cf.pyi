@@ -1,0 +1,13 @@
+# Made from the op table by `python -m vecir._builder.stubs`.
+# ruff: noqa
+# fmt: off
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from .._builder import functions as _functions, structured as _structured
+from .._builder.regions import Block
+from .._builder.values import Operand, Operands, Value
+
+def assert_(condition: Operand, msg: str) -> None: ...
+def br(dest: Block, args: Operands = ()) -> None: ...
+def cond_br(condition: Operand, true_dest: Block, false_dest: Block, true_args: Operands = (), false_args: Operands = (), *, branch_weights: Sequence[int] | None = None) -> None: ...

@@ -1,0 +1,14 @@
+# Made from the op table by `python -m vecir._builder.stubs`.
+# ruff: noqa
+# fmt: off
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from .._builder import functions as _functions, structured as _structured
+from .._builder.regions import Block
+from .._builder.values import Operand, Operands, Value
+
+def fill(inputs: Operands, outputs: Operands, body: Callable[..., Any], *, type: Sequence[str] | None = None) -> Any: ...
+def generic(inputs: Operands, outputs: Operands, indexing_maps: Sequence[Any], iterator_types: Sequence[Any], body: Callable[..., Any], *, doc: str | None = None, library_call: str | None = None, type: Sequence[str] | None = None) -> Any: ...
+def index(dim: int, *, type: str | None = None) -> Value: ...
+def yield_(values: Operands = ()) -> None: ...

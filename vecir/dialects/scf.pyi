@@ -1,0 +1,15 @@
+# Made from the op table by `python -m vecir._builder.stubs`.
+# ruff: noqa
+# fmt: off
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from .._builder import functions as _functions, structured as _structured
+from .._builder.regions import Block
+from .._builder.values import Operand, Operands, Value
+
+def condition(condition: Operand, args: Operands = ()) -> None: ...
+for_ = _structured.for_
+if_ = _structured.if_
+while_ = _structured.while_
+def yield_(values: Operands = ()) -> None: ...

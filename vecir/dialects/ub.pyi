@@ -1,0 +1,11 @@
+# Made from the op table by `python -m vecir._builder.stubs`.
+# ruff: noqa
+# fmt: off
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from .._builder import functions as _functions, structured as _structured
+from .._builder.regions import Block
+from .._builder.values import Operand, Operands, Value
+
+def poison(type: str, *, value: str | None = None) -> Value: ...
