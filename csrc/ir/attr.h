@@ -8,7 +8,7 @@ typedef enum {
     ATTR_CONSTANT,    /* type; ints: one bit pattern if a scalar or a splat, else all, row-major */
     ATTR_DENSE_ARRAY, /* array<type: ints> */
     ATTR_STRING,      /* text, length */
-    ATTR_SYMBOL,      /* @text */
+    ATTR_SYMBOL,      /* @text, and ::@inner for each of its elements */
     ATTR_TYPE,        /* type */
     ATTR_ARRAY,       /* [elements] */
     ATTR_DICT,        /* elements: string, value, string, value..., sorted by name */

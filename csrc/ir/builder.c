@@ -124,6 +124,9 @@ Op *clone_op(Builder *b, Op *op, Map *mapping)
         PUSH(b->arena, spec.successors, copy ? copy : successor);
     }
 
+    while (spec.regions.count < op->regions.count)
+        PUSH(b->arena, spec.regions, create_region(ctx));
+
     Loc loc = op->loc;
     if (ctx != op->ctx && loc.file)
         loc.file = intern(ctx, loc.file);

@@ -164,7 +164,16 @@ Values op_slot_values(const Op *op, int slot)
 
 Values successor_args(const Op *op, int successor)
 {
-    return op_group(op, op->def->slots.operand_count - op->successors.count + successor);
+    const Signature *signature = &op->def->slots;
+    int last = signature->successors.count - 1;
+    if (successor < last || !signature->last_successor_repeats)
+        return op_group(op, signature->operand_count - 1 - last + successor);
+    Ints counts = op_ints(op, "case_operand_segments");
+    int start = 0;
+    for (int i = 0; i < successor - last; i++)
+        start += (int)counts.items[i];
+    Values args = op_group(op, signature->operand_count - 1);
+    return SLICE(args, start, start + (int)counts.items[successor - last]);
 }
 
 Attr *op_attr(const Op *op, const char *name)

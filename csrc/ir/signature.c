@@ -151,10 +151,11 @@ static const char *take_word(Reader *r)
     return arena_copy(r->arena, start, (size_t)(r->at - start));
 }
 
+/* A star before the closer is left. */
 static Names take_words_until(Reader *r, const char *closer)
 {
     Names words = {0};
-    while (!take(r, closer)) {
+    while (!take(r, closer) && *r->at != '*') {
         PUSH(r->arena, words, take_word(r));
         take(r, "|");
     }
@@ -225,8 +226,10 @@ Signature parse_signature(Arena *arena, const char *op_name, const char *text)
     read_value_slots(&r, &signature);
     if (take(&r, "regions("))
         signature.regions = take_words_until(&r, ")");
+    signature.regions_repeat = take(&r, "*)");
     if (take(&r, "successors("))
         signature.successors = take_words_until(&r, ")");
+    signature.last_successor_repeats = take(&r, "*)");
     require(&r, !*r.at && signature.values.count <= MAX_VALUE_SLOTS);
 
     for (int i = 0; i < signature.values.count; i++) {
@@ -353,6 +356,8 @@ bool attr_slot_accepts(const AttrSlot *slot, const Attr *attr)
     case FORM_INTS:
     case FORM_INTS32:
         return attr->type == int_type(attr->ctx, slot->form == FORM_INTS ? 64 : 32);
+    case FORM_SYMBOL:
+        return attr->elements.count == 0;
     case FORM_INT_LIST:
         FOR_EACH (element, attr->elements)
             if (!is_int_attr(element, 64))

@@ -18,7 +18,9 @@
  *     #dialect.name                 <any, flags>, where <none> is the same as no attribute
  *     unit, string, symbol, type, map, array, constant, any
  *
- * The last operands are the arguments of the successors, one group for each. */
+ * The last operands are the arguments of the successors, one group for each. `regions(*)` is any
+ * number of regions. `successors(a, b*)` is any number of b, whose one group of arguments is cut up
+ * by the attribute `case_operand_segments`. */
 #pragma once
 
 #include "ir/attr.h"
@@ -75,6 +77,7 @@ typedef struct {
     int operand_count;
     LIST(AttrSlot) attrs;
     Names regions, successors;
+    bool regions_repeat, last_successor_repeats;
 } Signature;
 
 Signature parse_signature(Arena *arena, const char *op_name, const char *text);

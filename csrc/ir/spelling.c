@@ -228,8 +228,20 @@ void append_constant_value(Buffer *out, const Attr *constant)
     append(out, is_shaped(constant->type) ? ">" : "");
 }
 
+/* x, if `expr` is x * -1; else NULL. */
+static const Attr *subtrahend(const Attr *expr)
+{
+    const Attr *factor = affine_kind(expr) == AFFINE_MUL ? expr->elements.items[1] : NULL;
+    bool negates = factor && affine_kind(factor) == AFFINE_CONSTANT && affine_value(factor) == -1;
+    return negates ? expr->elements.items[0] : NULL;
+}
+
+typedef struct {
+    Names dims, symbols; /* d0 and s0 if there are none */
+} Leaves;
+
 /* `tightness` is 1 inside a product's left operand or a sum's right, 2 inside a product's right. */
-static void append_affine_expr(Buffer *out, const Attr *expr, int tightness)
+static void append_affine_expr(Buffer *out, const Attr *expr, int tightness, Leaves leaves)
 {
     static const char *const spellings[] = {
         [AFFINE_CONSTANT] = "",
@@ -243,15 +255,40 @@ static void append_affine_expr(Buffer *out, const Attr *expr, int tightness)
     };
     AffineKind kind = affine_kind(expr);
     if (expr->elements.count == 0) {
-        append_format(out, "%s%" PRId64, spellings[kind], affine_value(expr));
+        Names names = kind == AFFINE_DIM ? leaves.dims : leaves.symbols;
+        if (names.count && kind != AFFINE_CONSTANT)
+            append(out, names.items[affine_value(expr)]);
+        else
+            append_format(out, "%s%" PRId64, spellings[kind], affine_value(expr));
+        return;
+    }
+    if (subtrahend(expr)) {
+        append(out, "-");
+        append_affine_expr(out, subtrahend(expr), 2, leaves);
         return;
     }
     int own = kind == AFFINE_ADD ? 0 : 1;
+    const Attr *rhs = expr->elements.items[1];
     append(out, own < tightness ? "(" : "");
-    append_affine_expr(out, expr->elements.items[0], own);
-    append(out, spellings[kind]);
-    append_affine_expr(out, expr->elements.items[1], own + 1);
+    append_affine_expr(out, expr->elements.items[0], own, leaves);
+    if (kind == AFFINE_ADD && affine_kind(rhs) == AFFINE_CONSTANT && affine_value(rhs) < 0) {
+        append_format(out, " - %" PRIu64, 0 - (uint64_t)affine_value(rhs));
+    } else {
+        bool subtracts = kind == AFFINE_ADD && subtrahend(rhs);
+        append(out, subtracts ? " - " : spellings[kind]);
+        append_affine_expr(out, subtracts ? subtrahend(rhs) : rhs, own + 1, leaves);
+    }
     append(out, own < tightness ? ")" : "");
+}
+
+void append_map_results(Buffer *out, const Attr *map, Names names)
+{
+    int dims = names.count ? map_dim_count(map) : 0;
+    for (int i = 0; i < map->elements.count; i++) {
+        separate(out, i);
+        append_affine_expr(out, map->elements.items[i], 0,
+                           (Leaves){SLICE(names, 0, dims), SLICE(names, dims, names.count)});
+    }
 }
 
 static void append_affine_map(Buffer *out, const Attr *map)
@@ -263,10 +300,7 @@ static void append_affine_map(Buffer *out, const Attr *map)
     for (int i = 0; i < map_symbol_count(map); i++)
         append_format(out, "%ss%d", i ? ", " : "[", i);
     append(out, map_symbol_count(map) ? "] -> (" : " -> (");
-    for (int i = 0; i < map->elements.count; i++) {
-        separate(out, i);
-        append_affine_expr(out, map->elements.items[i], 0);
-    }
+    append_map_results(out, map, NO_NAMES);
     append(out, ")>");
 }
 
@@ -331,6 +365,10 @@ void append_attr(Buffer *out, const Attr *attr)
         break;
     case ATTR_SYMBOL:
         append_symbol(out, attr->text);
+        FOR_EACH (nested, attr->elements) {
+            append(out, "::");
+            append_attr(out, nested);
+        }
         break;
     case ATTR_TYPE:
         append_type(out, attr->type);
@@ -353,7 +391,7 @@ void append_attr(Buffer *out, const Attr *attr)
         append_affine_map(out, attr);
         break;
     case ATTR_AFFINE_EXPR:
-        append_affine_expr(out, attr, 0);
+        append_affine_expr(out, attr, 0, (Leaves){0});
         break;
     case ATTR_DIALECT:
         append_format(out, "#%s", attr->text);

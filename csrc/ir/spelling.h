@@ -1,7 +1,7 @@
 /* Types and attributes as MLIR spells them, for the printer and for error messages. */
 #pragma once
 
-#include "ir/attr.h"
+#include "ir/signature.h"
 
 void append_type(Buffer *out, const Type *type);
 void append_types(Buffer *out, Types types);
@@ -14,6 +14,9 @@ void append_dict(Buffer *out, NamedAttrs entries);
 
 /* A constant without its type. */
 void append_constant_value(Buffer *out, const Attr *constant);
+
+/* The results of an affine map, with commas, and with `names` for its dimensions and symbols. */
+void append_map_results(Buffer *out, const Attr *map, Names names);
 
 /* 1, 2, ? */
 void append_sizes(Buffer *out, Ints sizes);

@@ -1,5 +1,7 @@
 #include "ir/verify.h"
 
+#include <string.h>
+
 #include "ir/dominance.h"
 #include "ir/spelling.h"
 
@@ -44,15 +46,28 @@ static void verify_value_types(Op *op)
     }
 }
 
+static void verify_repeated_successors(Op *op)
+{
+    const Signature *signature = &op->def->slots;
+    Ints counts = op_ints(op, "case_operand_segments");
+    int64_t left = op_group(op, signature->operand_count - 1).count;
+    FOR_EACH (count, counts)
+        left = count < 0 ? -1 : left - count;
+    if (left != 0 || op->successors.count != signature->successors.count - 1 + counts.count)
+        op_error(op, "needs 'case_operand_segments' to share its operands among its successors");
+}
+
 void verify_signature(Op *op)
 {
     const Signature *signature = &op->def->slots;
     verify_attrs(op);
     verify_value_types(op);
-    if (op->regions.count != signature->regions.count)
+    if (op->regions.count != signature->regions.count && !signature->regions_repeat)
         op_error(op, "takes %d region%s, not %d", signature->regions.count,
                  plural(signature->regions.count), op->regions.count);
-    if (op->successors.count != signature->successors.count)
+    if (signature->last_successor_repeats)
+        verify_repeated_successors(op);
+    else if (op->successors.count != signature->successors.count)
         op_error(op, "takes %d successor%s, not %d", signature->successors.count,
                  plural(signature->successors.count), op->successors.count);
 }
@@ -68,7 +83,8 @@ void verify_types(const Op *op, const char *what, Values values, Types expected)
 Op *verify_block(Op *op, int region, Types args, int terminator_code)
 {
     Block *block = op_block(op, region);
-    const char *name = op->def->slots.regions.items[region];
+    const char *name = op->def->slots.regions_repeat ? format(op->ctx->arena, "%d", region)
+                                                     : op->def->slots.regions.items[region];
     if (!block || !block->last || block->last->def->code != terminator_code)
         op_error(op, "needs '%s' at the end of its region '%s'",
                  op->ctx->ops->by_code[terminator_code]->name, name);
@@ -91,6 +107,9 @@ static void verify_successors(Op *op)
 static void verify_shape(Op *op)
 {
     verify_signature(op);
+    Attr *name = has_trait(op, TRAIT_SYMBOL | TRAIT_SYMBOL_TABLE) ? op_attr(op, "sym_name") : NULL;
+    if (name && (name->length == 0 || strlen(name->text) != name->length))
+        op_error(op, "needs a name that is not empty and has no zero byte");
     if (has_trait(op, TRAIT_TERMINATOR) && op->next)
         op_error(op, "must be the last op of its block");
     FOR_EACH (region, op->regions) {

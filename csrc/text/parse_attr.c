@@ -246,6 +246,16 @@ static Attr *parse_keyword_attr(Parser *p)
     return type_attr(parse_type(p));
 }
 
+/* @name (`::` @name)* */
+static Attr *parse_symbol(Parser *p)
+{
+    Attr key = {.kind = ATTR_SYMBOL, .text = parse_symbol_name(p)};
+    key.length = strlen(key.text);
+    while (accept(p, "::"))
+        PUSH(p->arena, key.elements, symbol_attr(p->ctx, parse_symbol_name(p)));
+    return unique_attr(p->ctx, key);
+}
+
 static Attr *parse_container(Parser *p)
 {
     if (accept(p, "[")) {
@@ -265,7 +275,7 @@ Attr *parse_attr(Parser *p)
     char first = peek(p);
     Attr *attr = at_literal(p)                  ? parse_constant(p)
                  : first == '"'                 ? parse_string(p)
-                 : first == '@'                 ? symbol_attr(p->ctx, parse_symbol_name(p))
+                 : first == '@'                 ? parse_symbol(p)
                  : first == '#'                 ? parse_alias_or_dialect_attr(p)
                  : first == '[' || first == '{' ? parse_container(p)
                                                 : parse_keyword_attr(p);
@@ -349,6 +359,11 @@ void parse_location(Parser *p, Loc *loc)
     Parser inside = *p;
     parse_bracketed(p);
     expect(&inside, "(");
+    if (accept(&inside, "#")) {
+        const Loc *aliased = map_get(&p->location_aliases, parse_word(&inside));
+        *loc = aliased ? *aliased : *loc;
+        return;
+    }
     if (peek(&inside) != '"')
         return;
     const char *file = parse_string(&inside)->text;

@@ -342,6 +342,22 @@ static void parse_alias(Parser *p)
         map_put(p->arena, aliases, name, is_type ? (void *)parse_type(p) : (void *)parse_attr(p));
 }
 
+/* MLIR prints these aliases after their uses, each at the start of a line. */
+static void read_location_aliases(Parser *p)
+{
+    Parser ahead = *p;
+    for (; !at_end(&ahead); ahead.at += strcspn(ahead.at, "\n")) {
+        if (!accept(&ahead, "#") || !starts_identifier(*ahead.at))
+            continue;
+        const char *name = parse_word(&ahead);
+        Loc loc = NO_LOC;
+        if (accept(&ahead, "="))
+            parse_location(&ahead, &loc);
+        if (loc.file)
+            map_put(p->arena, &p->location_aliases, name, arena_copy(p->arena, &loc, sizeof loc));
+    }
+}
+
 Op *parse_module(Context *ctx, const char *file, const char *text, size_t length)
 {
     Parser parser = parser_for(ctx, file, text, length), *p = &parser;
@@ -349,6 +365,7 @@ Op *parse_module(Context *ctx, const char *file, const char *text, size_t length
     Loc start = here(p);
     if (memchr(text, 0, length))
         parse_error(start, "the text holds zero bytes; it must be UTF-8, not UTF-16 or bytecode");
+    read_location_aliases(p);
     Block *top = create_block(ctx, NO_TYPES);
     enter_scope(p, true);
     while (!at_end(p)) {

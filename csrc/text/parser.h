@@ -22,7 +22,7 @@ struct Parser {
     Arena *arena;
     const char *file, *at, *end, *line_start;
     int line, depth;
-    Map type_aliases, attr_aliases;
+    Map type_aliases, attr_aliases, location_aliases;
     Scope *scope;
 };
 
@@ -85,10 +85,6 @@ void parse_attr_dict_after_keyword(Parser *p, NamedAttrs *attrs);
 /* Takes a loc(...), if one follows. Sets `loc` if it names a file, line and column. */
 void parse_location(Parser *p, Loc *loc);
 
-/* parse_affine.c */
-
-Attr *parse_affine_map(Parser *p); /* (d0)[s0] -> (d0 + s0) */
-
 /* parser.c */
 
 /* A value's name, which becomes a Value once its type is known. */
@@ -113,3 +109,10 @@ Block *parse_successor(Parser *p, Values *args);
 
 /* `args` are typed names for the first block's arguments; with none, it may declare its own. */
 Region *parse_region(Parser *p, Operands args, bool isolated);
+
+/* parse_affine.c */
+
+Attr *parse_affine_map(Parser *p); /* (d0)[s0] -> (d0 + s0) */
+
+/* [%i + 1, symbol(%n)], as a map. Adds the values for its dimensions and symbols to `operands`. */
+Attr *parse_subscripts(Parser *p, Operands *operands);

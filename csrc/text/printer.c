@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "ir/affine.h"
 #include "ir/spelling.h"
 #include "text/syntax.h"
 
@@ -151,6 +152,22 @@ void print_successor(Printer *p, Op *op, int successor)
         print_types_of(p, args);
         print(p, ")");
     }
+}
+
+void print_subscripts(Printer *p, Attr *map, Values operands)
+{
+    Arena *arena = p->out.arena;
+    Names names = {0};
+    FOR_EACH (operand, operands) {
+        Printer aside = {.out = {.arena = arena}, .names = p->names};
+        print_value(&aside, operand);
+        const char *name = buffer_text(&aside.out);
+        PUSH(arena, names,
+             names.count < map_dim_count(map) ? name : format(arena, "symbol(%s)", name));
+    }
+    print(p, "[");
+    append_map_results(&p->out, map, names);
+    print(p, "]");
 }
 
 static void print_dict_between(Printer *p, const char *before, NamedAttrs attrs, const char *after)

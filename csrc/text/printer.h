@@ -35,6 +35,7 @@ void print_functional_type(Printer *p, Values inputs, Values results);
 void print_slot_attr(Printer *p, const AttrSlot *slot, const Attr *attr);
 void print_successor(Printer *p, Op *op, int successor);
 void print_op_without_results(Printer *p, Op *op);
+void print_subscripts(Printer *p, Attr *map, Values operands); /* [%i + 1, symbol(%n)] */
 void print_region(Printer *p, Region *region, unsigned style);
 
 /* A space and the attributes that are not in `shown`, if there are any. */

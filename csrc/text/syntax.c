@@ -147,6 +147,12 @@ static bool group_follows(Parser *p, Cursor cursor)
         first = next_part(&cursor);
     if (first.kind == PART_LITERAL)
         return looking_at(p, first.literal);
+    if (first.kind == PART_ATTR && first.attr->form == FORM_ENUM) {
+        FOR_EACH (name, first.attr->cases)
+            if (looking_at(p, name))
+                return true;
+        return false;
+    }
     return peek(p) == (first.kind == PART_VALUES ? '%' : first.kind == PART_REGION ? '{' : '[');
 }
 

@@ -60,6 +60,8 @@ static bool writes_through(const Use *use)
 {
     Op *op = use->user;
     Value *buffer = op_operand(op, use_position(use));
+    if (is_op(op, OP_FUNC_CALL_INDIRECT))
+        return true;
     /* A raw pointer can be written through unseen. */
     if (is_op(op, OP_MEMREF_EXTRACT_ALIGNED_POINTER_AS_INDEX))
         return !op_attr(op, COMPARED_ONLY_ATTR);

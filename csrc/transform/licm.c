@@ -25,7 +25,7 @@ static void hoist_from(Op *loop, Op *holder)
 static void hoist(Builder *b, Op *op, void *data)
 {
     (void)b, (void)data;
-    if (is_loop(op))
+    if (is_loop(op) || is_op(op, OP_SCF_PARALLEL) || is_op(op, OP_AFFINE_FOR))
         hoist_from(op, op);
 }
 

@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "transform/desugar.h"
 #include "transform/passes.h"
 
 const Target generic_target = {
@@ -8,8 +9,8 @@ const Target generic_target = {
 #define CLEAN_UP "canonicalize,cse,loop-invariant-code-motion"
 
 const char *const preparing_pipeline = "raise-llvm-functions";
-const char *const checking_pipeline = "insert-checks";
-const char *const vectorizing_pipeline = CLEAN_UP ",vectorize," CLEAN_UP;
+const char *const checking_pipeline = DESUGARING_PIPELINE ",insert-checks";
+const char *const vectorizing_pipeline = DESUGARING_PIPELINE "," CLEAN_UP ",vectorize," CLEAN_UP;
 const char *const lowering_pipeline =
     "expand-math,lower-vector-memory,lower-vecir," CLEAN_UP ",convert-to-llvm";
 
@@ -116,4 +117,9 @@ void run_pipeline(Op *module, const char *pipeline, const Target *target, const 
         if (observer)
             observer->after_pass(observer->data, step.pass->name, module);
     }
+}
+
+void desugar(Op *module)
+{
+    run_pipeline(module, DESUGARING_PIPELINE, &generic_target, NULL);
 }

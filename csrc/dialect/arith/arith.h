@@ -36,6 +36,14 @@ typedef enum {
     FCMP_TRUE,
 } FloatPredicate;
 
+typedef enum {
+    ROUND_TO_NEAREST_EVEN,
+    ROUND_DOWNWARD,
+    ROUND_UPWARD,
+    ROUND_TOWARD_ZERO,
+    ROUND_TO_NEAREST_AWAY,
+} RoundingMode;
+
 /* A splat if `type` is a vector. `build_zero` takes any type of number. */
 Value *build_int(Builder *b, Type *type, int64_t value);
 Value *build_float(Builder *b, Type *type, double value);

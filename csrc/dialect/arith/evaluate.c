@@ -183,6 +183,8 @@ static bool evaluate_lane(Op *op, const int64_t *operands, uint64_t *result)
 
 Attr *evaluate_arith(Op *op)
 {
+    if (op_attr(op, "roundingmode"))
+        return NULL;
     int lanes = 1;
     FOR_EACH (operand, op->operands) {
         if (!constant_of(operand) || constant_of(operand)->ints.count == 0)

@@ -46,6 +46,16 @@ static void verify_cast(Op *op)
         op_error(op, "cannot cast %s to %s: %s", type_text(from), type_text(to), rule);
 }
 
+/* MLIR keeps this one enumeration in 32 bits. */
+static void parse_truncf(Parser *p, OpSpec *spec)
+{
+    parse_with_syntax(p, p->ctx->ops->by_code[OP_ARITH_TRUNCF], spec);
+    Attr *mode = named_get(spec->attrs, "roundingmode");
+    if (mode && mode->type == int_type(p->ctx, 64) && mode->kind == ATTR_CONSTANT)
+        named_set(p->ctx, &spec->attrs, "roundingmode",
+                  constant_attr(int_type(p->ctx, 32), mode->ints));
+}
+
 void verify_select(Op *op)
 {
     Type *condition = op_operand(op, 0)->type, *result = op_result(op)->type;

@@ -4,6 +4,7 @@
 #include "dialect/ops.h"
 
 Type *signature_of(const Op *function);
+bool is_public(const Op *function);
 
 /* An attribute of one argument or result, or NULL. */
 Attr *argument_attr(const Op *function, int position, const char *name);

@@ -9,6 +9,12 @@ Type *signature_of(const Op *function)
     return op_attr(function, "function_type")->type;
 }
 
+bool is_public(const Op *function)
+{
+    return !op_attr(function, "sym_visibility") ||
+           equal(op_text(function, "sym_visibility"), "public");
+}
+
 static Attr *dict_at(const Op *function, const char *list, int position)
 {
     Attr *dicts = op_attr(function, list);

@@ -1,4 +1,6 @@
 #include "dialect/func/func.h"
+#include "ir/spelling.h"
+#include "ir/verify.h"
 #include "text/syntax.h"
 
 static bool is_visibility(const char *word)
@@ -38,6 +40,67 @@ static void verify_return(Op *op)
 static void verify_call(Op *op)
 {
     verify_call_to(op, OP_FUNC_FUNC);
+}
+
+static void verify_constant(Op *op)
+{
+    Op *function = lookup_symbol(op, op_text(op, "value"));
+    if (!is_op(function, OP_FUNC_FUNC))
+        op_error(op, "names @%s, which is no 'func.func' of this module", op_text(op, "value"));
+    verify_types(op, "results", op->results, TYPES(signature_of(function)));
+}
+
+static Types infer_indirect_call(Op *op)
+{
+    return op_operand(op, 0)->type->results;
+}
+
+static void verify_indirect_call(Op *op)
+{
+    Type *type = op_operand(op, 0)->type;
+    if (type->kind != TYPE_FUNCTION)
+        op_error(op, "needs a function to call, not %s", type_text(type));
+    verify_types(op, "arguments", op_named_group(op, "operands"), type->inputs);
+    verify_types(op, "results", op->results, type->results);
+}
+
+/* call_indirect(constant @f, x) -> call @f(x) */
+static bool call_directly(Builder *b, Op *op)
+{
+    Op *known = defined_by(op_operand(op, 0), OP_FUNC_CONSTANT);
+    if (!known)
+        return false;
+    Op *call = build_op(b, (OpSpec){.code = OP_FUNC_CALL,
+                                    .operands = op_named_group(op, "operands"),
+                                    .results = types_of(b->ctx, op->results),
+                                    .attrs = NAMED({"callee", op_attr(known, "value")})});
+    replace_op(op, call->results);
+    return true;
+}
+
+/* %callee `(` operands `)` dict? `:` function-type */
+static void parse_indirect_call(Parser *p, OpSpec *spec)
+{
+    Operand callee = parse_operand(p);
+    expect(p, "(");
+    Operands args = parse_operands(p);
+    expect(p, ")");
+    parse_attr_dict(p, &spec->attrs);
+    expect(p, ":");
+    Type *type = parse_function_type(p);
+    PUSH(p->arena, spec->operands, resolve(p, callee, type));
+    PUSH_ALL(p->arena, spec->operands, resolve_all(p, args, type->inputs));
+}
+
+static void print_indirect_call(Printer *p, Op *op)
+{
+    print(p, " ");
+    print_value(p, op_operand(op, 0));
+    print(p, "(");
+    print_values(p, op_named_group(op, "operands"));
+    print(p, ")");
+    print_attr_dict(p, op, NO_NAMES);
+    append_format(&p->out, " : %s", type_text(op_operand(op, 0)->type));
 }
 
 #define OP DEFINE_OP

@@ -1,7 +1,7 @@
 #include "dialect/scf/scf.h"
+#include "dialect/scf/syntax.h"
 #include "ir/spelling.h"
 #include "ir/verify.h"
-#include "text/syntax.h"
 
 static void verify_yield_of(Op *op, int region, Types args, Types values)
 {
@@ -76,11 +76,11 @@ static void print_assignments(Printer *p, Values names, Values values)
     print(p, ")");
 }
 
-static void parse_body(Parser *p, OpSpec *spec, Operands args)
+void parse_body(Parser *p, OpSpec *spec, Operands args, OpCode terminator)
 {
     Loc loc = here(p);
     PUSH(p->arena, spec->regions, parse_region(p, args, false));
-    ensure_terminator(p->ctx, LAST(spec->regions), OP_SCF_YIELD, loc);
+    ensure_terminator(p->ctx, LAST(spec->regions), terminator, loc);
 }
 
 static void print_arrow_types(Printer *p, Values results)
@@ -92,30 +92,47 @@ static void print_arrow_types(Printer *p, Values results)
     }
 }
 
-/* `unsigned`? %i `=` %a `to` %b `step` %c (`iter_args` assignments `->` types)? (`:` type)?
- * region dict? */
+Values parse_iter_args(Parser *p, OpSpec *spec, Operands *args)
+{
+    if (!accept(p, "iter_args"))
+        return NO_VALUES;
+    Operands inits = {0};
+    parse_assignments(p, args, &inits);
+    expect(p, "->");
+    spec->results = parse_result_types(p);
+    Values values = resolve_all(p, inits, spec->results);
+    for (int i = 0; i < values.count; i++)
+        args->items[args->count - values.count + i].type = values.items[i]->type;
+    return values;
+}
+
+void print_iter_args(Printer *p, Op *loop)
+{
+    if (loop->results.count) {
+        print(p, " iter_args");
+        print_assignments(p, for_carried(loop), op_named_group(loop, "inits"));
+    }
+    print_arrow_types(p, loop->results);
+}
+
+/* `unsigned`? %i `=` %a `to` %b `step` %c iter-args? (`:` type)? region dict? */
 static void parse_for(Parser *p, OpSpec *spec)
 {
     if (accept(p, "unsigned"))
         named_set(p->ctx, &spec->attrs, "unsignedCmp", unit_attr(p->ctx));
-    Operands args = {0}, bounds = {0}, inits = {0};
+    Operands args = {0}, bounds = {0};
     PUSH(p->arena, args, parse_operand(p));
     Names separators = NAMES("=", "to", "step");
     FOR_EACH (separator, separators) {
         expect(p, separator);
         PUSH(p->arena, bounds, parse_operand(p));
     }
-    if (accept(p, "iter_args")) {
-        parse_assignments(p, &args, &inits);
-        expect(p, "->");
-        spec->results = parse_result_types(p);
-    }
+    Values inits = parse_iter_args(p, spec, &args);
     Type *counter = accept(p, ":") ? parse_type(p) : index_type(p->ctx);
     spec->operands = resolve_all(p, bounds, TYPES(counter, counter, counter));
-    PUSH_ALL(p->arena, spec->operands, resolve_all(p, inits, spec->results));
-    for (int i = 0; i < args.count; i++)
-        args.items[i].type = spec->operands.items[2 + i]->type;
-    parse_body(p, spec, args);
+    PUSH_ALL(p->arena, spec->operands, inits);
+    args.items[0].type = counter;
+    parse_body(p, spec, args, OP_SCF_YIELD);
     parse_attr_dict(p, &spec->attrs);
 }
 
@@ -128,11 +145,7 @@ static void print_for(Printer *p, Op *op)
         print(p, separators.items[i]);
         print_value(p, op_operand(op, i));
     }
-    if (op->results.count) {
-        print(p, " iter_args");
-        print_assignments(p, for_carried(op), for_inits(op));
-    }
-    print_arrow_types(p, op->results);
+    print_iter_args(p, op);
     if (for_counter(op)->type->kind != TYPE_INDEX)
         append_format(&p->out, " : %s", type_text(for_counter(op)->type));
     print(p, " ");
@@ -146,9 +159,9 @@ static void parse_if(Parser *p, OpSpec *spec)
     PUSH(p->arena, spec->operands, resolve(p, parse_operand(p), bool_type(p->ctx)));
     if (accept(p, "->"))
         spec->results = parse_result_types(p);
-    parse_body(p, spec, (Operands){0});
+    parse_body(p, spec, (Operands){0}, OP_SCF_YIELD);
     if (accept(p, "else"))
-        parse_body(p, spec, (Operands){0});
+        parse_body(p, spec, (Operands){0}, OP_SCF_YIELD);
     parse_attr_dict(p, &spec->attrs);
 }
 

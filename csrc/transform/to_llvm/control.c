@@ -75,14 +75,30 @@ static void convert_if(Converter *c, Op *op)
     enter(c, end, op->results);
 }
 
-static void emit_loop_test(Converter *c, Op *loop, Value *counter, Values carried, Block *body,
-                           Block *end)
+static Value *emit_less(Converter *c, bool is_unsigned, Value *lhs, Value *rhs)
 {
-    Attr *less = i64_attr(c->b.ctx, op_attr(loop, "unsignedCmp") ? CMP_ULT : CMP_SLT);
-    Value *goes_on =
-        build_value(&c->b, (OpSpec){.code = OP_LLVM_ICMP,
-                                    .operands = VALUES(counter, converted(c, for_upper(loop))),
-                                    .attrs = NAMED({"predicate", less})});
+    Attr *less = i64_attr(c->b.ctx, is_unsigned ? CMP_ULT : CMP_SLT);
+    return build_value(&c->b, (OpSpec){.code = OP_LLVM_ICMP,
+                                       .operands = VALUES(lhs, rhs),
+                                       .attrs = NAMED({"predicate", less})});
+}
+
+/* Whether the step after the last could take the counter round the end of its type. An index
+ * that takes small steps is trusted to stop short of 2^63, unless its bound says otherwise. */
+static bool may_step_over_the_end(Op *loop)
+{
+    enum { SMALL_STEP = 1 << 20 };
+    int64_t step, upper = 0;
+    if (!get_constant_int(for_step(loop), &step))
+        return true;
+    get_constant_int(for_upper(loop), &upper);
+    return step != 1 && (for_step(loop)->type->kind != TYPE_INDEX || step > SMALL_STEP ||
+                         op_attr(loop, "unsignedCmp") || upper > INT64_MAX - SMALL_STEP);
+}
+
+static void emit_loop_test(Converter *c, Value *goes_on, Value *counter, Values carried,
+                           Block *body, Block *end)
+{
     Values args = VALUES(counter);
     PUSH_ALL(c->b.arena, args, carried);
     emit_branch(c, goes_on, EITHER_WAY, (Edge){body, args}, (Edge){end, carried});
@@ -93,11 +109,18 @@ static void convert_for(Converter *c, Op *op)
 {
     Values args = op_block(op, 0)->args;
     Block *body = block_for(c, args), *end = block_for(c, op->results);
-    emit_loop_test(c, op, converted(c, for_lower(op)), all_parts(c, for_inits(op)), body, end);
+    Value *lower = converted(c, for_lower(op)), *upper = converted(c, for_upper(op));
+    bool is_unsigned = op_attr(op, "unsignedCmp");
+    emit_loop_test(c, emit_less(c, is_unsigned, lower, upper), lower, all_parts(c, for_inits(op)),
+                   body, end);
     enter(c, body, args);
     Values carried = convert_region(c, op, 0);
-    Value *next = emit(c, OP_LLVM_ADD, VALUES(body->args.items[0], converted(c, for_step(op))));
-    emit_loop_test(c, op, next, carried, body, end);
+    Value *counter = body->args.items[0], *step = converted(c, for_step(op));
+    Value *next = emit(c, OP_LLVM_ADD, VALUES(counter, step));
+    Value *goes_on = may_step_over_the_end(op)
+                         ? emit_less(c, true, step, emit(c, OP_LLVM_SUB, VALUES(upper, counter)))
+                         : emit_less(c, is_unsigned, next, upper);
+    emit_loop_test(c, goes_on, next, carried, body, end);
     enter(c, end, op->results);
 }
 
@@ -112,6 +135,27 @@ static void convert_while(Converter *c, Op *op)
     enter(c, body, op_block(op, 1)->args);
     emit_jump(c, (Edge){test, convert_region(c, op, 1)});
     enter(c, end, op->results);
+}
+
+static void convert_indirect_call(Converter *c, Op *op)
+{
+    Value *callee = op_operand(op, 0);
+    Ops candidates = functions_of_type(c, callee->type);
+    Block *end = block_for(c, op->results);
+    if (candidates.count == 0)
+        fail(ERROR_COMPILE, op->loc, "the module has no function of the type that is called here");
+    for (int i = 0; i < candidates.count; i++) {
+        Edge match = {.block = new_block(c, NO_TYPES)}, rest = {.block = new_block(c, NO_TYPES)};
+        bool is_last = i == candidates.count - 1;
+        if (!is_last) {
+            emit_branch(c, emit_compare(c, CMP_EQ, converted(c, callee), i), EITHER_WAY, match,
+                        rest);
+            enter(c, match.block, NO_VALUES);
+        }
+        convert_call(c, op, candidates.items[i]);
+        emit_jump(c, (Edge){end, all_parts(c, op->results)});
+        enter(c, is_last ? end : rest.block, is_last ? op->results : NO_VALUES);
+    }
 }
 
 /* Leaves the builder in the rare branch, and returns the block in which the program goes on. */
@@ -183,6 +227,9 @@ bool convert_control(Converter *c, Op *op)
         return true;
     case OP_SCF_WHILE:
         convert_while(c, op);
+        return true;
+    case OP_FUNC_CALL_INDIRECT:
+        convert_indirect_call(c, op);
         return true;
     case OP_CF_BR:
     case OP_LLVM_BR:

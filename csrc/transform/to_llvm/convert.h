@@ -69,6 +69,10 @@ void emit_return_if(Converter *c, Value *failed);
 /* Calls one of runtime/symbols.c, by its name after "vecir.". `result` may be NULL. */
 Value *call_runtime(Converter *c, const char *name, Values args, Type *result);
 
+/* A function, as a value, is its position in this list. */
+Ops functions_of_type(Converter *c, Type *type);
+void convert_call(Converter *c, Op *op, Op *callee);
+
 /* Each converts the ops of its file, and returns false for any other. */
 bool convert_arithmetic(Converter *c, Op *op);
 bool convert_control(Converter *c, Op *op);

@@ -4,6 +4,7 @@
 #include "ir/dominance.h"
 #include "rewrite/rewrite.h"
 #include "transform/analysis.h"
+#include "transform/desugar.h"
 #include "transform/passes.h"
 #include "transform/to_llvm/convert.h"
 
@@ -85,31 +86,60 @@ static void load_from_frame(Converter *c, Values values, Value *frame, int word)
     define_parts(c, values, parts);
 }
 
-static void convert_call(Converter *c, Op *op)
+static void require_body(Op *op, Op *function)
+{
+    if (!op_block(function, 0))
+        fail(ERROR_COMPILE, op->loc, "cannot call @%s, which has no body",
+             op_text(function, "sym_name"));
+}
+
+void convert_call(Converter *c, Op *op, Op *callee)
 {
     Context *ctx = c->b.ctx;
-    Op *callee = callee_of(op);
-    if (!op_block(callee, 0))
-        fail(ERROR_COMPILE, op->loc, "cannot call @%s, which has no body", op_text(op, "callee"));
+    Values args = op_named_group(op, "operands");
+    require_body(op, callee);
     Type *status = int_type(ctx, 32);
     emit_return_if(
         c, emit_compare(c, CMP_NE, call_runtime(c, "check_stack", VALUES(c->call), status), 0));
 
-    int result_word = words_of(c, types_of(ctx, op->operands));
+    int result_word = words_of(c, types_of(ctx, args));
     Value *frame = emit_stack_slot(c, int_type(ctx, 64),
                                    result_word + words_of(c, types_of(ctx, op->results)), 8);
-    store_in_frame(c, op->operands, frame, 0);
-    Value *outcome = emit_call(c, op_text(op, "callee"), VALUES(c->call, frame), status);
+    store_in_frame(c, args, frame, 0);
+    Value *outcome = emit_call(c, op_text(callee, "sym_name"), VALUES(c->call, frame), status);
     emit_return_if(c, emit_compare(c, CMP_NE, outcome, 0));
     load_from_frame(c, op->results, frame, result_word);
+}
+
+Ops functions_of_type(Converter *c, Type *type)
+{
+    Ops functions = {0};
+    FOR_EACH_OP (op, op_block(c->module, 0))
+        if (is_op(op, OP_FUNC_FUNC) && op_block(op, 0) && signature_of(op) == type)
+            PUSH(c->b.arena, functions, op);
+    return functions;
+}
+
+static void convert_function_value(Converter *c, Op *op)
+{
+    Ops functions = functions_of_type(c, op_result(op)->type);
+    for (int i = 0; i < functions.count; i++) {
+        if (op_text(functions.items[i], "sym_name") == op_text(op, "value")) {
+            define(c, op_result(op), emit_i64(c, i));
+            return;
+        }
+    }
+    require_body(op, lookup_symbol(op, op_text(op, "value")));
 }
 
 bool convert_function_op(Converter *c, Op *op)
 {
     if (is_op(op, OP_FUNC_CALL))
-        convert_call(c, op);
+        convert_call(c, op, callee_of(op));
+    if (is_op(op, OP_FUNC_CONSTANT))
+        convert_function_value(c, op);
     if (!is_op(op, OP_FUNC_RETURN))
-        return is_op(op, OP_FUNC_CALL);
+        return is_op(op, OP_FUNC_CALL) || is_op(op, OP_FUNC_CONSTANT);
     store_in_frame(c, op->operands, c->frame, c->result_word);
     Value *success = emit_constant(c, int_attr(int_type(op->ctx, 32), 0));
     build_op(&c->b, (OpSpec){.code = OP_LLVM_RETURN, .operands = VALUES(success)});
@@ -117,12 +147,6 @@ bool convert_function_op(Converter *c, Op *op)
 }
 
 /* Functions. */
-
-static bool is_public(const Op *function)
-{
-    return !op_attr(function, "sym_visibility") ||
-           equal(op_text(function, "sym_visibility"), "public");
-}
 
 static void mark_written_arguments(Op *function)
 {
@@ -173,6 +197,7 @@ static void convert_function(Converter *c, Op *source)
 
 void convert_to_llvm(Op *module, const PassInput *input)
 {
+    desugar(module);
     lower_memref(module, input);
     lower_vector_memory(module, &(PassInput){.target = &generic_target});
     lower_vecir(module, input);

@@ -7,6 +7,8 @@ Type *convert_type(Converter *c, Type *type)
 {
     if (is_integer(type))
         return int_type(type->ctx, type->width);
+    if (type->kind == TYPE_FUNCTION)
+        return int_type(type->ctx, 64);
     if (is_vector(type)) {
         require_compilable_vector(c->op, type);
         return lanes_type(element_count(type), convert_type(c, type->element));

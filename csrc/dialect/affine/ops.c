@@ -1,0 +1,229 @@
+/* Any index value may be a dimension or a symbol here; MLIR is stricter. */
+#include "dialect/affine/affine.h"
+#include "dialect/memref/memref.h"
+#include "dialect/scf/scf.h"
+#include "dialect/scf/syntax.h"
+#include "ir/affine.h"
+#include "ir/spelling.h"
+#include "ir/verify.h"
+
+static void verify_operands(Op *op, const char *name, Values operands)
+{
+    Attr *map = op_attr(op, name);
+    int needed = map_dim_count(map) + map_symbol_count(map);
+    if (operands.count != needed)
+        op_error(op, "needs %d operand%s for its '%s', not %d", needed, plural(needed), name,
+                 operands.count);
+    if (map->elements.count == 0 && !access_base(op))
+        op_error(op, "needs a '%s' that has a result", name);
+}
+
+static Values resolve_indices(Parser *p, Operands operands)
+{
+    Values values = {0};
+    FOR_EACH (operand, operands)
+        PUSH(p->arena, values, resolve(p, operand, index_type(p->ctx)));
+    return values;
+}
+
+/* map `(` dimensions `)` (`[` symbols `]`)? */
+static Attr *parse_applied_map(Parser *p, OpSpec *spec)
+{
+    Loc loc = here(p);
+    Attr *map = parse_attr(p);
+    if (map->kind != ATTR_AFFINE_MAP)
+        parse_error(loc, "expected an affine map, found %s", attr_text(map));
+    expect(p, "(");
+    Operands operands = parse_operands(p);
+    expect(p, ")");
+    if (operands.count != map_dim_count(map))
+        parse_error(loc, "this map has %d dimension%s, but gets %d", map_dim_count(map),
+                    plural(map_dim_count(map)), operands.count);
+    if (accept(p, "[")) {
+        PUSH_ALL(p->arena, operands, parse_operands(p));
+        expect(p, "]");
+    }
+    PUSH_ALL(p->arena, spec->operands, resolve_indices(p, operands));
+    return map;
+}
+
+static void print_applied_map(Printer *p, Attr *map, Values operands)
+{
+    int dims = map_dim_count(map);
+    append_format(&p->out, "%s(", attr_text(map));
+    print_values(p, SLICE(operands, 0, dims));
+    print(p, operands.count > dims ? ")[" : ")");
+    print_values(p, SLICE(operands, dims, operands.count));
+    print(p, operands.count > dims ? "]" : "");
+}
+
+/* apply, min and max */
+
+static void verify_application(Op *op)
+{
+    verify_operands(op, "map", op->operands);
+    if (is_op(op, OP_AFFINE_APPLY) && op_attr(op, "map")->elements.count != 1)
+        op_error(op, "needs a map with one result");
+}
+
+/* A map of constants -> a constant;  a map whose one result is an operand -> that operand */
+static bool evaluate_application(Builder *b, Op *op)
+{
+    Attrs results = op_attr(op, "map")->elements;
+    bool is_leaf = results.count == 1 && results.items[0]->elements.count == 0;
+    FOR_EACH (operand, op->operands)
+        if (!is_leaf && !constant_of(operand))
+            return false;
+    replace_op_with(op, build_applied(b, op));
+    return true;
+}
+
+static void parse_application(Parser *p, OpSpec *spec)
+{
+    named_set(p->ctx, &spec->attrs, "map", parse_applied_map(p, spec));
+    parse_attr_dict(p, &spec->attrs);
+}
+
+static void print_application(Printer *p, Op *op)
+{
+    print(p, " ");
+    print_applied_map(p, op_attr(op, "map"), op->operands);
+    print_attr_dict(p, op, NAMES("map"));
+}
+
+/* for */
+
+static const struct {
+    const char *before, *join, *map;
+} bounds[] = {{"=", "max", "lowerBoundMap"}, {"to", "min", "upperBoundMap"}};
+
+static Types infer_for(Op *op)
+{
+    return types_of(op->ctx, op_named_group(op, "inits"));
+}
+
+static void verify_for(Op *op)
+{
+    for (int side = 0; side < COUNT_OF(bounds); side++)
+        verify_operands(op, bounds[side].map, op_group(op, side));
+    if (op_attr(op, "step")->type != index_type(op->ctx) || op_int(op, "step") <= 0)
+        op_error(op, "needs a positive step of type index");
+    Types carried = infer_for(op), args = TYPES(index_type(op->ctx));
+    PUSH_ALL(op->ctx->arena, args, carried);
+    verify_types(op, "results", op->results, carried);
+    Op *yield = verify_block(op, 0, args, OP_AFFINE_YIELD);
+    verify_types(yield, "operands", yield->operands, carried);
+}
+
+static void verify_yield(Op *op)
+{
+    if (!is_op(parent_op(op), OP_AFFINE_FOR))
+        op_error(op, "must stand directly in an 'affine.for'");
+}
+
+static Attr *leaf_map(Context *ctx, AffineKind kind, int64_t value)
+{
+    return affine_map(ctx, 0, kind == AFFINE_SYMBOL, ATTRS(affine_leaf(ctx, kind, value)));
+}
+
+/* integer | %symbol | join? applied-map */
+static Attr *parse_bound(Parser *p, OpSpec *spec, const char *join)
+{
+    bool joins = accept(p, join);
+    Loc loc = here(p);
+    if (peek(p) == '%') {
+        PUSH(p->arena, spec->operands, resolve(p, parse_operand(p), index_type(p->ctx)));
+        return leaf_map(p->ctx, AFFINE_SYMBOL, 0);
+    }
+    if (peek(p) != '#' && !looking_at(p, "affine_map"))
+        return leaf_map(p->ctx, AFFINE_CONSTANT, parse_integer(p));
+    Attr *map = parse_applied_map(p, spec);
+    if (map->elements.count > 1 && !joins)
+        parse_error(loc, "a bound with several results needs '%s' before it", join);
+    return map;
+}
+
+static void print_bound(Printer *p, Attr *map, Values operands, const char *join)
+{
+    Attr *first = map->elements.items[0];
+    if (map->elements.count > 1)
+        append_format(&p->out, "%s ", join);
+    if (map == leaf_map(map->ctx, AFFINE_SYMBOL, 0))
+        print_values(p, operands);
+    else if (!operands.count && map->elements.count == 1 && affine_kind(first) == AFFINE_CONSTANT)
+        append_attr(&p->out, first);
+    else
+        print_applied_map(p, map, operands);
+}
+
+/* %i `=` bound `to` bound (`step` integer)? iter-args? region dict? */
+static void parse_for(Parser *p, OpSpec *spec)
+{
+    Operands args = {0};
+    PUSH(p->arena, args, parse_operand(p));
+    LAST(args).type = index_type(p->ctx);
+    for (int side = 0; side < COUNT_OF(bounds); side++) {
+        int before = spec->operands.count;
+        expect(p, bounds[side].before);
+        named_set(p->ctx, &spec->attrs, bounds[side].map, parse_bound(p, spec, bounds[side].join));
+        PUSH(p->arena, spec->groups, spec->operands.count - before);
+    }
+    int64_t step = accept(p, "step") ? parse_integer(p) : 1;
+    named_set(p->ctx, &spec->attrs, "step", int_attr(index_type(p->ctx), step));
+    PUSH_ALL(p->arena, spec->operands, parse_iter_args(p, spec, &args));
+    PUSH(p->arena, spec->groups, spec->results.count);
+    parse_body(p, spec, args, OP_AFFINE_YIELD);
+    parse_attr_dict(p, &spec->attrs);
+}
+
+static void print_for(Printer *p, Op *op)
+{
+    print(p, " ");
+    print_value(p, for_counter(op));
+    for (int side = 0; side < COUNT_OF(bounds); side++) {
+        append_format(&p->out, " %s ", bounds[side].before);
+        print_bound(p, op_attr(op, bounds[side].map), op_group(op, side), bounds[side].join);
+    }
+    if (op_int(op, "step") != 1)
+        append_format(&p->out, " step %lld", (long long)op_int(op, "step"));
+    print_iter_args(p, op);
+    print(p, " ");
+    print_region(p, op->regions.items[0], OMIT_FIRST_LABEL | OMIT_EMPTY_TERMINATOR);
+    print_attr_dict(p, op, NAMES("lowerBoundMap", "upperBoundMap", "step"));
+}
+
+/* load and store */
+
+static void verify_subscripts(Op *op)
+{
+    int rank = rank_of(access_base(op)->type), given = op_attr(op, "map")->elements.count;
+    verify_operands(op, "map", op_named_group(op, "operands"));
+    if (given != rank)
+        op_error(op, "needs %d subscript%s, not %d", rank, plural(rank), given);
+}
+
+/* (%value `,`)? %base `[` expressions `]` dict? `:` type */
+static void parse_access(Parser *p, OpSpec *spec)
+{
+    Operands leading = parse_operands(p), operands = {0};
+    named_set(p->ctx, &spec->attrs, "map", parse_subscripts(p, &operands));
+    parse_attr_dict(p, &spec->attrs);
+    expect(p, ":");
+    Type *type = parse_type(p);
+    spec->operands = resolve_all(
+        p, leading, spec->code == OP_AFFINE_STORE ? TYPES(element_of(type), type) : TYPES(type));
+    PUSH_ALL(p->arena, spec->operands, resolve_indices(p, operands));
+}
+
+static void print_access(Printer *p, Op *op)
+{
+    Values operands = op_named_group(op, "operands");
+    print(p, " ");
+    print_values(p, SLICE(op->operands, 0, op->operands.count - operands.count));
+    print_subscripts(p, op_attr(op, "map"), operands);
+    print_attr_dict(p, op, NAMES("map"));
+    append_format(&p->out, " : %s", type_text(access_base(op)->type));
+}
+
+#define OP DEFINE_OP
+#include "dialect/affine/ops.def"

@@ -1,0 +1,124 @@
+/* The passes that work across symbols: inlining, and merging nested modules. */
+#include "dialect/func/func.h"
+#include "transform/passes.h"
+
+static void add_references(Arena *arena, Map *used, const Attr *attr)
+{
+    if (attr->kind == ATTR_SYMBOL)
+        map_put(arena, used, attr->text, (void *)attr);
+    FOR_EACH (element, attr->elements)
+        add_references(arena, used, element);
+}
+
+static bool erase_unused_private_functions(Op *module)
+{
+    Map used = {0};
+    Ops ops = nested_ops(module);
+    FOR_EACH (op, ops)
+        FOR_EACH (attr, op->attrs)
+            add_references(module->ctx->arena, &used, attr.value);
+    bool erased = false;
+    FOR_EACH (op, ops) {
+        if (is_op(op, OP_FUNC_FUNC) && !is_public(op) && !map_get(&used, op_text(op, "sym_name"))) {
+            erase_op(op);
+            erased = true;
+        }
+    }
+    return erased;
+}
+
+/* The limits keep the module, and the stack, from growing without bound. */
+enum { MOST_INLINED_OPS = 100000, DEEPEST_CALL = 20 };
+
+typedef struct {
+    Map entered, finished; /* a function that is only in the first is calling the current one */
+    Map recursive;
+    int ops_added;
+} Inliner;
+
+static bool can_inline(Inliner *inliner, Op *call, Op *callee)
+{
+    return map_get(&inliner->finished, callee) && !map_get(&inliner->recursive, callee) &&
+           callee->regions.items[0]->blocks.count == 1 &&
+           is_op(op_block(callee, 0)->last, OP_FUNC_RETURN) && !op_attr(callee, "no_inline") &&
+           !op_attr(call, "no_inline") && inliner->ops_added < MOST_INLINED_OPS;
+}
+
+/* Callees first, so that each body is copied with its own calls already inlined. */
+static void inline_into(Inliner *inliner, Op *function, int depth)
+{
+    Arena *arena = function->ctx->arena;
+    if (map_get(&inliner->entered, function) || depth > DEEPEST_CALL)
+        return;
+    map_put(arena, &inliner->entered, function, function);
+    Ops ops = nested_ops(function);
+    FOR_EACH (call, ops) {
+        if (!is_op(call, OP_FUNC_CALL))
+            continue;
+        Op *callee = callee_of(call);
+        if (map_get(&inliner->entered, callee) && !map_get(&inliner->finished, callee))
+            map_put(arena, &inliner->recursive, callee, callee);
+        inline_into(inliner, callee, depth + 1);
+        if (!can_inline(inliner, call, callee))
+            continue;
+        Builder b = builder_before(call);
+        inliner->ops_added += nested_ops(callee).count;
+        replace_op(call, clone_body(&b, op_block(callee, 0), call->operands, &(Map){0}));
+    }
+    map_put(arena, &inliner->finished, function, function);
+}
+
+void inline_calls(Op *module, const PassInput *input)
+{
+    canonicalize_ops(module, input);
+    Inliner inliner = {0};
+    Ops ops = nested_ops(module);
+    FOR_EACH (op, ops)
+        if (is_op(op, OP_FUNC_FUNC))
+            inline_into(&inliner, op, 0);
+    canonicalize_ops(module, input);
+    for (int round = 0; round < DEEPEST_CALL && erase_unused_private_functions(module); round++)
+        continue;
+}
+
+static bool is_same_declaration(const Op *a, const Op *b)
+{
+    return is_op(a, OP_FUNC_FUNC) && is_op(b, OP_FUNC_FUNC) && !op_block(a, 0) && !op_block(b, 0) &&
+           signature_of(a) == signature_of(b);
+}
+
+static void rename_symbol(Op *inner, Op *symbol)
+{
+    Context *ctx = inner->ctx;
+    const char *prefix = op_attr(inner, "sym_name") ? op_text(inner, "sym_name") : "module";
+    const char *old = op_text(symbol, "sym_name"), *name = format(ctx->arena, "%s.%s", prefix, old);
+    for (int n = 2; lookup_symbol(inner, name) || lookup_symbol(parent_op(inner), name); n++)
+        name = format(ctx->arena, "%s.%s.%d", prefix, old, n);
+    set_attr(symbol, "sym_name", string_attr(ctx, name));
+    Ops ops = nested_ops(inner);
+    FOR_EACH (op, ops)
+        FOR_EACH (attr, op->attrs)
+            if (attr.value == symbol_attr(ctx, old))
+                set_attr(op, attr.name, symbol_attr(ctx, name));
+}
+
+/* A symbol keeps its name if that is free, and else gets its module's name in front. */
+void flatten_modules(Op *module, const PassInput *input)
+{
+    FOR_EACH_OP (inner, op_block(module, 0)) {
+        if (!is_op(inner, OP_MODULE))
+            continue;
+        flatten_modules(inner, input);
+        FOR_EACH_OP (op, op_block(inner, 0)) {
+            Op *namesake =
+                has_trait(op, TRAIT_SYMBOL) ? lookup_symbol(module, op_text(op, "sym_name")) : NULL;
+            if (is_same_declaration(op, namesake))
+                erase_op(op);
+            else if (namesake)
+                rename_symbol(inner, op);
+        }
+        FOR_EACH_OP (op, op_block(inner, 0))
+            move_op(op, inner->block, inner);
+        erase_op(inner);
+    }
+}
