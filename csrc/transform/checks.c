@@ -88,6 +88,32 @@ static void check_contiguous_access(Builder *b, Op *op, Access access)
     }
 }
 
+/* Without a mask of the op's own, the lanes that are on form a box at the transfer's indices. */
+static void check_transfer(Builder *b, Op *op)
+{
+    Transfer t = transfer_of(op);
+    require_compilable_vector(op, t.type);
+    Access access = {.base = t.base, .mask = build_active_lanes(b, t)};
+    for (int axis = 0, spanned = 0; axis < t.indices.count; axis++) {
+        Value *first = t.indices.items[axis];
+        if (!ints_count(t.dimensions, axis)) {
+            check_axis(b, access, first, axis);
+            continue;
+        }
+        int d = spanned++;
+        if (t.mask) {
+            Value *lanes = build_coordinates(b, with_element(t.footprint, first->type), d);
+            check_axis(b, access, offset_lanes(b, first, lanes), axis);
+            continue;
+        }
+        check_axis(b, access, first, axis);
+        if (t.in_bounds.items[t.order.items[d]])
+            check_axis(b, access,
+                       build_with_int(b, OP_ARITH_ADDI, first, t.footprint->shape.items[d] - 1),
+                       axis);
+    }
+}
+
 static void check_access(Builder *b, Op *op)
 {
     Access access = access_of(op);
@@ -142,6 +168,10 @@ static void check_op(Builder *b, Op *op, void *data)
     case OP_VECTOR_INSERT:
         check_vector_positions(b, op, op_named(op, "dest")->type);
         break;
+    case OP_VECTOR_TRANSFER_READ:
+    case OP_VECTOR_TRANSFER_WRITE:
+        check_transfer(b, op);
+        break;
     case OP_LLVM_EXTRACTELEMENT:
     case OP_LLVM_INSERTELEMENT:
         check_position(b, op_named(op, "position"), element_count(op_named(op, "vector")->type),
@@ -171,6 +201,8 @@ static void check_op(Builder *b, Op *op, void *data)
 /* What is already in an `llvm.func` has had its checks, or is beyond them. */
 void insert_checks(Op *module, const PassInput *input)
 {
+    fix_vscale(module, input);
+    lower_vector_mask(module, input);
     FOR_EACH_OP (op, op_block(module, 0)) {
         if (is_op(op, OP_MODULE))
             insert_checks(op, input);

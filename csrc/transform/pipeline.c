@@ -12,7 +12,7 @@ const char *const preparing_pipeline = "raise-llvm-functions";
 const char *const checking_pipeline = DESUGARING_PIPELINE ",insert-checks";
 const char *const vectorizing_pipeline = DESUGARING_PIPELINE "," CLEAN_UP ",vectorize," CLEAN_UP;
 const char *const lowering_pipeline =
-    "expand-math,lower-vector-memory,lower-vecir," CLEAN_UP ",convert-to-llvm";
+    "lower-vector-ops,expand-math,lower-vector-memory,lower-vecir," CLEAN_UP ",convert-to-llvm";
 
 const Pass all_passes[] = {
 #define PASS(function, name, summary, options) {name, function, summary, options},

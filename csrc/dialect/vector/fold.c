@@ -49,6 +49,29 @@ Fold fold_shape_cast(Op *op)
     return fold_one_source(op, true);
 }
 
+/* A constant's bits, with lane 0 lowest. No constant has a signed or an unsigned type. */
+Fold fold_bitcast(Op *op)
+{
+    Value *source = op_operand(op, 0);
+    Type *type = op_result(op)->type;
+    Attr *constant = constant_of(source);
+    int from = source->type->element->width, to = type->element->width;
+    if (source->type == type)
+        return (Fold){.value = source};
+    if (!constant || type->element->sign != SIGNLESS)
+        return NO_FOLD;
+    if (from == to)
+        return (Fold){.constant = constant_attr(type, constant->ints)};
+    if (!has_foldable_lanes(type) || !has_foldable_lanes(source->type))
+        return NO_FOLD;
+    Ints lanes = ints_filled(op->ctx->arena, (int)element_count(type), 0);
+    for (int bit = 0; bit < lanes.count * to; bit++) {
+        uint64_t value = (uint64_t)constant_bits(constant, bit / from) >> bit % from & 1;
+        lanes.items[bit / to] |= (int64_t)(value << bit % to);
+    }
+    return (Fold){.constant = constant_attr(type, lanes)};
+}
+
 /* A permutation that moves only dimensions of size 1, and keeps the type -> the source */
 Fold fold_transpose(Op *op)
 {
@@ -64,11 +87,11 @@ Fold fold_transpose(Op *op)
 /* The scalar in a lane, if it can be followed back to where it entered a vector. */
 static Value *scalar_in_lane(Value *vector, int64_t lane)
 {
-    enum { MOST_STEPS = 16 };
+    enum { MOST_STEPS = 16, MOST_LANES = 64 };
     for (int step = 0; step < MOST_STEPS && is_vector(vector->type); step++) {
         if (defined_by(vector, OP_VECTOR_FROM_ELEMENTS))
             return op_operand(vector->op, (int)lane);
-        Ints picks = lane_picks(vector);
+        Ints picks = element_count(vector->type) <= MOST_LANES ? lane_picks(vector) : (Ints){0};
         if (picks.count == 0 || picks.items[lane] == POISON_INDEX)
             return NULL;
         lane = picks.items[lane];

@@ -10,6 +10,8 @@ bool are_distinct_below(Ints values, int64_t limit);
 Types only_type(Type *type);
 void verify_same_element(Op *op, Type *a, Type *b);
 void verify_has_dimensions(Op *op, Type *type);
+Ints box_lanes(Type *whole, Ints corner, Type *box);
+Ints broadcast_picks(Arena *arena, Type *from, Type *to);
 Attr *picked_constant(const Value *result); /* NULL unless all operands are constant or poison */
 
 /* The operand that a pick falls in. The pick becomes a lane of that operand. */
@@ -17,6 +19,7 @@ Value *picked_operand(const Op *op, int64_t *pick);
 
 /* shape.c */
 Value *broadcast_scalar(Value *vector); /* through any number of broadcasts, or NULL */
+bool is_broadcastable(const Type *from, const Type *to);
 int64_t row_bits(const Type *type);
 void verify_broadcast(Op *op);
 void verify_fma(Op *op);
@@ -48,7 +51,13 @@ Fold fold_part(Op *op);
 Fold fold_insert(Op *op);
 Fold fold_from_elements(Op *op);
 Fold fold_shape_cast(Op *op);
+Fold fold_bitcast(Op *op);
 Fold fold_transpose(Op *op);
+
+/* simplify.c and simplify_transfer.c */
+bool simplify_moved_lanes(Builder *b, Op *op);
+bool simplify_to_elements(Builder *b, Op *op);
+bool simplify_transfer(Builder *b, Op *op);
 
 /* masking.c */
 void verify_mask(Op *op);
@@ -96,6 +105,7 @@ void verify_reduction(Op *op);
 void verify_multi_reduction(Op *op);
 void verify_scan(Op *op);
 Fold fold_reduction(Op *op);
+bool simplify_reduction(Builder *b, Op *op);
 
 /* memory.c */
 void verify_contiguous_access(Op *op);

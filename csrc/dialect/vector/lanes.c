@@ -102,6 +102,14 @@ void require_compilable_vector(const Op *op, const Type *type)
              MAX_LANES);
 }
 
+void require_compilable_vectors(const Op *op)
+{
+    FOR_EACH (operand, op->operands)
+        require_compilable_vector(op, operand->type);
+    FOR_EACH (result, op->results)
+        require_compilable_vector(op, result->type);
+}
+
 /* Lanes. */
 
 int64_t lane_coordinate(const Type *type, int64_t lane, int dimension)
@@ -133,7 +141,7 @@ Ints strided_picks(Arena *arena, Ints shape, Ints strides, int64_t first)
 }
 
 /* The lanes of `whole` that a box covers. It spans the last dimensions, and `corner` the first. */
-static Ints box_lanes(Type *whole, Ints corner, Type *box)
+Ints box_lanes(Type *whole, Ints corner, Type *box)
 {
     Ints strides = lane_strides(whole);
     int64_t first = 0;
@@ -143,7 +151,7 @@ static Ints box_lanes(Type *whole, Ints corner, Type *box)
                          SLICE(strides, strides.count - rank_of(box), strides.count), first);
 }
 
-static Ints broadcast_picks(Arena *arena, Type *from, Type *to)
+Ints broadcast_picks(Arena *arena, Type *from, Type *to)
 {
     Ints strides = ints_filled(arena, rank_of(to), 0), own = lane_strides(from);
     for (int d = 0; d < own.count; d++)

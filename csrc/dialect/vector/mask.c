@@ -81,6 +81,13 @@ Value *build_all_on(Builder *b, Type *like)
     return build_int(b, mask_type_of(like), true);
 }
 
+Value *build_create_mask(Builder *b, Type *like, Values bounds)
+{
+    return build_value(b, (OpSpec){.code = OP_VECTOR_CREATE_MASK,
+                                   .operands = bounds,
+                                   .results = TYPES(mask_type_of(like))});
+}
+
 static Value *reduce_mask(Builder *b, CombiningKind kind, Value *mask)
 {
     return is_vector(mask->type) ? build_reduction(b, kind, build_flattened(b, mask)) : mask;

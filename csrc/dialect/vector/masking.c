@@ -82,8 +82,6 @@ static void verify_pass_thru(Op *op, Op *inner, Value *pass_thru)
     if (pass_thru->type != type)
         op_error(op, "needs a pass-through of type %s, not %s", type_text(type),
                  type_text(pass_thru->type));
-    if (!inner && (!is_vector(type) || mask_type_of(type) != op_named(op, "mask")->type))
-        op_error(op, "needs a pass-through of the shape of its mask, not %s", type_text(type));
 }
 
 void verify_mask(Op *op)
@@ -106,17 +104,31 @@ void verify_mask_yield(Op *op)
         op_error(op, "must stand directly in a 'vector.mask'");
 }
 
+static bool chooses_by_lane(Value *mask, Value *pass_thru)
+{
+    return is_vector(pass_thru->type) && mask_type_of(pass_thru->type) == mask->type;
+}
+
+/* A value of another shape than the mask's passes through only if every lane is off. */
+void unwrap_mask(Builder *b, Op *op)
+{
+    Value *mask = op_named(op, "mask"), *pass_thru = op_named(op, "passthru");
+    Values results = inline_block(op_block(op, 0), op, NO_VALUES);
+    if (!pass_thru || is_all_on(mask)) {
+        replace_op(op, results);
+        return;
+    }
+    Value *condition = chooses_by_lane(mask, pass_thru) ? mask : build_any(b, mask);
+    replace_op_with(op, build_select(b, condition, results.items[0], pass_thru));
+}
+
 /* mask m { yield x } -> x, or select(m, x, pass-through); mask all-true { op } -> op */
 bool simplify_mask(Builder *b, Op *op)
 {
     Value *mask = op_named(op, "mask"), *pass_thru = op_named(op, "passthru");
-    if (masked_op(op) && !is_all_on(mask))
+    if (!is_all_on(mask) && (masked_op(op) || (pass_thru && !chooses_by_lane(mask, pass_thru))))
         return false;
-    Values results = inline_block(op_block(op, 0), op, NO_VALUES);
-    if (pass_thru && !is_all_on(mask))
-        replace_op_with(op, build_select(b, mask, results.items[0], pass_thru));
-    else
-        replace_op(op, results);
+    unwrap_mask(b, op);
     return true;
 }
 

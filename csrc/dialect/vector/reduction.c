@@ -125,13 +125,40 @@ Fold fold_reduction(Op *op)
     return (Fold){.value = spread ? op_operand(vector->op, 0) : NULL};
 }
 
-Value *build_reduction(Builder *b, CombiningKind kind, Value *vector)
+/* A reduction with one lane for each result -> that lane, combined with the accumulator */
+bool simplify_reduction(Builder *b, Op *op)
+{
+    Value *source = op_operand(op, 0), *acc = op_named(op, "acc");
+    Type *from = source->type, *to = op_result(op)->type;
+    if (element_count(from) != element_count(to) || element_count(to) == INT64_MAX ||
+        __builtin_popcount(from->scalable) != __builtin_popcount(to->scalable) ||
+        from->element->sign != SIGNLESS)
+        return false;
+    Value *lanes = is_vector(to)
+                       ? build_cast(b, OP_VECTOR_SHAPE_CAST, source, to)
+                       : build_extract(b, source, ints_filled(b->arena, rank_of(from), 0));
+    OpCode combiner = combining_op(combining_kind(op), from->element);
+    replace_op_with(op, acc ? build_binary(b, combiner, acc, lanes) : lanes);
+    return true;
+}
+
+static Value *build_reduction_of(Builder *b, CombiningKind kind, Values operands, Attr *flags)
 {
     const AttrSlot *slot = &b->ctx->ops->by_code[OP_VECTOR_REDUCTION]->slots.attrs.items[0];
+    return build_value(
+        b, (OpSpec){.code = OP_VECTOR_REDUCTION,
+                    .operands = operands,
+                    .attrs = NAMED({"kind", enum_attr(b->ctx, slot, kind)}, {"fastmath", flags})});
+}
+
+Value *build_reduction(Builder *b, CombiningKind kind, Value *vector)
+{
     Attr *any_order =
         is_float(vector->type->element) ? dialect_attr(b->ctx, "arith.fastmath", "reassoc") : NULL;
-    return build_value(b, (OpSpec){.code = OP_VECTOR_REDUCTION,
-                                   .operands = VALUES(vector),
-                                   .attrs = NAMED({"kind", enum_attr(b->ctx, slot, kind)},
-                                                  {"fastmath", any_order})});
+    return build_reduction_of(b, kind, VALUES(vector), any_order);
+}
+
+Value *build_ordered_reduction(Builder *b, CombiningKind kind, Value *vector, Value *acc)
+{
+    return build_reduction_of(b, kind, VALUES(vector, acc), NULL);
 }

@@ -7,19 +7,25 @@
 
 /* Broadcast. */
 
+bool is_broadcastable(const Type *from, const Type *to)
+{
+    int added = rank_of(to) - rank_of(from);
+    bool fits = added >= 0;
+    for (int d = 0; fits && d < rank_of(from); d++)
+        fits = (from->shape.items[d] == 1 && !is_scalable(from, d)) ||
+               same_size(from, d, to, added + d);
+    return fits;
+}
+
 void verify_broadcast(Op *op)
 {
     Type *from = op_operand(op, 0)->type, *to = op_result(op)->type;
     verify_same_element(op, from, to);
-    int added = rank_of(to) - rank_of(from);
-    if (added < 0)
+    if (rank_of(to) < rank_of(from))
         op_error(op, "cannot lower the rank, from %s to %s", type_text(from), type_text(to));
-    for (int d = 0; d < rank_of(from); d++) {
-        bool stretches = from->shape.items[d] == 1 && !is_scalable(from, d);
-        if (!stretches && !same_size(from, d, to, added + d))
-            op_error(op, "can stretch only dimensions of size 1, not dimension %d of %s to %s", d,
-                     type_text(from), type_text(to));
-    }
+    if (!is_broadcastable(from, to))
+        op_error(op, "can stretch only fixed dimensions of size 1, not %s to %s", type_text(from),
+                 type_text(to));
 }
 
 Value *build_splat(Builder *b, Value *value, Type *like)
@@ -182,6 +188,15 @@ Types infer_to_elements(Op *op)
     return elements;
 }
 
+Values build_elements(Builder *b, Value *vector)
+{
+    Values elements = {0};
+    vector = build_flattened(b, vector);
+    while (elements.count < element_count(vector->type))
+        PUSH(b->arena, elements, build_lane(b, vector, elements.count));
+    return elements;
+}
+
 Value *build_from_elements(Builder *b, Type *type, Values elements)
 {
     return build_value(
@@ -250,8 +265,10 @@ void verify_shape_cast(Op *op)
 
 Value *build_flattened(Builder *b, Value *vector)
 {
-    Type *flat = lanes_type(element_count(vector->type), vector->type->element);
-    return build_cast(b, OP_VECTOR_SHAPE_CAST, vector, flat);
+    Type flat = *vector->type;
+    flat.shape = INTS(element_count(vector->type));
+    flat.scalable = flat.scalable != 0;
+    return build_cast(b, OP_VECTOR_SHAPE_CAST, vector, unique_type(b->ctx, flat));
 }
 
 int64_t row_bits(const Type *type)

@@ -93,6 +93,22 @@ Op *build_transfer(Builder *b, Transfer t)
     return build_op(b, spec);
 }
 
+Value *build_active_lanes(Builder *b, Transfer t)
+{
+    if (!ints_count(permuted(b->arena, t.in_bounds, t.order), false))
+        return t.mask;
+    Values bounds = {0};
+    FOR_EACH (d, t.order) {
+        int axis = (int)t.dimensions.items[d];
+        PUSH(b->arena, bounds,
+             t.in_bounds.items[d]
+                 ? build_index(b, t.type->shape.items[d])
+                 : build_sub(b, build_dim(b, t.base, axis), t.indices.items[axis]));
+    }
+    Value *inside = build_create_mask(b, t.footprint, bounds);
+    return t.mask ? build_and(b, t.mask, inside) : inside;
+}
+
 Value *build_in_vector_order(Builder *b, Transfer t, Value *footprint)
 {
     Type *type = with_element(t.type, footprint->type->element);

@@ -30,6 +30,7 @@ Value *build_extract(Builder *b, Value *vector, Ints position);
 Value *build_lane(Builder *b, Value *vector, int64_t lane);
 Value *build_lane_at(Builder *b, Value *vector, Value *lane);
 Value *build_insert_lane(Builder *b, Value *part, Value *vector, int64_t lane);
+Values build_elements(Builder *b, Value *vector);
 Value *build_from_elements(Builder *b, Type *type, Values elements);
 Value *build_shuffle(Builder *b, Value *first, Value *second, Ints picks);
 Value *build_transpose(Builder *b, Value *vector, Ints permutation);
@@ -68,6 +69,7 @@ int64_t lane_coordinate(const Type *type, int64_t lane, int dimension);
 bool is_all_on(const Value *mask);
 bool is_all_off(const Value *mask);
 Value *build_all_on(Builder *b, Type *like);
+Value *build_create_mask(Builder *b, Type *like, Values bounds);
 Value *build_any(Builder *b, Value *mask);
 Value *build_all(Builder *b, Value *mask);
 
@@ -79,6 +81,9 @@ Value *build_mask_count(Builder *b, Value *mask);
 
 /* The op in the region of a `vector.mask`, or NULL if that only yields. */
 Op *masked_op(const Op *mask);
+
+/* Replaces a `vector.mask` that only yields, or whose lanes are all on, with its contents. */
+void unwrap_mask(Builder *b, Op *op);
 
 /* Ends that region with a yield if it lacks one: of its op's results if it has just one op. */
 void ensure_mask_terminator(Context *ctx, Region *region, Loc loc);
@@ -115,6 +120,7 @@ Attr *combining_identity(CombiningKind kind, Type *type);
 
 /* Floats are combined in any order. */
 Value *build_reduction(Builder *b, CombiningKind kind, Value *vector);
+Value *build_ordered_reduction(Builder *b, CombiningKind kind, Value *vector, Value *acc);
 
 /* For each dimension of an operand of a `vector.contract`, its iterator. */
 Ints contraction_dimensions(const Op *contract, int operand);
@@ -158,6 +164,9 @@ bool is_transfer(const Op *op);
 Transfer transfer_of(const Op *op);
 Op *build_transfer(Builder *b, Transfer transfer);
 
+/* The lanes of the footprint that are on and before the end of the base; NULL for all. */
+Value *build_active_lanes(Builder *b, Transfer transfer);
+
 /* Broadcasts and transposes a vector of the footprint's shape to that of the transfer's vector. */
 Value *build_in_vector_order(Builder *b, Transfer transfer, Value *footprint);
 
@@ -189,3 +198,4 @@ void replace_access(Builder *b, Op *op, Access access);
 
 /* Fails with ERROR_COMPILE if `type`, which `op` uses, is scalable or has too many lanes. */
 void require_compilable_vector(const Op *op, const Type *type);
+void require_compilable_vectors(const Op *op); /* its operands and results */

@@ -137,10 +137,7 @@ static Value *expansion_of(Builder *b, Op *op)
 static void expand(Builder *b, Op *op, void *data)
 {
     (void)data;
-    FOR_EACH (operand, op->operands)
-        require_compilable_vector(op, operand->type);
-    FOR_EACH (result, op->results)
-        require_compilable_vector(op, result->type);
+    require_compilable_vectors(op);
     Value *expanded = expansion_of(b, op);
     if (expanded)
         replace_op_with(op, expanded);

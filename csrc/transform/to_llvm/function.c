@@ -199,6 +199,7 @@ void convert_to_llvm(Op *module, const PassInput *input)
 {
     desugar(module);
     lower_memref(module, input);
+    lower_vector_ops(module, input);
     lower_vector_memory(module, &(PassInput){.target = &generic_target});
     lower_vecir(module, input);
     expand_for_llvm(module);

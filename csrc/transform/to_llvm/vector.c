@@ -2,6 +2,7 @@
 #include "dialect/vector/vector.h"
 #include "dialect/arith/arith.h"
 #include "transform/to_llvm/convert.h"
+#include "transform/to_llvm/vector_print.h"
 
 static Value *emit_raw_shuffle(Converter *c, Value *first, Value *second, Ints picks)
 {
@@ -132,6 +133,23 @@ static Value *convert_bits_of_mask(Converter *c, Op *extract)
                      convert_type(c, type));
 }
 
+/* Never LLVM's poison, which could take a check with it. */
+static Value *convert_poison(Converter *c, Op *op)
+{
+    Type *type = convert_type(c, op_result(op)->type);
+    return is_number(element_of(type)) ? emit_constant(c, int_attr(type, 0))
+                                       : emit(c, OP_LLVM_FREEZE, VALUES(emit_poison(c, type)));
+}
+
+/* Vectors lie in memory without padding, so only the way to count elements changes. */
+static void convert_type_cast(Converter *c, Op *op)
+{
+    Values parts = VALUES(converted(c, op_operand(op, 0)));
+    while (parts.count < frame_words(op_result(op)->type))
+        PUSH(c->b.arena, parts, emit_i64(c, 0));
+    define_parts(c, op->results, parts);
+}
+
 static Value *conversion_of(Converter *c, Op *op)
 {
     switch (op_code(op)) {
@@ -146,8 +164,14 @@ static Value *conversion_of(Converter *c, Op *op)
     case OP_VECTOR_FROM_ELEMENTS:
         return emit_from_elements(c, all_parts(c, op->operands));
     case OP_VECTOR_SHUFFLE:
-        return emit_shuffle(c, converted(c, op_operand(op, 0)), converted(c, op_operand(op, 1)),
+    case OP_VECTOR_TRANSPOSE:
+    case OP_VECTOR_EXTRACT_STRIDED_SLICE:
+    case OP_VECTOR_INSERT_STRIDED_SLICE:
+    case OP_VECTOR_INTERLEAVE:
+        return emit_shuffle(c, converted(c, op_operand(op, 0)), converted(c, LAST(op->operands)),
                             lane_picks(op_result(op)));
+    case OP_UB_POISON:
+        return convert_poison(c, op);
     case OP_VECTOR_SHAPE_CAST:
     case OP_VECTOR_BITCAST:
         return emit_cast(c, OP_LLVM_BITCAST, converted(c, op_operand(op, 0)),
@@ -159,6 +183,10 @@ static Value *conversion_of(Converter *c, Op *op)
 
 bool convert_vector(Converter *c, Op *op)
 {
+    if (is_op(op, OP_VECTOR_TYPE_CAST) || is_op(op, OP_VECTOR_PRINT)) {
+        (is_op(op, OP_VECTOR_PRINT) ? convert_print : convert_type_cast)(c, op);
+        return true;
+    }
     Value *result = conversion_of(c, op);
     if (result)
         define(c, op_result(op), result);
