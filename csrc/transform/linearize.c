@@ -44,9 +44,6 @@ Access linearize_access(Builder *b, Access access, bool base_is_small)
         access.base = build_view(b, layout);
     }
     access.index_vectors = NO_VALUES;
-    PUSH(b->arena, access.index_vectors, build_flattened(b, offsets));
-    access.mask = build_flattened(b, access.mask);
-    access.data = build_flattened(b, access.data);
-    access.type = access.data->type;
-    return access;
+    PUSH(b->arena, access.index_vectors, offsets);
+    return with_flat_vectors(b, access);
 }

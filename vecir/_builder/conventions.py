@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from .spelling import element_of, kind_of
+from .spelling import element_of, kind_of, shape_of
 
 # The arguments of one call of an op's function, by the names in the op's signature.
 Call = dict[str, Any]
@@ -15,16 +15,46 @@ def _base_if_tensor(call: Call) -> list[str]:
     return [call["base"].type] if kind_of(call["base"].type) == "tensor" else []
 
 
+def _transferred_rank(call: Call) -> int:
+    """The vector's dimensions, but for those that each element of the base covers."""
+    vector = call["value"].type if "value" in call else call["type"]
+    return len(shape_of(vector)) - len(shape_of(element_of(call["base"].type)))
+
+
+def _last_dimensions(call: Call) -> str:
+    dimensions = [f"d{d}" for d in range(len(shape_of(call["base"].type)))]
+    last = dimensions[max(0, len(dimensions) - _transferred_rank(call)) :]
+    return f"({', '.join(dimensions)}) -> ({', '.join(last)})"
+
+
+def _elements(call: Call) -> list[str]:
+    operands = call["inputs"] + call["outputs"]
+    return [v.type if kind_of(v.type) == "vector" else element_of(v.type) for v in operands]
+
+
 # By op and parameter.
 DEFAULTS: dict[tuple[str, str], Callable[[Call], Any]] = {
     ("llvm.getelementptr", "noWrapFlags"): lambda call: 0,
+    ("affine.for", "step"): lambda call: 1,
+    ("linalg.fill", "body"): lambda call: lambda value, old: value,
     ("vector.scatter", "type"): _base_if_tensor,
+    ("vector.transfer_read", "in_bounds"): lambda call: [False] * _transferred_rank(call),
+    ("vector.transfer_read", "permutation_map"): _last_dimensions,
+    ("vector.transfer_write", "in_bounds"): lambda call: [False] * _transferred_rank(call),
+    ("vector.transfer_write", "permutation_map"): _last_dimensions,
 }
 
 # The types of a region's arguments. Without a rule here, its function's annotations give them.
 REGION_ARGUMENTS: dict[str, Callable[[Call], list[str]]] = {
+    "affine.for": lambda call: ["index", *(v.type for v in call["inits"])],
+    "linalg.fill": _elements,
+    "linalg.generic": _elements,
+    "scf.parallel": lambda call: ["index"] * len(call["lower"]),
     "vecir.each_lane": lambda call: ["index", *(element_of(v.type) for v in call["inputs"])],
 }
+
+# What ends a region, where that is not the `yield` of the op's dialect.
+TERMINATORS = {"scf.parallel": "scf.reduce"}
 
 # Ops, other than terminators, whose rules concern the ops around them.
 LOOKS_AROUND = {"linalg.index"}

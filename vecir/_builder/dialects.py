@@ -11,6 +11,7 @@ from .ops import op_function
 
 WRITTEN_OUT: dict[str, Callable[..., Any]] = {
     "arith.constant": structured.constant,
+    "cf.switch": structured.switch,
     "func.call": functions.call,
     "func.func": functions.func,
     "llvm.call": functions.call,
@@ -18,6 +19,7 @@ WRITTEN_OUT: dict[str, Callable[..., Any]] = {
     "llvm.mlir.constant": structured.llvm_constant,
     "scf.for": structured.for_,
     "scf.if": structured.if_,
+    "scf.reduce": structured.reduce,
     "scf.while": structured.while_,
     "vector.mask": structured.mask,
 }

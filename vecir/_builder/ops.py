@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .conventions import DEFAULTS, LOOKS_AROUND, REGION_ARGUMENTS, Call
+from .conventions import DEFAULTS, LOOKS_AROUND, REGION_ARGUMENTS, TERMINATORS, Call
 from .parameters import FIXED_TYPES, needs_type, signature_of, static_twin
 from .regions import Block, annotated_types, end_region, run_region
 from .session import Scope, current_session, invalid
@@ -20,19 +20,21 @@ _DYNAMIC = -(2**63)
 _VECTOR_CLASSES = {"vector", "int_vector", "mask"}
 
 
-def _attribute_text(slot: Slot, given: Any) -> str:
+def _attribute_text(row: Row, slot: Slot, given: Any) -> str:
     if isinstance(given, np.ndarray | np.generic) and slot.kind != "constant":
         given = given.tolist()
     if slot.kind in ("string", "symbol") and not isinstance(given, str):
         raise invalid(f"'{slot.name}' must be a str, not {given!r}")
     if slot.kind in ("string", "symbol"):
         return "@" * (slot.kind == "symbol") + quoted(given)
+    if slot.name == "iterator_types":
+        return _plain_text([f"#{row.dialect}.iterator_type<{kind}>" for kind in given])
     if slot.kind == "unit":
         return "unit"
     if slot.kind.startswith("#") and not str(given).startswith(("#", "<")):
         return f"<{given}>"
     if slot.kind == "constant" and not isinstance(given, str):
-        return literal_text(given, own_type(given, "i64"))
+        return literal_text(given, own_type(given))
     return _plain_text(given)
 
 
@@ -71,7 +73,7 @@ class _Typing:
             return self.results[0]
         twins = [s for s in self.slots.values() if (s.kind, s.source) == ("same", slot.name)]
         for member in self.groups.get(slot.name, []):
-            if isinstance(member, Value) and slot.kind != "any":
+            if isinstance(member, Value) and (slot.kind, slot.arity) != ("any", "*"):
                 return member.type
         return next(filter(None, map(self._known, twins)), None)
 
@@ -82,7 +84,7 @@ class _Typing:
     def _guess(self, slot: Slot, literal: Any) -> str:
         """Data takes the element type of the op's buffer or vector, and that vector's shape."""
         classes = set(slot.kind.split("|"))
-        own = own_type(literal, "i64" if self.row.name.startswith("llvm.") else "index")
+        own = own_type(literal, "i64" if self.row.dialect == "llvm" else "index")
         vector, element = self._nearest("vector"), element_of(own)
         if classes & {"mask", "bools"}:
             element = "i1"
@@ -118,7 +120,7 @@ def _operands(row: Row, call: Call, types: list[str]) -> dict[str, list[Value]]:
 def _build_region(row: Row, body: Callable[..., Any], call: Call) -> tuple[Scope, list[Value]]:
     rule = REGION_ARGUMENTS.get(row.name)
     scope, outcome = run_region(body, rule(call) if rule else annotated_types(body))
-    terminator = f"{row.name.partition('.')[0]}.yield"
+    terminator = TERMINATORS.get(row.name, f"{row.dialect}.yield")
     return scope, end_region(scope, terminator if has_op(terminator) else None, outcome)
 
 
@@ -138,16 +140,15 @@ def _build(row: Row, call: Call) -> Any:
     given = [session.spelled(type) for type in as_list(call["type"] if row.results else None)]
     if given:
         call["type"] = given[0]
-    for slot in row.operands + row.attributes:
-        if call.get(slot.name) is None and (rule := DEFAULTS.get((row.name, slot.name))):
-            call[slot.name] = rule(call)
-
     groups = _operands(row, call, given)
     call |= {
         s.name: groups[s.name] if s.arity == "*" else returned(groups[s.name]) for s in row.operands
     }
+    for name in [slot.name for slot in row.attributes] + row.regions:
+        if call[name] is None and (rule := DEFAULTS.get((row.name, name))):
+            call[name] = rule(call)
     attributes = {
-        slot.name: _attribute_text(slot, call[slot.name])
+        slot.name: _attribute_text(row, slot, call[slot.name])
         for slot in row.attributes
         if call[slot.name] is not None and (slot.kind != "unit" or call[slot.name])
     }
@@ -179,9 +180,8 @@ def op_function(name: str) -> Callable[..., Any]:
         bound.apply_defaults()
         return _build(row, {own_names.get(key, key): v for key, v in bound.arguments.items()})
 
-    dialect, _, rest = name.partition(".")
-    function.__name__ = function.__qualname__ = python_name(rest)
-    function.__module__ = f"vecir.dialects.{dialect}"
+    function.__name__ = function.__qualname__ = python_name(name.partition(".")[2])
+    function.__module__ = f"vecir.dialects.{row.dialect}"
     function.__doc__ = f"{name} {row.signature}"
     function.__signature__ = signature  # type: ignore[attr-defined]
     return function

@@ -56,10 +56,10 @@ def _parts(row: Row) -> dict[str, tuple[str, str]]:
             parts[slot.name.removeprefix("static_")] = "Operands", ""
         else:
             parts[slot.name] = _ANNOTATIONS.get(slot.kind, "str"), "keyword" if slot.arity else ""
+    parts |= dict.fromkeys(row.regions, ("Callable[..., Any]", ""))
     for name, (annotation, _) in parts.items():
         if (row.name, name) in DEFAULTS:
             parts[name] = annotation, "keyword"
-    parts |= dict.fromkeys(row.regions, ("Callable[..., Any]", ""))
     return parts | dict.fromkeys(row.successors, ("Block", ""))
 
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from .regions import arguments_of, end_region, run_region
-from .session import Place, Scope, current_session, invalid, users_place
+from .regions import Block, arguments_of, end_region, run_region
+from .session import Scope, current_session, invalid, users_place
 from .values import (
     Operand,
     Operands,
@@ -22,6 +22,7 @@ from .values import (
 )
 
 Body = Callable[..., Any]
+Target = Block | tuple[Block, Any]
 
 
 def _typed_text(value: Any, type: str | None, integer: str) -> tuple[str, str]:
@@ -153,9 +154,35 @@ def while_(inits: Operands, before: Body, after: Body) -> Any:
     return returned(emit("scf.while", [carried], results, regions=[test, body]))
 
 
+def reduce(values: Operands = (), *combiners: Body) -> None:
+    """Ends the body of `scf.parallel`, with a function of two arguments for each value."""
+    reduced, regions = as_values(values), []
+    for value, combine in zip(reduced, combiners, strict=False):
+        scope, outcome = run_region(combine, [value.type] * 2)
+        end_region(scope, "scf.reduce.return", outcome, [value.type])
+        regions.append(scope)
+    emit("scf.reduce", [reduced], regions=regions)
+
+
+def switch(flag: Operand, default: Target, cases: Mapping[int, Target]) -> None:
+    """Each target is a Block, or a pair of a Block and its arguments."""
+    pairs = [t if isinstance(t, tuple) else (t, ()) for t in (default, *cases.values())]
+    scopes = [Block._scope_of(block) for block, _ in pairs]
+    first, *rest = (
+        as_values(arguments, types_of(arguments_of(scope)))
+        for scope, (_, arguments) in zip(scopes, pairs, strict=True)
+    )
+    flag = as_value(flag, "i32")
+    attributes = {"case_operand_segments": str([len(group) for group in rest])}
+    if cases:
+        attributes["case_values"] = literal_text(list(cases), f"vector<{len(cases)}x{flag.type}>")
+    operands = [[flag], first, [value for group in rest for value in group]]
+    emit("cf.switch", operands, [], attributes, successors=scopes)
+
+
 def mask(mask: Operand, body: Body | None = None, passthru: Operand | None = None) -> Any:
     """Masks the one op that `body()` builds. If that returns None, the op's results are yielded."""
-    place: Place = users_place()
+    place = users_place()
     scope, outcome = run_region(body or (lambda: None), [])
     if outcome is None and len(scope.results) == 1 and not scope.has_ended:
         outcome = [Value(result, scope) for result in scope.results[0]]

@@ -32,6 +32,10 @@ class Row(NamedTuple):
     regions: list[str]
     successors: list[str]
 
+    @property
+    def dialect(self) -> str:
+        return self.name.partition(".")[0]
+
 
 _SIGNATURE = re.compile(
     r"\((.*?)\)\s*(?:\{(.*)\})?\s*->\s*\((.*?)\)"

@@ -1,5 +1,6 @@
 # Made from .._builder.regions import Block as Block
 from .._builder.values import Value as Value
+from . import affine as affine
 from . import arith as arith
 from . import bufferization as bufferization
 from . import builtin as builtin
@@ -14,3 +15,4 @@ from . import tensor as tensor
 from . import ub as ub
 from . import vecir as vecir
 from . import vector as vector
+from . import xegpu as xegpu

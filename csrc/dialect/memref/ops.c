@@ -123,7 +123,6 @@ void verify_mixed(Op *op, const char *name, int count)
 
 static void verify_view(Op *op, int offsets, int rank)
 {
-    verify_same_elements(op, op_operand(op, 0)->type, op_result(op)->type);
     verify_mixed(op, "offsets", offsets);
     verify_mixed(op, "sizes", rank);
     verify_mixed(op, "strides", rank);
@@ -151,15 +150,36 @@ bool *dropped_dimensions(const Op *subview)
     return kept == to.count ? dropped : NULL;
 }
 
+/* The view that leaves out no dimension. */
+static Types infer_subview(Op *op)
+{
+    Type key = *op_operand(op, 0)->type;
+    if (!is_memref(&key) || key.unranked)
+        op_error(op, "needs a ranked memref for 'source', not %s", type_text(&key));
+    Ints strides = ints_copy(op->ctx->arena, memref_strides(&key));
+    int64_t offset = memref_offset(&key);
+    FOR_EACH (slot, op->def->slots.attrs)
+        if (!op_attr(op, slot.name) || !attr_slot_accepts(&slot, op_attr(op, slot.name)))
+            op_error(op, "needs an array<i64> for '%s'", slot.name);
+    verify_view(op, rank_of(&key), rank_of(&key));
+    for (int d = 0; d < strides.count; d++) {
+        offset = static_sum(
+            offset, static_product(op_ints(op, "static_offsets").items[d], strides.items[d]));
+        strides.items[d] = static_product(op_ints(op, "static_strides").items[d], strides.items[d]);
+    }
+    key.shape = op_ints(op, "static_sizes");
+    key.layout = strided_attr(op->ctx, offset, strides);
+    Types types = {0};
+    PUSH(op->ctx->arena, types, unique_type(op->ctx, key));
+    return types;
+}
+
 static void verify_subview(Op *op)
 {
     Type *source = op_operand(op, 0)->type, *result = op_result(op)->type;
-    verify_view(op, rank_of(source), rank_of(source));
-    Ints offsets = op_ints(op, "static_offsets"), strides = memref_strides(source);
-    int64_t offset = memref_offset(source);
-    for (int d = 0; d < offsets.count; d++)
-        offset = static_sum(offset, static_product(offsets.items[d], strides.items[d]));
-    if (!dropped_dimensions(op) || memref_offset(result) != offset)
+    verify_same_elements(op, source, result);
+    if (memref_offset(result) != memref_offset(infer_subview(op).items[0]) ||
+        !dropped_dimensions(op))
         op_error(op, "does not give %s: the sizes, strides or offset differ", type_text(result));
 }
 
@@ -174,6 +194,7 @@ bool is_described_by(Ints declared, Ints given)
 static void verify_reinterpret_cast(Op *op)
 {
     Type *result = op_result(op)->type;
+    verify_same_elements(op, op_operand(op, 0)->type, result);
     verify_view(op, 1, rank_of(result));
     if (!is_described_by(result->shape, op_ints(op, "static_sizes")) ||
         !is_described_by(memref_strides(result), op_ints(op, "static_strides")) ||

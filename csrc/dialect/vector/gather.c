@@ -103,6 +103,20 @@ Access on_merged_rows(Builder *b, Access access)
     return access;
 }
 
+Access with_flat_vectors(Builder *b, Access access)
+{
+    if (access.type->scalable)
+        return access;
+    Values given = access.index_vectors;
+    access.index_vectors = NO_VALUES;
+    FOR_EACH (index, given)
+        PUSH(b->arena, access.index_vectors, build_flattened(b, index));
+    access.mask = build_flattened(b, access.mask);
+    access.data = build_flattened(b, access.data);
+    access.type = access.data->type;
+    return access;
+}
+
 /* Canonicalization. */
 
 static void add_to_index(Builder *b, Access *access, int dimension, Value *more)

@@ -12,6 +12,9 @@ bool may_run_into_other_rows(Access access);
 /* The same access on a 1-D view of its memref, which has no layout. */
 Access on_merged_rows(Builder *b, Access access);
 
+/* The same access with 1-D vectors, unless they are scalable. */
+Access with_flat_vectors(Builder *b, Access access);
+
 /* In elements. A tensor counts as row-major. */
 Values build_strides(Builder *b, Value *base);
 

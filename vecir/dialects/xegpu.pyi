@@ -1,0 +1,12 @@
+# Made from the op table by `python -m vecir._builder.stubs`.
+# ruff: noqa
+# fmt: off
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from .._builder import functions as _functions, structured as _structured
+from .._builder.regions import Block
+from .._builder.values import Operand, Operands, Value
+
+def load(address: Operand, offsets: Operand, mask: Operand, type: str) -> Value: ...
+def store(value: Operand, address: Operand, offsets: Operand, mask: Operand) -> None: ...
