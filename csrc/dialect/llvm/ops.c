@@ -49,6 +49,23 @@ static void print_linkage(Printer *p, Op *op)
         append_format(&p->out, " %s", dialect_attr_body(linkage));
 }
 
+/* MLIR spells these out in the generic form, and refuses some of them in the custom one. */
+static Op without_defaults(const Op *op)
+{
+    Context *ctx = op->ctx;
+    NamedAttrs defaults =
+        NAMED({"CConv", dialect_attr(ctx, "llvm.cconv", "ccc")},
+              {"TailCallKind", dialect_attr(ctx, "llvm.tailcallkind", "none")},
+              {"fastmathFlags", dialect_attr(ctx, "llvm.fastmath", "none")},
+              {"op_bundle_sizes", dense_array_attr(int_type(ctx, 32), (Ints){0})},
+              {"unnamed_addr", i64_attr(ctx, 0)}, {"visibility_", i64_attr(ctx, 0)});
+    Op shown = *op;
+    FOR_EACH (attr, defaults)
+        if (op_attr(op, attr.name) == attr.value)
+            set_attr(&shown, attr.name, NULL);
+    return shown;
+}
+
 static void parse_func(Parser *p, OpSpec *spec)
 {
     named_set(p->ctx, &spec->attrs, "linkage", parse_linkage(p));
@@ -57,8 +74,9 @@ static void parse_func(Parser *p, OpSpec *spec)
 
 static void print_func(Printer *p, Op *op)
 {
+    Op shown = without_defaults(op);
     print_linkage(p, op);
-    print_function(p, op, NAMES("linkage"));
+    print_function(p, &shown, NAMES("linkage"));
 }
 
 static void verify_func(Op *op)
@@ -85,7 +103,7 @@ static void verify_call(Op *op)
     verify_call_to(op, OP_LLVM_FUNC);
 }
 
-/* MLIR needs `op_bundle_sizes` in the generic form, and refuses it in the custom one. */
+/* MLIR needs `op_bundle_sizes` in the generic form. */
 static void parse_call(Parser *p, OpSpec *spec)
 {
     parse_with_syntax(p, p->ctx->ops->by_code[OP_LLVM_CALL], spec);
@@ -95,8 +113,7 @@ static void parse_call(Parser *p, OpSpec *spec)
 
 static void print_call(Printer *p, Op *op)
 {
-    Op shown = *op;
-    set_attr(&shown, "op_bundle_sizes", NULL);
+    Op shown = without_defaults(op);
     print_with_syntax(p, &shown);
 }
 
@@ -140,6 +157,7 @@ static void parse_global(Parser *p, OpSpec *spec)
 
 static void print_global(Printer *p, Op *op)
 {
+    Op shown = without_defaults(op);
     Attr *value = op_attr(op, "value");
     print_linkage(p, op);
     for (int i = 1; i < COUNT_OF(address_keywords); i++)
@@ -152,7 +170,8 @@ static void print_global(Printer *p, Op *op)
         append_attr(&p->out, value);
     print(p, ")");
     print_attr_dict(
-        p, op, NAMES("linkage", "unnamed_addr", "constant", "sym_name", "value", "global_type"));
+        p, &shown,
+        NAMES("linkage", "unnamed_addr", "constant", "sym_name", "value", "global_type"));
     if (!value || value->kind != ATTR_STRING)
         append_format(&p->out, " : %s", attr_text(op_attr(op, "global_type")));
 }
