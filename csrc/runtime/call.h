@@ -15,11 +15,13 @@ typedef struct {
     int64_t values[3];
 } Failure;
 
-/* Starts zeroed, but for `write`. */
+/* Starts zeroed, but for the functions. */
 typedef struct {
     Failure failure;
-    Allocation *allocations;
+    Allocation *allocations; /* the latest first */
+    int64_t allocations_made;
     bool (*write)(const char *bytes, size_t length); /* UTF-8 to sys.stdout, from any thread */
+    bool (*print)(const char *template, size_t length, const uint64_t *words, size_t count);
 } Call;
 
 /* `site` is the exception's name, a zero byte, and the message. */
@@ -36,6 +38,10 @@ void *runtime_allocate(Call *call, const int64_t *factors, int64_t count, int64_
 
 /* Does nothing for a buffer that this call has not allocated. */
 void runtime_release(Call *call, void *buffer);
+
+/* For the ops `vecir.mark` and `vecir.sweep`. */
+int64_t runtime_mark(const Call *call);
+void runtime_sweep(Call *call, int64_t mark, void *const *kept, int64_t count);
 
 /* Hands a buffer over, to be freed with `free`; NULL if this call has not allocated it. */
 void *take_allocation(Call *call, void *buffer);

@@ -7,6 +7,7 @@
 struct Allocation {
     Allocation *earlier;
     void *buffer;
+    int64_t number;
 };
 
 static void *refuse(Call *call, const char *error, const char *message, int64_t value)
@@ -33,7 +34,8 @@ void *runtime_allocate(Call *call, const int64_t *factors, int64_t count, int64_
 
     char *start = (char *)(allocation + 1);
     *allocation =
-        (Allocation){call->allocations, start + (-(uintptr_t)start & (uintptr_t)(alignment - 1))};
+        (Allocation){call->allocations, start + (-(uintptr_t)start & (uintptr_t)(alignment - 1)),
+                     call->allocations_made++};
     call->allocations = allocation;
     return allocation->buffer;
 }
@@ -54,6 +56,27 @@ void *take_allocation(Call *call, void *buffer)
 void runtime_release(Call *call, void *buffer)
 {
     free(take_allocation(call, buffer));
+}
+
+int64_t runtime_mark(const Call *call)
+{
+    return call->allocations_made;
+}
+
+void runtime_sweep(Call *call, int64_t mark, void *const *kept, int64_t count)
+{
+    for (Allocation **link = &call->allocations; *link && (*link)->number >= mark;) {
+        Allocation *allocation = *link;
+        bool is_kept = false;
+        for (int64_t i = 0; i < count; i++)
+            is_kept |= kept[i] == allocation->buffer;
+        if (is_kept) {
+            link = &allocation->earlier;
+        } else {
+            *link = allocation->earlier;
+            free(allocation);
+        }
+    }
 }
 
 void finish_call(Call *call)

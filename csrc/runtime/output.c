@@ -4,12 +4,22 @@
 #include <stdio.h>
 #include <string.h>
 
+static int32_t status_of(Call *call, bool written)
+{
+    if (!written)
+        call->failure = (Failure){.error = "OSError", .message = "cannot write to sys.stdout"};
+    return !written;
+}
+
 int32_t runtime_write(Call *call, const char *bytes, int64_t length)
 {
-    if (call->write(bytes, (size_t)length))
-        return 0;
-    call->failure = (Failure){.error = "OSError", .message = "cannot write to sys.stdout"};
-    return 1;
+    return status_of(call, call->write(bytes, (size_t)length));
+}
+
+int32_t runtime_print(Call *call, const char *template, int64_t length, const uint64_t *words,
+                      int64_t count)
+{
+    return status_of(call, call->print(template, (size_t)length, words, (size_t)count));
 }
 
 static int format_number(char *text, size_t size, char conversion, uint64_t word)

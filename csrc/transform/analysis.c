@@ -40,7 +40,7 @@ static void add_counterpart(Search *search, Values targets, const Use *use, Type
 static void follow(Search *search, const Use *use, Type *element)
 {
     Op *op = use->user;
-    if (is_op(op, OP_FUNC_CALL) && op_block(callee_of(op), 0))
+    if ((is_op(op, OP_FUNC_CALL) || is_op(op, OP_VECIR_LAUNCH)) && op_block(callee_of(op), 0))
         add_counterpart(search, op_block(callee_of(op), 0)->args, use, element);
     FOR_EACH (successor, op->successors)
         add_aliases(search, successor->args, element);

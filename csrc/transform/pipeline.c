@@ -6,11 +6,12 @@
 const Target generic_target = {
     .vector_bits = 256, .masked_bits = 1, .gather_bits = 1, .scatter_bits = 1, .compress_bits = 1};
 
-#define CLEAN_UP "canonicalize,cse,loop-invariant-code-motion"
+#define CLEAN_UP "canonicalize,cse,canonicalize,loop-invariant-code-motion,cse"
 
 const char *const preparing_pipeline = "raise-llvm-functions";
 const char *const checking_pipeline = DESUGARING_PIPELINE ",insert-checks";
-const char *const vectorizing_pipeline = DESUGARING_PIPELINE "," CLEAN_UP ",vectorize," CLEAN_UP;
+const char *const vectorizing_pipeline =
+    DESUGARING_PIPELINE "," CLEAN_UP ",parallelize,vectorize," CLEAN_UP;
 const char *const lowering_pipeline =
     "lower-vector-ops,expand-math,lower-vector-memory,lower-vecir," CLEAN_UP ",convert-to-llvm";
 

@@ -1,5 +1,6 @@
 #include "dialect/arith/arith.h"
 #include "dialect/cf/cf.h"
+#include "dialect/func/func.h"
 #include "dialect/scf/scf.h"
 #include "dialect/vecir/vecir.h"
 #include "dialect/vector/vector.h"
@@ -118,6 +119,20 @@ Op *build_lane_by_lane(Builder *b, const Op *op, Value *mask)
     OpSpec scalar = {.code = op_code(op), .operands = SLICE(body.block->args, 1, inputs.count + 1)};
     build_lane_yield(&body, build_op(&body, scalar)->results);
     return each;
+}
+
+static void verify_advance(Op *op)
+{
+    Type *type = op_result(op)->type;
+    if (rank_of(type) != 0 || !is_number(type->element))
+        op_error(op, "takes a memref of rank 0 that holds a number, not %s", type_text(type));
+}
+
+static void verify_launch(Op *op)
+{
+    verify_call_to(op, OP_FUNC_FUNC);
+    if (!op_block(callee_of(op), 0))
+        op_error(op, "needs a function that has a body");
 }
 
 static void verify_buffer_test(Op *op)

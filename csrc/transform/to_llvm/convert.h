@@ -66,6 +66,9 @@ void emit_return_if(Converter *c, Value *failed);
 
 /* function.c */
 
+int words_of(Converter *c, Types types);
+void store_in_frame(Converter *c, Values values, Value *frame, int word);
+
 /* Calls one of runtime/symbols.c, by its name after "vecir.". `result` may be NULL. */
 Value *call_runtime(Converter *c, const char *name, Values args, Type *result);
 
@@ -78,6 +81,7 @@ bool convert_arithmetic(Converter *c, Op *op);
 bool convert_control(Converter *c, Op *op);
 bool convert_function_op(Converter *c, Op *op);
 bool convert_memory(Converter *c, Op *op);
+bool convert_vecir(Converter *c, Op *op);
 bool convert_vector(Converter *c, Op *op);
 
 /* arithmetic.c: whether the op is a call to the C math library, which takes scalars only. */

@@ -52,7 +52,7 @@ Value *call_runtime(Converter *c, const char *name, Values args, Type *result)
 
 /* Frames. */
 
-static int words_of(Converter *c, Types types)
+int words_of(Converter *c, Types types)
 {
     int words = 0;
     Types parts = part_types(c, types);
@@ -66,7 +66,7 @@ static Value *word_address(Converter *c, Value *frame, int word)
     return emit_offset(c, frame, int_type(c->b.ctx, 64), emit_i64(c, word));
 }
 
-static void store_in_frame(Converter *c, Values values, Value *frame, int word)
+void store_in_frame(Converter *c, Values values, Value *frame, int word)
 {
     Values parts = all_parts(c, values);
     FOR_EACH (part, parts) {

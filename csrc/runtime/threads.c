@@ -1,0 +1,174 @@
+#include "runtime/threads.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <time.h>
+
+/* Lives on the caller's stack, until `unfinished` is 0. */
+typedef struct {
+    const Call *parent;
+    Task *task;
+    const uint64_t *frame;
+    int64_t words, count, next;
+    atomic_llong unfinished;
+    int64_t failed_task; /* the first, or `count` */
+    Failure failure;
+} Job;
+
+static struct Pool {
+    pthread_mutex_t lock; /* over all of this, and the job */
+    pthread_cond_t has_work, is_done;
+    Job *job;
+    atomic_llong jobs_posted;
+    int workers;
+} pool = {.lock = PTHREAD_MUTEX_INITIALIZER,
+          .has_work = PTHREAD_COND_INITIALIZER,
+          .is_done = PTHREAD_COND_INITIALIZER};
+
+static atomic_int thread_count = 1;
+
+void set_thread_count(int count)
+{
+    thread_count = count;
+}
+
+int64_t runtime_thread_count(void)
+{
+    return thread_count;
+}
+
+static int64_t nanoseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+/* Sleeping and waking costs about as much as a small task, so a thread first waits awake. */
+static void spin_until_equal(const atomic_llong *watched, int64_t value, bool equal)
+{
+    enum { PATIENCE = 100000 };
+    for (int64_t start = nanoseconds();
+         (*watched == value) != equal && nanoseconds() - start < PATIENCE;)
+        sched_yield();
+}
+
+static bool run_task(const Job *job, int64_t number, Failure *failure)
+{
+    uint64_t frame[job->words];
+    memcpy(frame, job->frame, sizeof frame);
+    frame[0] = (uint64_t)number;
+    Call call = *job->parent;
+    call.allocations = NULL;
+    bool succeeded = job->task(&call, frame) == 0;
+    *failure = call.failure;
+    finish_call(&call);
+    return succeeded;
+}
+
+/* Holds the lock, except while a task runs. */
+static void run_next_task(Job *job)
+{
+    Failure failure;
+    int64_t number = job->next++;
+    pthread_mutex_unlock(&pool.lock);
+    bool succeeded = run_task(job, number, &failure);
+    pthread_mutex_lock(&pool.lock);
+    if (!succeeded && number < job->failed_task) {
+        job->failed_task = number;
+        job->failure = failure;
+    }
+    if (--job->unfinished == 0)
+        pthread_cond_broadcast(&pool.is_done);
+}
+
+static bool has_task(const Job *job)
+{
+    return job && job->next < job->count;
+}
+
+static void *work(void *unused)
+{
+    pthread_mutex_lock(&pool.lock);
+    for (;;) {
+        while (!has_task(pool.job))
+            pthread_cond_wait(&pool.has_work, &pool.lock);
+        while (has_task(pool.job))
+            run_next_task(pool.job);
+        int64_t seen = pool.jobs_posted;
+        pthread_mutex_unlock(&pool.lock);
+        spin_until_equal(&pool.jobs_posted, seen, false);
+        pthread_mutex_lock(&pool.lock);
+    }
+    return unused;
+}
+
+/* A child of fork has none of the threads, and a lock may have been held by one of them. */
+static void forget_workers(void)
+{
+    pool = (struct Pool){.lock = PTHREAD_MUTEX_INITIALIZER,
+                         .has_work = PTHREAD_COND_INITIALIZER,
+                         .is_done = PTHREAD_COND_INITIALIZER};
+}
+
+static void watch_for_forks(void)
+{
+    pthread_atfork(NULL, NULL, forget_workers);
+}
+
+/* Workers take no signals, which are Python's. If one cannot start, the others do its share. */
+static void add_workers(int64_t wanted)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    for (pthread_t thread; pool.workers < wanted && pthread_create(&thread, NULL, work, NULL) == 0;
+         pool.workers++)
+        pthread_detach(thread);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+static void run_job(Job *job)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_for_forks);
+    pthread_mutex_lock(&pool.lock);
+    if (!pool.job) {
+        int64_t helpers = (job->count < MAX_THREADS ? job->count : MAX_THREADS) - 1;
+        if (pool.workers < helpers)
+            add_workers(helpers);
+        pool.job = job;
+        pool.jobs_posted++;
+        pthread_cond_broadcast(&pool.has_work);
+    }
+    while (has_task(job))
+        run_next_task(job);
+    pthread_mutex_unlock(&pool.lock);
+
+    spin_until_equal(&job->unfinished, 0, true);
+    pthread_mutex_lock(&pool.lock);
+    while (job->unfinished)
+        pthread_cond_wait(&pool.is_done, &pool.lock);
+    if (pool.job == job)
+        pool.job = NULL;
+    pthread_mutex_unlock(&pool.lock);
+}
+
+int32_t runtime_launch(Call *call, Task *task, const uint64_t *frame, int64_t words)
+{
+    int64_t count = (int64_t)frame[0];
+    Job job = {.parent = call,
+               .task = task,
+               .frame = frame,
+               .words = words,
+               .count = count,
+               .unfinished = count,
+               .failed_task = count};
+    if (count <= 1)
+        return count == 1 && !run_task(&job, 0, &call->failure);
+    run_job(&job);
+    call->failure = job.failure;
+    return job.failed_task < count;
+}

@@ -1,0 +1,15 @@
+/* One pool of threads for the process. It starts on first use, and again after a fork. */
+#pragma once
+
+#include "runtime/call.h"
+
+enum { MAX_THREADS = 1024 };
+
+typedef int32_t Task(Call *call, uint64_t *frame);
+
+void set_thread_count(int count);
+int64_t runtime_thread_count(void);
+
+/* The frame's first word is the number of tasks. Each task gets a copy with its own number there.
+ * While another caller has the pool, this one runs its tasks by itself. */
+int32_t runtime_launch(Call *call, Task *task, const uint64_t *frame, int64_t words);

@@ -1,0 +1,369 @@
+/* Moves each loop that is marked `vecir.parallel` into a function that runs one task's share of
+ * its iterations. The shares depend only on the number of tasks, and partial results are merged in
+ * the tasks' order, so a run can be repeated exactly. */
+#include "dialect/arith/arith.h"
+#include "dialect/func/func.h"
+#include "dialect/memref/memref.h"
+#include "dialect/scf/scf.h"
+#include "transform/abi.h"
+#include "transform/loops/plan.h"
+#include "transform/passes.h"
+
+/* Work is counted in ops. A task must have enough of it to pay for waking a thread. */
+enum {
+    WORK_PER_TASK = 100000,
+    WORK_PER_COPIED_ELEMENT = 12,
+    UNKNOWN_TRIPS = 1000,
+    MOST_WORK = INT32_MAX
+};
+
+/* Estimating the work. */
+
+static Value *capped(Builder *b, Value *amount)
+{
+    return build_with_int(b, OP_ARITH_MINSI, build_with_int(b, OP_ARITH_MAXSI, amount, 0),
+                          MOST_WORK);
+}
+
+static Value *build_trips(Builder *b, Op *loop, const Op *outermost)
+{
+    if (!is_plannable(loop) || is_defined_inside(for_lower(loop), outermost) ||
+        is_defined_inside(for_upper(loop), outermost))
+        return build_index(b, parent_op(loop) == outermost ? UNKNOWN_TRIPS : 10);
+    return capped(b, build_sub(b, for_upper(loop), for_lower(loop)));
+}
+
+static Value *build_work(Builder *b, Op *op, const Op *outermost)
+{
+    enum { LIBRARY_CALL = 10 };
+    Value *work = build_index(b, starts_with(op->def->name, "math.") ? LIBRARY_CALL : 1);
+    FOR_EACH (region, op->regions)
+        FOR_EACH (block, region->blocks)
+            FOR_EACH_OP (inner, block)
+                work = build_add(b, work, build_work(b, inner, outermost));
+    return is_loop(op) ? capped(b, build_mul(b, capped(b, work), build_trips(b, op, outermost)))
+                       : work;
+}
+
+static Value *build_size(Builder *b, Value *array)
+{
+    Value *size = build_index(b, 1);
+    for (int d = 0; d < rank_of(array->type); d++)
+        size = build_mul(b, size, build_dim(b, array, d));
+    return size;
+}
+
+static Value *build_task_count(Plan *plan, Builder *b)
+{
+    Op *loop = plan->loop;
+    Value *work = build_work(b, loop, loop);
+    Value *tasks = build_value(b, (OpSpec){.code = OP_VECIR_THREAD_COUNT});
+    tasks = build_binary(b, OP_ARITH_MINSI, tasks, build_sub(b, for_upper(loop), for_lower(loop)));
+    tasks = build_binary(b, OP_ARITH_MINSI, tasks,
+                         build_with_int(b, OP_ARITH_DIVUI, work, WORK_PER_TASK));
+    FOR_EACH (array, plan->arrays) {
+        if (array.usage != USAGE_ACCUMULATE)
+            continue;
+        Value *cost = build_with_int(b, OP_ARITH_MULI, capped(b, build_size(b, array.base)),
+                                     WORK_PER_COPIED_ELEMENT);
+        Value *copies =
+            build_binary(b, OP_ARITH_DIVUI, work, build_with_int(b, OP_ARITH_MAXSI, cost, 1));
+        tasks = build_binary(b, OP_ARITH_MINSI, tasks, build_with_int(b, OP_ARITH_ADDI, copies, 1));
+    }
+    return build_with_int(b, OP_ARITH_MAXSI, tasks, 1);
+}
+
+/* Private copies. Task 0 accumulates into the array itself, and each other task into its own part
+ * of one scratch buffer. */
+
+static bool is_column_major(const Type *type)
+{
+    return rank_of(type) > 1 && memref_strides(type).items[0] == 1;
+}
+
+static bool can_be_copied(const Type *type)
+{
+    if (!type->layout)
+        return true;
+    Ints strides = memref_strides(type);
+    int units = strides.count && (is_column_major(type) || LAST(strides) == 1);
+    return ints_count(strides, DYNAMIC) + units == strides.count &&
+           may_equal(memref_offset(type), 0);
+}
+
+static Value *build_buffer(Builder *b, Value *size, Type *element)
+{
+    return build_value(b, (OpSpec){.code = OP_MEMREF_ALLOC,
+                                   .operands = VALUES(size),
+                                   .results = TYPES(memref_type(INTS(DYNAMIC), element, NULL))});
+}
+
+/* The copies lie apart by whole cache lines. */
+static Value *build_copy_pitch(Builder *b, Value *array)
+{
+    return build_with_int(b, OP_ARITH_ADDI,
+                          build_with_int(b, OP_ARITH_ORI, build_size(b, array), 63), 1);
+}
+
+/* A view with the array's own type. `vecir.advance` moves the buffer, since that type has no
+ * offset. */
+static Value *build_private_copy(Builder *b, Value *array, Value *scratch, Value *task)
+{
+    Type *type = array->type;
+    Value *start =
+        build_mul(b, build_with_int(b, OP_ARITH_ADDI, task, -1), build_copy_pitch(b, array));
+    Layout layout = {.buffer =
+                         build_binary(b, OP_VECIR_ADVANCE, build_layout(b, scratch).buffer, start),
+                     .offset = build_index(b, 0)};
+    for (int d = 0; d < rank_of(type); d++)
+        PUSH(b->arena, layout.sizes, build_dim(b, array, d));
+    PUSH_ALL(b->arena, layout.strides, layout.sizes);
+    Value *stride = build_index(b, 1);
+    for (int i = 0; i < rank_of(type); i++) {
+        int d = is_column_major(type) ? i : rank_of(type) - 1 - i;
+        layout.strides.items[d] = stride;
+        stride = build_mul(b, stride, layout.sizes.items[d]);
+    }
+    return build_cast(b, OP_MEMREF_CAST, build_view(b, layout), type);
+}
+
+/* Loops over the array's elements. Returns a builder inside them, and their counters. */
+static Builder build_sweep(Builder b, Value *array, Values *position)
+{
+    int rank = rank_of(array->type);
+    for (int d = 0; d < rank; d++) {
+        Op *loop = build_for(&b, build_index(&b, 0), build_dim(&b, array, d), build_index(&b, 1),
+                             NO_VALUES);
+        if (d == rank - 1 && has_unit_inner_stride(array->type))
+            loop->attrs =
+                dict_entries(dict_attr(b.ctx, NAMED({LANES_ATTR, unit_attr(b.ctx)},
+                                                    {INDEPENDENT_ATTR, unit_attr(b.ctx)})));
+        PUSH(b.arena, *position, for_counter(loop));
+        b = builder_in(loop, 0);
+        build_yield(&b, NO_VALUES);
+        b.before = b.block->last;
+    }
+    return b;
+}
+
+static Value *build_accumulator(Builder *b, const Array *array, Value *scratch, Value *task)
+{
+    Op *choice = build_if(b, build_cmpi_with(b, CMP_EQ, task, 0), TYPES(array->base->type));
+    Builder first = builder_in(choice, 0), other = builder_in(choice, 1);
+    build_yield(&first, VALUES(array->base));
+    Value *copy = build_private_copy(&other, array->base, scratch, task);
+    Values position = {0};
+    Builder each = build_sweep(other, copy, &position);
+    build_store(&each,
+                build_constant(&each, combiner_identity(array->combiner, copy->type->element)),
+                copy, position);
+    build_yield(&other, VALUES(copy));
+    return op_result(choice);
+}
+
+static void merge_copy(Builder *b, const Array *array, Value *scratch, Value *task)
+{
+    Value *copy = build_private_copy(b, array->base, scratch, task);
+    Values position = {0};
+    Builder each = build_sweep(*b, array->base, &position);
+    Value *running = build_load(&each, array->base, position);
+    build_store(
+        &each,
+        build_combination(&each, array->combiner, running, build_load(&each, copy, position)),
+        array->base, position);
+}
+
+/* Tasks. */
+
+typedef struct {
+    Plan *plan;
+    Value *tasks;
+    Values partials;  /* for each carried value, a buffer with an element for each task */
+    Values scratches; /* for each array, its private copies, or NULL */
+} Launch;
+
+static Value *build_share_start(Builder *b, Launch launch, Value *task)
+{
+    Op *loop = launch.plan->loop;
+    Value *count = build_sub(b, for_upper(loop), for_lower(loop));
+    Value *whole = build_mul(b, task, build_binary(b, OP_ARITH_DIVUI, count, launch.tasks));
+    Value *spare =
+        build_binary(b, OP_ARITH_MINSI, task, build_binary(b, OP_ARITH_REMUI, count, launch.tasks));
+    return build_add(b, for_lower(loop), build_add(b, whole, spare));
+}
+
+static void build_task(Builder *b, Launch launch, Value *task)
+{
+    Plan *plan = launch.plan;
+    Map mapping = {0};
+    for (int i = 0; i < plan->arrays.count; i++)
+        if (launch.scratches.items[i])
+            map_put(b->arena, &mapping, plan->arrays.items[i].base,
+                    build_accumulator(b, &plan->arrays.items[i], launch.scratches.items[i], task));
+    Value *lower = build_share_start(b, launch, task);
+    Value *upper = build_share_start(b, launch, build_with_int(b, OP_ARITH_ADDI, task, 1));
+    Values inits = {0};
+    for (int i = 0; i < plan->carries.count; i++) {
+        Value *init = for_inits(plan->loop).items[i];
+        Carry carry = plan->carries.items[i];
+        PUSH(b->arena, inits,
+             carry.kind == CARRY_LAST
+                 ? init
+                 : build_constant(b, combiner_identity(carry.combiner, init->type)));
+    }
+    Op *loop = clone_op(b, plan->loop, &mapping);
+    set_iterations(loop, lower, upper, inits);
+    set_attr(loop, PARALLEL_ATTR, NULL);
+    for (int i = 0; i < loop->results.count; i++)
+        build_store(b, loop->results.items[i], launch.partials.items[i], VALUES(task));
+    build_op(b, (OpSpec){.code = OP_FUNC_RETURN});
+}
+
+/* Makes what a function's body uses from outside its arguments, and returns those values.
+ * Constants and sizes are made again instead, so that later passes still know them. */
+static Values capture(Op *function)
+{
+    Block *entry = op_block(function, 0);
+    Builder start = builder_at_start(entry, function->loc);
+    Map inside = {0};
+    Values captured = {0};
+    Ops ops = nested_ops(function);
+    FOR_EACH (op, ops) {
+        for (int i = 0; i < op->operands.count; i++) {
+            Value *outer = op_operand(op, i), *inner = map_get(&inside, outer);
+            if (is_defined_inside(outer, function))
+                continue;
+            if (!inner && (constant_of(outer) || defined_by(outer, OP_MEMREF_DIM))) {
+                Op *again = clone_op(&start, outer->op, &(Map){0});
+                start.before = again;
+                PUSH(start.arena, ops, again);
+                inner = op_result(again);
+            } else if (!inner) {
+                PUSH(start.arena, captured, outer);
+                inner = add_block_arg(entry, outer->type);
+            }
+            map_put(start.arena, &inside, outer, inner);
+            set_operand(op, i, inner);
+        }
+    }
+    /* A constant may have been made for one op before a size that needs it too was. */
+    FOR_EACH_OP (op, entry)
+        if (has_trait(op, TRAIT_CONSTANT))
+            move_op(op, entry, entry->first);
+    return captured;
+}
+
+static void launch_tasks(Builder *b, Launch launch)
+{
+    Context *ctx = b->ctx;
+    Op *caller = enclosing_function(launch.plan->loop);
+    const char *name;
+    int number = 0;
+    do
+        name = format(b->arena, "%s.task%d", op_text(caller, "sym_name"), number++);
+    while (lookup_symbol(caller, name));
+
+    Builder beside = builder_after(caller);
+    beside.loc = b->loc;
+    Op *function = build_op(
+        &beside, (OpSpec){.code = OP_FUNC_FUNC,
+                          .attrs = NAMED({"sym_name", string_attr(ctx, name)},
+                                         {"sym_visibility", string_attr(ctx, "private")})});
+    Block *entry = add_block(function, 0, TYPES(index_type(ctx)));
+    Builder body = builder_in(function, 0);
+    build_task(&body, launch, entry->args.items[0]);
+    Values captured = capture(function), operands = VALUES(launch.tasks);
+    set_attr(function, "function_type",
+             type_attr(function_type(ctx, types_of(ctx, entry->args), NO_TYPES)));
+    for (int i = 0; i < captured.count; i++)
+        if (is_memref(captured.items[i]->type))
+            set_argument_attr(function, i + 1, ARGUMENT_NAME_ATTR,
+                              string_attr(ctx, array_name(captured.items[i])));
+    PUSH_ALL(b->arena, operands, captured);
+    build_op(b, (OpSpec){.code = OP_VECIR_LAUNCH,
+                         .operands = operands,
+                         .attrs = NAMED({"callee", symbol_attr(ctx, name)})});
+}
+
+static Values merge_tasks(Builder *b, Launch launch)
+{
+    Plan *plan = launch.plan;
+    Op *loop =
+        build_for(b, build_index(b, 0), launch.tasks, build_index(b, 1), for_inits(plan->loop));
+    Builder body = builder_in(loop, 0);
+    Value *task = for_counter(loop);
+    Values next = {0};
+    for (int i = 0; i < plan->carries.count; i++) {
+        Carry carry = plan->carries.items[i];
+        Value *partial = build_load(&body, launch.partials.items[i], VALUES(task));
+        PUSH(b->arena, next,
+             carry.kind == CARRY_LAST
+                 ? partial
+                 : build_combination(&body, carry.combiner, for_carried(loop).items[i], partial));
+    }
+    Builder later = build_when(&body, build_cmpi_with(&body, CMP_NE, task, 0));
+    for (int i = 0; i < plan->arrays.count; i++)
+        if (launch.scratches.items[i])
+            merge_copy(&later, &plan->arrays.items[i], launch.scratches.items[i], task);
+    build_yield(&body, next);
+    return loop->results;
+}
+
+static void run_on_threads(Plan *plan)
+{
+    Builder b = builder_before(plan->loop);
+    Launch launch = {.plan = plan, .tasks = build_task_count(plan, &b)};
+    Values buffers = {0};
+    FOR_EACH (result, plan->loop->results)
+        PUSH(b.arena, launch.partials, build_buffer(&b, launch.tasks, result->type));
+    FOR_EACH (array, plan->arrays) {
+        Value *size = build_mul(&b, build_with_int(&b, OP_ARITH_ADDI, launch.tasks, -1),
+                                build_copy_pitch(&b, array.base));
+        PUSH(b.arena, launch.scratches,
+             array.usage == USAGE_ACCUMULATE ? build_buffer(&b, size, array.base->type->element)
+                                             : NULL);
+        if (array.usage == USAGE_ACCUMULATE)
+            add_remark(b.ctx, LAST(array.accesses)->loc, false,
+                       format(b.arena,
+                              "%s: each thread accumulates into a copy, unless the copies would "
+                              "cost more than they save",
+                              array_name(array.base)));
+    }
+    launch_tasks(&b, launch);
+    Values results = merge_tasks(&b, launch);
+    PUSH_ALL(b.arena, buffers, launch.partials);
+    PUSH_ALL(b.arena, buffers, launch.scratches);
+    FOR_EACH (buffer, buffers)
+        if (buffer)
+            build_op(&b, (OpSpec){.code = OP_MEMREF_DEALLOC, .operands = VALUES(buffer)});
+    replace_op(plan->loop, results);
+}
+
+static void parallelize_loop(Op *loop)
+{
+    Plan *plan = make_plan(loop, true);
+    FOR_EACH (array, plan->arrays)
+        if (array.usage > USAGE_OWN &&
+            (array.usage != USAGE_ACCUMULATE || !can_be_copied(array.base->type)))
+            obstruct_by_conflict(plan, &array);
+    if (plan->obstacle) {
+        abandon_plan(plan, "on one thread");
+        return;
+    }
+    add_remark(loop->ctx, loop->loc, false, "runs on threads, when there is enough work");
+    split_iterations(plan);
+    run_on_threads(plan);
+}
+
+void parallelize(Op *module, const PassInput *input)
+{
+    (void)input;
+    Ops ops = nested_ops(module);
+    FOR_EACH (op, ops) {
+        if (!take_marked_loop(op, PARALLEL_ATTR,
+                              "a threaded loop inside another runs on that one's threads"))
+            continue;
+        parallelize_loop(op);
+        set_attr(op, PARALLEL_ATTR, NULL);
+    }
+}

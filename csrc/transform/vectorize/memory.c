@@ -1,0 +1,176 @@
+/* Indices and accesses: a scalar access, consecutive elements, a compress, a gather or a scatter.
+ */
+#include "dialect/memref/memref.h"
+
+#include "dialect/arith/arith.h"
+#include "dialect/scf/scf.h"
+#include "transform/vectorize/widen.h"
+
+Value *first_lane_of(Widener *w, Value *index)
+{
+    if (!is_varying(w->shape, index))
+        return scalar_of(w, index);
+    Linear *form = linear_form(w->plan, index);
+    return build_linear(&w->b, form, w->first, form->inner ? scalar_of(w, form->inner) : NULL);
+}
+
+/* Whether the entry tests hold this index's size below 2^31. */
+static bool has_small_size(Widener *w, Op *op)
+{
+    Value *size = op_named(op, "size");
+    Op *dim = defined_by(size, OP_MEMREF_DIM);
+    FOR_EACH_USE (use, op_result(op))
+        if (dim && is_access(use->user) && access_base(use->user) == op_operand(dim, 0))
+            return w->shape->narrows;
+    return false;
+}
+
+static bool only_feeds_compresses(Widener *w, Value *index)
+{
+    bool after;
+    FOR_EACH_USE (use, index)
+        if (compress_counter(w->shape, use->user, &after) < 0 ||
+            use_position(use) != use->user->operands.count - 1)
+            return false;
+    return index->uses != NULL;
+}
+
+void widen_index(Widener *w, Op *op)
+{
+    if (only_feeds_compresses(w, op_result(op)))
+        return;
+    Builder *b = &w->b;
+    Type *wide = op_result(op)->type;
+    OpSpec spec = {
+        .code = OP_VECIR_INDEX,
+        .operands = VALUES(vector_of(w, op_named(op, "index")), scalar_of(w, op_named(op, "size"))),
+        .results = TYPES(widened_type(w, has_small_size(w, op) ? int_type(b->ctx, 32) : wide)),
+        .attrs = op->attrs};
+    if (w->mask)
+        PUSH(b->arena, spec.operands, w->mask);
+    Value *checked = build_value(b, spec);
+    map_put(b->arena, &w->narrow, op_result(op), checked);
+    map_put(b->arena, &w->values, op_result(op), build_int_cast(b, checked, wide, true));
+}
+
+static Value *index_vector(Widener *w, Value *index)
+{
+    Builder *b = &w->b;
+    Type *element = w->shape->narrows ? int_type(b->ctx, 32) : index->type,
+         *type = widened_type(w, element);
+    Linear *form = is_varying(w->shape, index) ? linear_form(w->plan, index) : NULL;
+    if (form) {
+        Value *first = build_int_cast(b, first_lane_of(w, index), element, false);
+        Value *stride = build_splat(b, build_int_cast(b, form->stride, element, false), type);
+        return build_add(b, build_splat(b, first, type), build_mul(b, build_iota(b, type), stride));
+    }
+    Value *checked = map_get(&w->narrow, index);
+    return build_splat(
+        b, build_int_cast(b, checked ? checked : scalar_of(w, index), element, false), type);
+}
+
+static bool is_in_range(Widener *w, Values indices)
+{
+    FOR_EACH (index, indices) {
+        Linear *form = linear_form(w->plan, index);
+        if (!form || !form->in_range)
+            return false;
+    }
+    return true;
+}
+
+static Values first_lanes(Widener *w, Values indices)
+{
+    Values firsts = {0};
+    FOR_EACH (index, indices)
+        PUSH(w->b.arena, firsts, first_lane_of(w, index));
+    return firsts;
+}
+
+/* Checks the last element that the chunk fills; the entry tests have seen to the first. */
+static void widen_compress(Widener *w, Op *op, Access access, int counter, bool after)
+{
+    Builder *b = &w->b;
+    Op *check = LAST(access.indices)->op;
+    Value *start = map_get(&w->counts, for_carried(w->plan->loop).items[counter]);
+    start = build_int_cast(b, build_with_int(b, OP_ARITH_ADDI, start, after), index_type(b->ctx),
+                           false);
+    Value *mask = active_lanes(w), *count = build_mask_count(b, mask);
+    OpSpec last = spec_of(check);
+    last.operands =
+        VALUES(build_with_int(b, OP_ARITH_ADDI, build_add(b, start, count), -1),
+               scalar_of(w, op_named(check, "size")), build_cmpi_with(b, CMP_NE, count, 0));
+    set_attr(build_op(b, last), "wrap", NULL);
+
+    Values operands = VALUES(access.base);
+    PUSH_ALL(b->arena, operands,
+             first_lanes(w, SLICE(access.indices, 0, access.indices.count - 1)));
+    PUSH_ALL(b->arena, operands, VALUES(start, mask, access.data));
+    build_op(b, (OpSpec){.code = OP_VECTOR_COMPRESSSTORE, .operands = operands});
+    report(w, op, "%s: compress, since its index is a counter", array_name(access.base));
+}
+
+static Op *widen_contiguous(Widener *w, Op *op, Access access)
+{
+    /* In a full chunk of the window, what the off lanes would read is known to be there. */
+    if (!access.is_store && !w->is_tail && is_in_range(w, access.indices))
+        access.mask = NULL;
+    access.indices = first_lanes(w, access.indices);
+    report(w, op, "%s: %s%s of consecutive elements", array_name(access.base),
+           access.mask ? "masked " : "", access.is_store ? "store" : "load");
+    return build_access(&w->b, access);
+}
+
+static Op *widen_indexed(Widener *w, Op *op, Access access)
+{
+    Builder *b = &w->b;
+    Values indices = access.indices;
+    bool linear = true;
+    if (!access.is_store && !w->is_tail && is_in_range(w, indices))
+        access.mask = NULL;
+    access.indices = NO_VALUES;
+    FOR_EACH (index, indices) {
+        bool is_vector = access.index_vectors.count || is_varying(w->shape, index);
+        PUSH(b->arena, access.indices, is_vector ? build_index(b, 0) : scalar_of(w, index));
+        if (is_vector)
+            PUSH(b->arena, access.index_vectors, index_vector(w, index));
+        linear &= !is_varying(w->shape, index) || linear_form(w->plan, index);
+    }
+    Op *widened = build_access(b, access);
+    if (w->shape->narrows)
+        set_attr(widened, SMALL_BASE_ATTR, unit_attr(b->ctx));
+    report(w, op, "%s: %s%s, since %s", array_name(access.base), access.mask ? "masked " : "",
+           access.is_store ? "scatter" : "gather",
+           linear ? "its elements are not next to each other" : "each lane computes its own index");
+    return widened;
+}
+
+void widen_access(Widener *w, Op *op)
+{
+    Access access = access_of(op);
+    bool after, is_spread = false;
+    FOR_EACH (index, access.indices)
+        is_spread |= is_varying(w->shape, index);
+    if (!is_spread && access.is_store && is_varying(w->shape, access.data)) {
+        widen_serially(w, (Ops){&op, 1, 0});
+        return;
+    }
+    if (!is_spread) {
+        report(w, op, "%s: one scalar %s for all lanes", array_name(access.base),
+               access.is_store ? "store" : "load");
+        clone_op(&w->b, op, &w->values);
+        return;
+    }
+
+    access.type = widened_type(w, access.type);
+    access.data = access.data ? vector_of(w, access.data) : NULL;
+    access.mask = w->mask;
+    int counter = compress_counter(w->shape, op, &after);
+    if (counter >= 0)
+        widen_compress(w, op, access, counter, after);
+    else
+        define_widened(
+            w, op->results,
+            (is_contiguous(w->shape, op) ? widen_contiguous : widen_indexed)(w, op, access)
+                ->results);
+}

@@ -1,0 +1,89 @@
+/* Rewrites a loop's body for several iterations at once. A value that is the same in all of them is
+ * uniform and stays a scalar; any other is varying and becomes a vector.
+ *
+ * Code runs under a mask of the lanes that have reached it. Scalar code with effects ignores the
+ * mask, so whatever holds some is skipped when no lane is on. */
+#pragma once
+
+#include "transform/loops/plan.h"
+#include "transform/target.h"
+
+/* What holds for all chunks of one loop. */
+typedef struct {
+    Plan *plan;
+    const Target *target;
+    int width;
+    bool narrows; /* indices have 32 bits */
+    Map varying;
+    Map serial;   /* each op that runs lane by lane, to the Ops of its group */
+    Values slots; /* for each carry: the stack buffer of a counter, else NULL */
+} Shape;
+
+/* One copy of the body: for the full chunks, or for the tail. */
+typedef struct {
+    Shape *shape;
+    Plan *plan;
+    Builder b;
+    Value *first; /* the counter in lane 0 */
+    Value *mask;  /* NULL if every lane is on */
+    bool is_tail;
+    Map values;
+    Map narrow; /* a checked index to its 32-bit vector */
+    Map counts; /* a counter to the scalar that it was on entering its block */
+} Widener;
+
+/* shape.c */
+
+/* May obstruct the plan, and adds entry tests to it. */
+Shape *find_shape(Plan *plan, const Target *target);
+bool is_varying(const Shape *shape, const Value *value);
+
+/* Whether lanes leave this inner loop at different times. */
+bool is_divergent(const Shape *shape, const Op *loop);
+
+/* Whether the lanes of this index are consecutive. */
+bool is_consecutive(Plan *plan, Value *index);
+
+/* Whether the lanes of an access are one row's consecutive elements. */
+bool is_contiguous(Shape *shape, const Op *access);
+
+/* The counter that an index is the checked form of, if a store through it is a compress; `after`
+ * says whether it is read after its increment. Else -1. */
+int compress_counter(Shape *shape, const Op *store, bool *after);
+
+/* width.c */
+
+int choose_width(Shape *shape);
+
+/* widen.c */
+
+Type *widened_type(const Widener *w, Type *scalar);
+Value *scalar_of(const Widener *w, Value *value);
+Value *vector_of(Widener *w, Value *value);
+Value *active_lanes(Widener *w);
+void define_widened(Widener *w, Values values, Values widened);
+void report(Widener *w, const Op *op, const char *format, ...) PRINTF_LIKE(3);
+
+/* `values` in the forms that `targets` have: vectors where those vary. */
+Values shaped_like(Widener *w, Values values, Values targets);
+
+/* Returns the last operands of the block's terminator, shaped like `targets`. */
+Values widen_block(Widener *w, Block *block, Values targets);
+
+/* control.c */
+
+void widen_if(Widener *w, Op *op);
+void widen_for(Widener *w, Op *op);
+void widen_while(Widener *w, Op *op);
+
+/* memory.c */
+
+void widen_index(Widener *w, Op *op);
+void widen_access(Widener *w, Op *op);
+
+/* In lane 0, for an index that is uniform or linear. */
+Value *first_lane_of(Widener *w, Value *index);
+
+/* serial.c */
+
+void widen_serially(Widener *w, Ops group);

@@ -1,0 +1,52 @@
+/* How many iterations a chunk holds. */
+#include "dialect/memref/memref.h"
+#include "dialect/scf/scf.h"
+#include "transform/vectorize/widen.h"
+
+enum { MOST_REQUESTED = 256, MOST_CHOSEN = 64, DEPENDENT_LOADS = 32 };
+
+static bool is_nested(const Op *loop)
+{
+    for (loop = parent_op(loop); loop; loop = parent_op(loop))
+        if (is_loop(loop))
+            return true;
+    return false;
+}
+
+int choose_width(Shape *shape)
+{
+    Op *loop = shape->plan->loop;
+    Attr *mark = op_attr(loop, LANES_ATTR);
+    if (mark->kind != ATTR_UNIT) {
+        int64_t width =
+            mark->kind == ATTR_CONSTANT && is_integer(mark->type) ? constant_bits(mark, 0) : 0;
+        if (width < 1 || width > MOST_REQUESTED)
+            fail(ERROR_COMPILE, loop->loc, "a loop's width must be from 1 to %d", MOST_REQUESTED);
+        return (int)width;
+    }
+
+    int64_t widest = 1;
+    bool chases = false, is_irregular = false;
+    Ops ops = nested_ops(loop);
+    FOR_EACH (op, ops) {
+        Value *data = is_op(op, OP_MEMREF_STORE) ? op_named(op, "value")
+                      : op->results.count        ? op_result(op)
+                                                 : NULL;
+        if (!data || !is_varying(shape, data) || (!is_access(op) && !is_float(data->type)))
+            continue;
+        widest = max_int(widest, byte_size(data->type));
+        if (is_access(op) && !is_contiguous(shape, op)) {
+            is_irregular = true;
+            chases |= is_op(op, OP_MEMREF_LOAD) && is_in_inner_loop(shape->plan, op);
+        }
+    }
+
+    /* Each gather of a chain waits for the one before, so more lanes hide more of that wait. */
+    if (chases)
+        return DEPENDENT_LOADS;
+    /* A loop inside another is often short, and a second register would stay empty. */
+    int bytes = shape->target->vector_bits / 8;
+    if (!is_nested(loop) && (bytes < 64 || widest == 8))
+        bytes *= 2;
+    return (int)min_int(bytes / max_int(widest, is_irregular ? 4 : 1), MOST_CHOSEN);
+}
