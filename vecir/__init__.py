@@ -14,7 +14,10 @@ from . import dialects
 from ._builder.functions import build
 from ._errors import CompileError, Error, ParseError, PerformanceWarning, VerifyError
 from ._inspection import Inspection
+from ._kernel import Kernel, jit
+from ._loops import lanes, prange
 from ._module import Executable, Module, Op, compile, parse, passes
+from ._threads import get_num_threads, set_num_threads
 
 __version__ = "0.1.0"
 
@@ -23,6 +26,7 @@ __all__ = [
     "Error",
     "Executable",
     "Inspection",
+    "Kernel",
     "Module",
     "Op",
     "ParseError",
@@ -31,6 +35,11 @@ __all__ = [
     "build",
     "compile",
     "dialects",
+    "get_num_threads",
+    "jit",
+    "lanes",
     "parse",
     "passes",
+    "prange",
+    "set_num_threads",
 ]

@@ -2,6 +2,7 @@ from collections.abc import Callable
 from typing import Any, final
 
 LLVM_VERSION: str
+MAX_THREADS: int
 
 # A file, a line, the text, and whether it is a warning.
 Remark = tuple[str, int, str, bool]
@@ -69,3 +70,5 @@ def compile(
 def inspect(
     module: Module, inserts_checks: bool, gather: int, cpu: str | None, /
 ) -> tuple[str, str, str, list[tuple[str, str]], list[Remark]]: ...
+def thread_count() -> int: ...
+def set_thread_count(count: int, /) -> None: ...

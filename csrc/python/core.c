@@ -3,6 +3,7 @@
 
 #include "codegen/codegen.h"
 #include "python/function.h"
+#include "runtime/threads.h"
 
 PyObject *to_str(const char *text)
 {
@@ -81,7 +82,25 @@ PyObject *defer_decref(PyObject *object)
     return object;
 }
 
+static PyObject *get_threads(PyObject *self, PyObject *args)
+{
+    (void)self, (void)args;
+    return PyLong_FromLongLong(runtime_thread_count());
+}
+
+static PyObject *set_threads(PyObject *self, PyObject *args)
+{
+    (void)self;
+    int count;
+    if (!PyArg_ParseTuple(args, "i", &count))
+        return NULL;
+    set_thread_count(count);
+    Py_RETURN_NONE;
+}
+
 static PyMethodDef functions[] = {
+    {"thread_count", get_threads, METH_NOARGS, NULL},
+    {"set_thread_count", set_threads, METH_VARARGS, NULL},
     {"parse", parse, METH_VARARGS, NULL},
     {"passes", list_passes, METH_NOARGS, NULL},
     {"compile", compile, METH_VARARGS, NULL},
@@ -100,8 +119,9 @@ PyMODINIT_FUNC PyInit__core(void)
     PyObject *module = PyModule_Create(&definition);
     PyTypeObject *types[] = {&ModuleType, &BuilderType,  &ValueType,
                              &BlockType,  &FunctionType, &DispatcherType};
-    bool complete =
-        module && PyModule_AddStringConstant(module, "LLVM_VERSION", llvm_version()) == 0;
+    bool complete = module &&
+                    PyModule_AddStringConstant(module, "LLVM_VERSION", llvm_version()) == 0 &&
+                    PyModule_AddIntMacro(module, MAX_THREADS) == 0;
     for (int i = 0; complete && i < COUNT_OF(types); i++)
         complete = PyModule_AddType(module, types[i]) == 0;
     if (!complete)

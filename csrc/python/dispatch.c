@@ -6,7 +6,7 @@
 /* One word of a key: a tag, and above it a dtype's character or a tuple's length, a rank and a
  * layout, a byte each. vecir/_frontend/arguments.py reads them. */
 enum { TAG_NONE, TAG_BOOL, TAG_INT, TAG_FLOAT, TAG_SCALAR, TAG_ARRAY, TAG_TUPLE };
-enum { LAYOUT_C, LAYOUT_ROWS, LAYOUT_COLUMNS, LAYOUT_ANY };
+enum { LAYOUT_C, LAYOUT_ROWS, LAYOUT_COLUMNS, LAYOUT_ANY, IS_LARGE };
 enum { MOST_WORDS = 255 };
 
 /* A specialization is a tuple of these. */
@@ -43,6 +43,15 @@ static uint32_t layout_of(PyArrayObject *array)
     return PyArray_STRIDE(array, 0) == PyArray_ITEMSIZE(array) ? LAYOUT_COLUMNS : LAYOUT_ANY;
 }
 
+/* Whether 32-bit indices may fall short. This only guides the compiler: its code tests again. */
+static bool is_large(PyArrayObject *array)
+{
+    npy_intp bytes = 0;
+    for (int d = 0; d < PyArray_NDIM(array); d++)
+        bytes += PyArray_DIM(array, d) * labs(PyArray_STRIDE(array, d));
+    return bytes >= INT32_MAX && bytes / PyArray_ITEMSIZE(array) >= INT32_MAX;
+}
+
 static bool add_word(Flattened *flat, uint32_t word, PyObject *leaf)
 {
     if (flat->words == MOST_WORDS) {
@@ -74,8 +83,20 @@ static bool add_array(Flattened *flat, PyArrayObject *array, PyObject *name)
         PyErr_Format(PyExc_ValueError, "%U has more than %d dimensions", name, MAX_RANK);
         return false;
     }
-    uint32_t word = TAG_ARRAY | (uint32_t)PyArray_NDIM(array) << 16 | layout_of(array) << 24;
+    uint32_t word = TAG_ARRAY | (uint32_t)PyArray_NDIM(array) << 16 |
+                    (layout_of(array) | (is_large(array) ? IS_LARGE : 0)) << 24;
     return add_typed(flat, word, PyArray_DESCR(array), (PyObject *)array, name);
+}
+
+static bool add_int(Flattened *flat, PyObject *integer, PyObject *name)
+{
+    int overflow;
+    PyLong_AsLongLongAndOverflow(integer, &overflow);
+    if (!overflow)
+        return add_word(flat, PyBool_Check(integer) ? TAG_BOOL : TAG_INT, integer);
+    PyErr_Format(PyExc_OverflowError,
+                 "%U does not fit in 64 signed bits; pass an np.uint64 or a float", name);
+    return false;
 }
 
 static bool flatten(Flattened *flat, PyObject *object, PyObject *name)
@@ -85,7 +106,7 @@ static bool flatten(Flattened *flat, PyObject *object, PyObject *name)
     if (object == Py_None)
         return add_word(flat, TAG_NONE, NULL);
     if (PyLong_Check(object))
-        return add_word(flat, PyBool_Check(object) ? TAG_BOOL : TAG_INT, object);
+        return add_int(flat, object, name);
     if (PyArray_IsScalar(object, Generic)) {
         PyArray_Descr *dtype = PyArray_DescrFromScalar(object);
         bool added = dtype && add_typed(flat, TAG_SCALAR, dtype, object, name);

@@ -82,6 +82,17 @@ static bool write_to_stdout(const char *bytes, size_t length)
     return written;
 }
 
+static bool print_in_python(const char *template, size_t length, const uint64_t *words,
+                            size_t count)
+{
+    PyGILState_STATE state = PyGILState_Ensure();
+    PyObject *none = call_package("vecir._printing", "print_words", "(y#y#)", template,
+                                  (Py_ssize_t)length, words, (Py_ssize_t)(count * sizeof *words));
+    Py_XDECREF(none);
+    PyGILState_Release(state);
+    return none != NULL;
+}
+
 static void raise_failure(const Failure *failure)
 {
     char message[2048];
@@ -119,7 +130,7 @@ static PyObject *bind_and_run(Function *function, PyObject *const *args, PyObjec
     if (copies && !refuse_overlapping_copies(function, bound))
         return NULL;
 
-    Call call = {.write = write_to_stdout};
+    Call call = {.write = write_to_stdout, .print = print_in_python};
     PyThreadState *thread = PyEval_SaveThread();
     int32_t failed = function->entry(&call, frame);
     PyEval_RestoreThread(thread);

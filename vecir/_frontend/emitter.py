@@ -1,0 +1,135 @@
+"""Adds ops to the function that is being built."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+import numpy as np
+
+from .. import _core
+from .._core import Block
+from .values import Ir, Kind
+
+FAST_OPS = {"arith.addf", "arith.subf", "arith.mulf", "arith.divf"}
+
+
+def quoted(text: str) -> str:
+    """`text` as an MLIR string."""
+    return '"' + "".join(f"\\{byte:02X}" for byte in text.encode(errors="backslashreplace")) + '"'
+
+
+class Emitter:
+    def __init__(self) -> None:
+        self.builder = _core.Builder()
+        self.entry, _ = self.builder.new_block([])
+        self.block = self.entry
+        self.location = ("", 0, 0)
+        self.boundscheck = True
+        self.fastmath = False
+        self.in_lanes = False
+        self.expects_large_arrays = False
+        self.allocations = 0
+
+    def add(
+        self,
+        name: str,
+        operands: list[Ir] | list[list[Ir]],
+        types: Sequence[str] = (),
+        attributes: dict[str, str] | None = None,
+        bodies: Sequence[Block] = (),
+    ) -> list[Ir]:
+        return self.builder.add_op(
+            self.block, self.location, name, operands, list(types), attributes or {}, list(bodies)
+        )
+
+    def op(self, name: str, *operands: Ir, to: str = "") -> Ir:
+        """An op with one result, of type `to` if its operands do not imply one."""
+        flags = (
+            {"fastmath": "<reassoc,contract,arcp>"} if self.fastmath and name in FAST_OPS else None
+        )
+        return self.add(name, list(operands), [to] if to else [], flags)[0]
+
+    def integer(self, value: int, type: str) -> Ir:
+        bits = 64 if type == "index" else int(type[1:])
+        wrapped = (value + (1 << bits - 1)) % (1 << bits) - (1 << bits - 1)
+        return self.add("arith.constant", [], [], {"value": f"{wrapped} : {type}"})[0]
+
+    def index(self, value: int) -> Ir:
+        return self.integer(value, "index")
+
+    def number(self, value: float, kind: Kind) -> Ir:
+        if not kind.is_float:
+            return self.integer(int(value), kind.ir)
+        with np.errstate(all="ignore"):
+            bits = int(np.array(value, kind.dtype).view(f"u{kind.dtype.itemsize}"))
+        return self.add("arith.constant", [], [], {"value": f"{bits:#x} : {kind.ir}"})[0]
+
+    def with_int(self, name: str, left: Ir, right: int) -> Ir:
+        return self.op(name, left, self.integer(right, left.type()))
+
+    def compare(self, predicate: str, left: Ir, right: Ir | int) -> Ir:
+        type = left.type()
+        if isinstance(right, int):
+            right = (
+                self.number(right, Kind(np.dtype(f"float{type[1:]}")))
+                if type[0] == "f"
+                else self.integer(right, type)
+            )
+        return self.add(
+            "arith.cmpf" if type[0] == "f" else "arith.cmpi",
+            [left, right],
+            [],
+            {"predicate": predicate},
+        )[0]
+
+    def select(self, condition: Ir, if_true: Ir, if_false: Ir) -> Ir:
+        return self.op("arith.select", condition, if_true, if_false)
+
+    def invert(self, bits: Ir) -> Ir:
+        return self.with_int("arith.xori", bits, -1)
+
+    def check(self, condition: Ir, error: type[BaseException], message: str, *values: Ir) -> None:
+        """Raise `error` unless `condition` holds. Each {} in `message` takes one of `values`."""
+        attributes = {"error": quoted(error.__name__), "message": quoted(message)}
+        self.add("vecir.check", [condition, *values], [], attributes)
+
+    @contextmanager
+    def inside(self, block: Block) -> Iterator[None]:
+        outer, self.block = self.block, block
+        try:
+            yield
+        finally:
+            self.block = outer
+
+    def new_block(self, types: Sequence[str] = ()) -> tuple[Block, list[Ir]]:
+        return self.builder.new_block(list(types))
+
+    def region(
+        self, types: Sequence[str], body: Callable[..., list[Ir]], end: str = "scf.yield"
+    ) -> Block:
+        """A block that ends with what `body` makes of its arguments."""
+        block, args = self.new_block(types)
+        with self.inside(block):
+            self.add(end, body(*args))
+        return block
+
+    def counted_loop(
+        self, count: Ir, inits: list[Ir], body: Callable[..., list[Ir]], simd: bool = False
+    ) -> list[Ir]:
+        """`body` takes the counter and the carried values, and returns their next ones."""
+        block = self.region(["index", *(init.type() for init in inits)], body)
+        marks = self.loop_marks({"vecir.lanes": "unit"}) if simd and not self.in_lanes else {}
+        return self.add(
+            "scf.for", [self.index(0), count, self.index(1), *inits], [], marks, [block]
+        )
+
+    def while_loop(
+        self, inits: list[Ir], test: Callable[..., Ir], body: Callable[..., list[Ir]]
+    ) -> list[Ir]:
+        types = [init.type() for init in inits]
+        before = self.region(types, lambda *state: [test(*state), *state], "scf.condition")
+        return self.add("scf.while", inits, types, {}, [before, self.region(types, body)])
+
+    def loop_marks(self, marks: dict[str, str]) -> dict[str, str]:
+        return {**marks, "vecir.large": "unit"} if marks and self.expects_large_arrays else marks

@@ -1,0 +1,80 @@
+"""A whole kernel, as a module with one function."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from .._core import Module
+from .._errors import CompileError
+from .arguments import Arguments, words_of
+from .emitter import Emitter, quoted
+from .frame import Translation
+from .merging import ArrayForm, Form, flatten, form_of
+from .source import Definition, Guard
+from .statements import run_function
+from .values import Const, Kind, Refusal, describe
+
+
+@dataclass(frozen=True)
+class Translated:
+    module: Module
+    result_form: Any
+    """How to return the results; see `call_function` in csrc/python/function.h."""
+    guards: tuple[Guard, ...]
+    hidden: tuple[tuple[str, Any], ...]
+    hidden_key: bytes
+    warnings: list[tuple[str, int, str]]
+
+
+def _result_form(form: Form) -> Any:
+    if isinstance(form, tuple):
+        return tuple(map(_result_form, form))
+    if isinstance(form, Kind):
+        return form.python_type if form.weak else form.dtype
+    if isinstance(form, ArrayForm):
+        return form.kind.dtype
+    assert isinstance(form, Const)
+    if form.value is not None:
+        raise Refusal(f"a kernel returns numbers, arrays and tuples of them, not {describe(form)}")
+    return None
+
+
+def translate(definition: Definition, parameters: list[str], key: bytes) -> Translated:
+    e, tree = Emitter(), definition.tree
+    e.location = place = (definition.code.co_filename, tree.lineno, tree.col_offset + 1)
+    arguments = Arguments(e)
+    shared = Translation(e, arguments)
+    words = words_of(key)
+    given = {name: arguments.declare(name, words) for name in parameters}
+
+    try:
+        result = run_function(shared, definition, given)
+        form = form_of(result, keeps_numbers=False)
+        result_form = _result_form(form)
+        results = flatten(e, result, form)
+    except Refusal as refusal:
+        raise CompileError(str(refusal), *place) from None
+    except RecursionError:
+        raise CompileError(
+            "this kernel nests too deeply; split its longest expression or block", *place
+        ) from None
+    result_types = [ir.type() for ir in results]
+    e.add("func.return", results)
+
+    attributes = {
+        "sym_name": quoted(definition.code.co_name),
+        "function_type": f"({', '.join(arguments.types)}) -> ({', '.join(result_types)})",
+        "arg_attrs": f"[{', '.join(arguments.attributes)}]",
+    }
+    with e.inside(e.builder.top_block()):
+        e.add("func.func", [], [], attributes, [e.entry])
+    guards = tuple(shared.resolver.guards.values())
+    return Translated(
+        e.builder.finish(),
+        result_form,
+        guards,
+        tuple(arguments.hidden),
+        arguments.hidden_key,
+        list(shared.warnings),
+    )

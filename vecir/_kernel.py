@@ -1,0 +1,176 @@
+"""`vecir.jit`, and the kernels that it makes."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+import os
+import warnings
+from collections.abc import Callable
+from types import FunctionType, MethodType
+from typing import Any, overload
+
+from . import _core, _options
+from ._errors import Error, PerformanceWarning
+from ._frontend.arguments import label
+from ._frontend.source import Definition, Options
+from ._frontend.translate import Translated, translate
+from ._inspection import Inspection, inspect_module
+
+NUMBA_OPTIONS = {
+    "nopython": "leave it out, as a kernel never runs Python objects",
+    "nogil": "leave it out, as a kernel always releases the GIL",
+    "parallel": (
+        "leave it out, and write the loop with vecir.prange or vecir.lanes(..., parallel=True)"
+    ),
+    "inline": "leave it out, as a kernel that another calls is always inlined",
+    "forceinline": "leave it out, as a kernel that another calls is always inlined",
+    "error_model": (
+        "leave it out; float faults give inf or NaN, and integer division by zero raises"
+    ),
+    "locals": "cast the variables instead, as in total = np.float32(0)",
+    "debug": "use kernel.inspect(...), or set VECIR_DISABLE_JIT=1 to run plain Python",
+    "forceobj": "call the plain function instead",
+}
+
+
+def _binder(function: FunctionType) -> Callable[..., tuple[Any, ...]]:
+    """A function with the same parameters that returns them, so that Python binds them."""
+    parameters = inspect.signature(function, follow_wrapped=False).parameters.values()
+    bare = inspect.Signature(
+        [part.replace(default=part.empty, annotation=part.empty) for part in parameters]
+    )
+    # The text holds nothing but identifiers from a code object.
+    bind: FunctionType = eval(
+        f"lambda {str(bare)[1:-1]}: ({''.join(f'{name}, ' for name in bare.parameters)})", {}
+    )
+    bind.__defaults__, bind.__kwdefaults__ = function.__defaults__, function.__kwdefaults__
+    bind.__qualname__ = function.__qualname__
+    return bind
+
+
+class Kernel(_core.Dispatcher):
+    """A function that is compiled on its first call with each mix of dtypes, ranks and layouts."""
+
+    __module__ = "vecir"
+
+    py_func: Callable[..., Any]
+    """The plain function."""
+
+    def __init__(self, function: FunctionType, options: Options, gather: int) -> None:
+        parameters = inspect.signature(function, follow_wrapped=False).parameters.values()
+        if any(part.kind is part.VAR_KEYWORD for part in parameters):
+            raise TypeError(
+                f"{function.__name__} takes **keywords, which a kernel cannot; name each"
+            )
+        functools.update_wrapper(self, function)
+        self.py_func = function
+        self._definition = Definition(function, options)
+        self._gather = gather
+        self._parameters = [part.name for part in parameters]
+        self._labels = tuple(map(label, self._parameters))
+        self._bind = _binder(function)
+        self._specializations: list[tuple[Any, ...]] = []
+        is_plain = all(part.kind <= part.POSITIONAL_OR_KEYWORD for part in parameters)
+        super().__init__(
+            self._labels, self._bind, len(parameters) if is_plain else -1, self._specializations
+        )
+
+    def __repr__(self) -> str:
+        return f"<vecir.Kernel {self.py_func.__qualname__}>"
+
+    def __get__(self, instance: object, owner: type | None = None) -> Any:
+        return self if instance is None else MethodType(self, instance)
+
+    def inspect(self, *args: Any, cpu: str | None = None, **keywords: Any) -> Inspection:
+        """Every stage of compiling for these arguments, on this CPU or a named one."""
+        translated = self._translate(self._key_of(self._bind(*args, **keywords), self._labels))
+        return inspect_module(translated.module, False, self._gather, cpu or _options.running_cpu)
+
+    def _translate(self, key: bytes) -> Translated:
+        try:
+            return translate(self._definition, self._parameters, key)
+        except Error as error:
+            raise error.with_traceback(None) from None
+
+    def _specialize(self, key: bytes) -> tuple[Any, ...]:
+        """The extension calls this for a key that has no function, or only a stale one."""
+        translated = self._translate(key)
+        (function,), remarks = _core.compile(
+            translated.module, False, self._gather, _options.running_cpu
+        )
+        entry = (
+            key,
+            function,
+            translated.result_form,
+            translated.guards,
+            translated.hidden,
+            translated.hidden_key,
+        )
+        self._specializations[:] = [
+            *(other for other in self._specializations if other[0] != key),
+            entry,
+        ]
+
+        slow = dict.fromkeys(remark[:3] for remark in remarks if remark[3])
+        for category, found in ((UserWarning, translated.warnings), (PerformanceWarning, slow)):
+            for filename, line, text in found:
+                warnings.warn_explicit(text, category, filename, line, self.py_func.__module__)
+        return entry
+
+
+class _PlainKernel(Kernel):
+    """What `jit` gives under VECIR_DISABLE_JIT."""
+
+    def __call__(self, *args: Any, **keywords: Any) -> Any:
+        return self.py_func(*args, **keywords)
+
+
+@overload
+def jit(
+    fn: Callable[..., Any],
+    *,
+    boundscheck: bool = ...,
+    fastmath: bool = ...,
+    cache: bool = ...,
+    gather: str = ...,
+) -> Kernel: ...
+@overload
+def jit(
+    fn: None = None,
+    *,
+    boundscheck: bool = ...,
+    fastmath: bool = ...,
+    cache: bool = ...,
+    gather: str = ...,
+) -> Callable[[Callable[..., Any]], Kernel]: ...
+def jit(
+    fn: Any = None,
+    *,
+    boundscheck: bool = True,
+    fastmath: bool = False,
+    cache: bool = False,
+    gather: str = "auto",
+    **unknown: Any,
+) -> Any:
+    """Make a function a Kernel, which gives what the function gives under NumPy 2, or raises.
+
+    `boundscheck=False` drops the checks of indices and of integer overflow. `fastmath` allows FMA
+    and reassociation. `gather` may force the "hardware" or the "scalar" lowering.
+    """
+    for name in unknown:
+        advice = NUMBA_OPTIONS.get(name, "its options are boundscheck, fastmath, cache and gather")
+        raise TypeError(f"vecir.jit has no option '{name}': {advice}")
+    options, choice = Options(bool(boundscheck), bool(fastmath)), _options.gather_choice(gather)
+
+    def decorate(function: Any) -> Kernel:
+        function = getattr(function, "py_func", function)
+        if not isinstance(function, FunctionType):
+            raise TypeError(
+                f"vecir.jit takes a Python function, not {type(function).__name__}; it needs no "
+                "signature, since the types come from each call"
+            )
+        is_disabled = os.environ.get("VECIR_DISABLE_JIT", "0") not in ("", "0")
+        return (_PlainKernel if is_disabled else Kernel)(function, options, choice)
+
+    return decorate if fn is None else decorate(fn)
