@@ -39,7 +39,9 @@ Value *build_constant(Builder *b, Attr *constant)
 Value *fold_op(Builder *b, Op *op)
 {
     Fold fold = op->def->fold ? op->def->fold(op) : NO_FOLD;
-    return fold.constant ? build_constant(b, fold.constant) : fold.value;
+    /* No constant can stand for a tensor whose size is known only at run time. */
+    bool is_sized = fold.constant && has_static_shape(fold.constant->type);
+    return is_sized ? build_constant(b, fold.constant) : fold.value;
 }
 
 Value *build_value(Builder *b, OpSpec spec)

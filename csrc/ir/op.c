@@ -31,6 +31,15 @@ static void unlink_use(Use *use)
     use->link = NULL;
 }
 
+static void link_operands(Op *op)
+{
+    op->uses = NEW_ARRAY(op->ctx->arena, Use, op->operands.count);
+    for (int i = 0; i < op->operands.count; i++) {
+        op->uses[i].user = op;
+        link_use(&op->uses[i], op_operand(op, i));
+    }
+}
+
 static void assign_groups(Op *op, Ints groups)
 {
     const Signature *signature = &op->def->slots;
@@ -109,11 +118,7 @@ Op *create_op(Context *ctx, Loc loc, OpSpec spec)
         *op->results.items[i] = (Value){.type = results.items[i], .op = op, .position = i};
     }
 
-    op->uses = NEW_ARRAY(arena, Use, count);
-    for (int i = 0; i < count; i++) {
-        op->uses[i].user = op;
-        link_use(&op->uses[i], op_operand(op, i));
-    }
+    link_operands(op);
     return op;
 }
 
@@ -407,6 +412,23 @@ void move_op(Op *op, Block *block, Op *before)
     op->prev = before ? before->prev : block->last;
     *(op->prev ? &op->prev->next : &block->first) = op;
     *(before ? &before->prev : &block->last) = op;
+}
+
+void add_operand(Op *op, Value *value)
+{
+    for (int i = 0; i < op->operands.count; i++)
+        unlink_use(&op->uses[i]);
+    PUSH(op->ctx->arena, op->operands, value);
+    op->group_ends[op->def->slots.operand_count - 1]++;
+    link_operands(op);
+}
+
+Value *add_result(Op *op, Type *type)
+{
+    Value *result = NEW(op->ctx->arena, Value);
+    *result = (Value){.type = type, .op = op, .position = op->results.count};
+    PUSH(op->ctx->arena, op->results, result);
+    return result;
 }
 
 void set_operand(Op *op, int position, Value *value)

@@ -149,6 +149,10 @@ Region *region_of(Block *block);
 /* Puts `op` before `before`, or at the block's end if that is NULL, taking it from where it was. */
 void move_op(Op *op, Block *block, Op *before);
 
+/* For an op whose last operands, or results, are a list of any length. Its `uses` move. */
+void add_operand(Op *op, Value *value);
+Value *add_result(Op *op, Type *type);
+
 void set_operand(Op *op, int position, Value *value);
 void set_attr(Op *op, const char *name, Attr *value); /* NULL removes it */
 void replace_uses(Value *old, Value *replacement);

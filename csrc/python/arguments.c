@@ -193,6 +193,75 @@ bool bind_argument(const Parameter *parameter, PyObject *object, Bound *bound, u
     }
 }
 
+/* Sharing. */
+
+typedef struct {
+    uintptr_t start, end;
+} Bytes;
+
+static Bytes bytes_spanned(PyArrayObject *array)
+{
+    uintptr_t data = (uintptr_t)PyArray_DATA(array);
+    Bytes bytes = {data, data + (uintptr_t)PyArray_ITEMSIZE(array)};
+    for (int d = 0; d < PyArray_NDIM(array); d++) {
+        npy_intp reach = PyArray_STRIDE(array, d) * (PyArray_DIM(array, d) - 1);
+        *(reach < 0 ? &bytes.start : &bytes.end) += (uintptr_t)reach;
+    }
+    return bytes;
+}
+
+static bool may_overlap(PyArrayObject *a, PyArrayObject *b)
+{
+    Bytes first = bytes_spanned(a), second = bytes_spanned(b);
+    return first.start < second.end && second.start < first.end && PyArray_SIZE(a) &&
+           PyArray_SIZE(b);
+}
+
+/* It does not, if each axis steps over all that the axes with shorter strides span. */
+static bool may_overlap_itself(PyArrayObject *array)
+{
+    for (int d = 0; d < PyArray_NDIM(array); d++) {
+        npy_intp step = labs(PyArray_STRIDE(array, d)), spanned = PyArray_ITEMSIZE(array);
+        for (int k = 0; k < PyArray_NDIM(array); k++)
+            if (k != d && labs(PyArray_STRIDE(array, k)) <= step)
+                spanned += labs(PyArray_STRIDE(array, k)) * (PyArray_DIM(array, k) - 1);
+        if (PyArray_DIM(array, d) > 1 && step < spanned)
+            return PyArray_SIZE(array) > 0;
+    }
+    return false;
+}
+
+/* Of a written tensor and one that is only read, the second gives way. */
+static bool needs_own_array(const Function *function, const Bound *bound, int tensor)
+{
+    const Parameter *parameters = function->arguments.items;
+    bool written = parameters[tensor].written;
+    for (int i = 0; i < function->arguments.count; i++)
+        if (i != tensor && bound[i].array &&
+            (parameters[i].written || (written && !parameters[i].is_tensor)) &&
+            may_overlap(bound[tensor].array, bound[i].array))
+            return true;
+    return written && may_overlap_itself(bound[tensor].array);
+}
+
+bool separate_tensors(const Function *function, Bound *bound, uint64_t *frame)
+{
+    for (int i = 0; i < function->arguments.count; i++) {
+        const Parameter *parameter = &function->arguments.items[i];
+        if (!parameter->is_tensor || !needs_own_array(function, bound, i))
+            continue;
+        PyObject *own =
+            bound[i].copy ? (PyObject *)bound[i].copy : PyArray_NewCopy(bound[i].array, NPY_CORDER);
+        Py_DECREF(bound[i].array);
+        bound[i] = (Bound){0};
+        bool is_bound = own && bind_argument(parameter, own, &bound[i], frame);
+        Py_XDECREF(own);
+        if (!is_bound)
+            return false;
+    }
+    return true;
+}
+
 bool refuse_overlapping_copies(const Function *function, const Bound *bound)
 {
     const Parameter *parameters = function->arguments.items;

@@ -59,7 +59,10 @@ static void describe_signature(Function *function, Op *entry)
         parameter.name = name && name->text
                              ? format(ctx->arena, "argument '%s'", name->text)
                              : format(ctx->arena, "argument %d of %s", position, function->name);
-        parameter.written = dict_get(dict, WRITTEN_ATTR);
+        parameter.is_tensor = is_memref(input) && dict_get(dict, TENSOR_ATTR);
+        parameter.written = dict_get(dict, WRITTEN_ATTR) &&
+                            !(parameter.is_tensor && forbids_writes(dict_get(dict, WRITABLE_ATTR)));
+        function->takes_tensors |= parameter.is_tensor;
         PUSH(ctx->arena, function->arguments, parameter);
     }
     FOR_EACH (result, signature->results)
@@ -127,6 +130,8 @@ static PyObject *bind_and_run(Function *function, PyObject *const *args, PyObjec
             return NULL;
         copies |= bound[i].copy != NULL;
     }
+    if (function->takes_tensors && !separate_tensors(function, bound, frame))
+        return NULL;
     if (copies && !refuse_overlapping_copies(function, bound))
         return NULL;
 

@@ -15,8 +15,9 @@ typedef struct {
     int size_shift;  /* log2 of that dtype's size */
     int word;        /* where it lies in the frame */
     bool written;
-    Ints shape;   /* of the array: the type's, then that of its elements if they are vectors */
-    Ints strides; /* that a memref's type demands of that array, in scalars; or DYNAMIC */
+    bool is_tensor; /* its array is a value: see TENSOR_ATTR */
+    Ints shape;     /* of the array: the type's, then that of its elements if they are vectors */
+    Ints strides;   /* that a memref's type demands of that array, in scalars; or DYNAMIC */
 } Parameter;
 
 typedef LIST(Parameter) Parameters;
@@ -30,6 +31,7 @@ typedef struct {
     const char *name;
     Parameters arguments, results;
     int frame_words;
+    bool takes_tensors;
 } Function;
 
 /* What one call holds for an argument. */
@@ -63,6 +65,9 @@ static inline bool is_native_array(PyArrayObject *array)
 }
 
 bool bind_argument(const Parameter *parameter, PyObject *object, Bound *bound, uint64_t *frame);
+
+/* Gives a tensor an array of its own wherever a write could otherwise change another value. */
+bool separate_tensors(const Function *function, Bound *bound, uint64_t *frame);
 
 /* A copy would hide what is written through another argument. */
 bool refuse_overlapping_copies(const Function *function, const Bound *bound);

@@ -85,7 +85,8 @@ static PyObject *own_view(Boxing *boxing, PyArrayObject *view, uint64_t buffer, 
             return Py_NewRef(argument->array);
         if (!PyArray_ISWRITEABLE(argument->array))
             PyArray_CLEARFLAGS(view, NPY_ARRAY_WRITEABLE);
-        owner = (PyObject *)seen;
+        bool is_value = boxing->function->arguments.items[argument - boxing->bound].is_tensor;
+        owner = is_value ? Py_None : (PyObject *)seen;
     } else if (!(owner = allocation_owner(
                      boxing, (void *)(uintptr_t)buffer))) { /* NOLINT(performance-no-int-to-ptr) */
         return NULL;

@@ -7,7 +7,7 @@
  * its strides, counted in elements. The result is 0, or 1 once `call` holds a failure. */
 #pragma once
 
-#include "ir/type.h"
+#include "ir/attr.h"
 
 enum { DESCRIPTOR_BUFFER, DESCRIPTOR_OFFSET, DESCRIPTOR_SIZES };
 
@@ -34,3 +34,13 @@ static inline int frame_words(const Type *type)
 /* On an argument: its name in messages, and that the function may write to it. */
 #define ARGUMENT_NAME_ATTR "vecir.name"
 #define WRITTEN_ATTR "vecir.written"
+
+/* On an argument that was a tensor. Nothing else may change its array during the call, and it
+ * comes back whole or not at all. It is never written to if `forbids_writes(WRITABLE_ATTR)`. */
+#define TENSOR_ATTR "vecir.tensor"
+#define WRITABLE_ATTR "bufferization.writable"
+
+static inline bool forbids_writes(const Attr *writable)
+{
+    return writable && !(writable->kind == ATTR_CONSTANT && ints_count(writable->ints, 0) == 0);
+}

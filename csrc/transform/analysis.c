@@ -2,6 +2,7 @@
 
 #include "dialect/arith/arith.h"
 #include "dialect/func/func.h"
+#include "dialect/linalg/linalg.h"
 
 bool is_speculatable(const Op *op)
 {
@@ -65,7 +66,11 @@ static bool writes_through(const Use *use)
     /* A raw pointer can be written through unseen. */
     if (is_op(op, OP_MEMREF_EXTRACT_ALIGNED_POINTER_AS_INDEX))
         return !op_attr(op, COMPARED_ONLY_ATTR);
-    return has_trait(op, TRAIT_WRITES) &&
+    if (is_op(op, OP_BUFFERIZATION_TO_TENSOR))
+        return op_attr(op, "writable");
+    if (is_linalg(op))
+        return use_position(use) >= linalg_inputs(op).count;
+    return has_trait(op, TRAIT_WRITES) && !is_op(op, OP_MEMREF_DEALLOC) &&
            (op_named(op, "base") == buffer || op_named(op, "target") == buffer);
 }
 

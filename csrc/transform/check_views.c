@@ -155,9 +155,8 @@ static void check_copy(Builder *b, Value *source, Value *target)
     }
 }
 
-static void check_dimension(Builder *b, Value *memref, Value *dimension)
+void check_dimension(Builder *b, Value *dimension, Value *rank)
 {
-    Value *rank = build_rank(b, memref);
     build_check(b, build_cmpi(b, CMP_ULT, dimension, rank), "IndexError",
                 "dimension {} is out of range; there are {}", VALUES(dimension, rank));
 }
@@ -166,7 +165,7 @@ void check_view(Builder *b, Op *op)
 {
     switch (op_code(op)) {
     case OP_MEMREF_DIM:
-        check_dimension(b, op_operand(op, 0), op_operand(op, 1));
+        check_dimension(b, op_operand(op, 1), build_rank(b, op_operand(op, 0)));
         break;
     case OP_MEMREF_CAST:
         if (!op_result(op)->type->unranked)

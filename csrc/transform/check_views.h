@@ -3,6 +3,11 @@
 
 #include "dialect/ops.h"
 
+/* In checks.c: a `vecir.index` that checks. `mask` may be NULL. */
+Value *check_index(Builder *b, Value *index, Value *size, Value *mask, int axis);
+
+void check_dimension(Builder *b, Value *dimension, Value *rank);
+
 /* For an op with the operands of a `memref.subview`, that it stays inside `whole`. */
 void check_slices(Builder *b, Op *op, Value *whole);
 

@@ -8,9 +8,9 @@
 #include "rewrite/rewrite.h"
 #include "transform/check_views.h"
 #include "transform/passes.h"
+#include "transform/tensors.h"
 
-/* `mask` may be NULL. */
-static Value *check_index(Builder *b, Value *index, Value *size, Value *mask, int axis)
+Value *check_index(Builder *b, Value *index, Value *size, Value *mask, int axis)
 {
     OpSpec spec = {.code = OP_VECIR_INDEX,
                    .operands = VALUES(index, size),
@@ -160,8 +160,17 @@ static void check_vector_positions(Builder *b, Op *op, Type *whole)
 
 static void check_op(Builder *b, Op *op, void *data)
 {
-    (void)data;
+    if (is_elementwise_on_tensors(op)) {
+        op = expand_elementwise(b, op);
+        *b = builder_before(op);
+        rewrite_once(op, check_op, data);
+    }
+    check_tensor_shapes(b, op);
     switch (op_code(op)) {
+    case OP_TENSOR_EXTRACT:
+    case OP_TENSOR_INSERT:
+        check_access(b, op);
+        break;
     case OP_VECTOR_EXTRACT:
         check_vector_positions(b, op, op_named(op, "source")->type);
         break;

@@ -11,7 +11,7 @@ const Target generic_target = {
 const char *const preparing_pipeline = "raise-llvm-functions";
 const char *const checking_pipeline = DESUGARING_PIPELINE ",insert-checks";
 const char *const vectorizing_pipeline =
-    DESUGARING_PIPELINE "," CLEAN_UP ",parallelize,vectorize," CLEAN_UP;
+    DESUGARING_PIPELINE ",bufferize-for-python," CLEAN_UP ",parallelize,vectorize," CLEAN_UP;
 const char *const lowering_pipeline =
     "lower-vector-ops,expand-math,lower-vector-memory,lower-vecir," CLEAN_UP ",convert-to-llvm";
 

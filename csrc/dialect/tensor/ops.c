@@ -21,6 +21,14 @@ Value *build_empty_like(Builder *b, Value *like, Type *element)
                                    .results = TYPES(tensor_type(like->type->shape, element))});
 }
 
+Value *build_tensor_copy(Builder *b, Value *tensor)
+{
+    return build_value(b, (OpSpec){.code = OP_BUFFERIZATION_ALLOC_TENSOR,
+                                   .operands = VALUES(tensor),
+                                   .groups = INTS(0, 1, 0),
+                                   .results = TYPES(tensor->type)});
+}
+
 void verify_dynamic_sizes(Op *op)
 {
     Type *type = op_result(op)->type;

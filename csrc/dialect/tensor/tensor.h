@@ -9,6 +9,9 @@ Values build_dynamic_sizes(Builder *b, Value *shaped);
 /* A `tensor.empty` with the shape of `like`. */
 Value *build_empty_like(Builder *b, Value *like, Type *element);
 
+/* A `bufferization.alloc_tensor` with the same elements. */
+Value *build_tensor_copy(Builder *b, Value *tensor);
+
 /* Of an `extract_slice` or an `insert_slice`: the large tensor, and the small one. */
 Value *slice_whole(const Op *op);
 Value *slice_part(const Op *op);

@@ -6,6 +6,7 @@
 #include "transform/analysis.h"
 #include "transform/desugar.h"
 #include "transform/passes.h"
+#include "transform/tensors.h"
 #include "transform/to_llvm/convert.h"
 
 static Op *add_function(Builder *b, const char *name, Types inputs, Types results,
@@ -198,6 +199,8 @@ static void convert_function(Converter *c, Op *source)
 void convert_to_llvm(Op *module, const PassInput *input)
 {
     desugar(module);
+    bufferize_for_python(module, input);
+    lower_linalg(module, false);
     lower_memref(module, input);
     lower_vector_ops(module, input);
     lower_vector_memory(module, &(PassInput){.target = &generic_target});

@@ -4,6 +4,7 @@
 #include "dialect/memref/memref.h"
 #include "dialect/scf/scf.h"
 #include "transform/passes.h"
+#include "transform/tensors.h"
 #include "transform/vectorize/widen.h"
 
 /* Carried values. A reduction keeps a partial result in each lane, and a counter lives on the
@@ -138,6 +139,7 @@ static void vectorize_loop(Op *loop, const Target *target)
 
 void vectorize(Op *module, const PassInput *input)
 {
+    lower_linalg(module, true);
     Ops ops = nested_ops(module);
     FOR_EACH (op, ops) {
         if (!take_marked_loop(op, LANES_ATTR, "a lanes loop inside another runs as a range"))

@@ -1,0 +1,34 @@
+/* What other passes need of tensors and linalg ops. */
+#pragma once
+
+#include "dialect/ops.h"
+
+/* On a linalg op: an output shares memory only with inputs that are the same value, read through
+ * the same map. */
+#define DISJOINT_OUTPUTS_ATTR "vecir.disjoint"
+
+/* On a linalg op: an index that its maps compute may be out of range, and must be checked. */
+#define CHECKED_MAPS_ATTR "vecir.checked"
+
+/* bufferize/prepare.c */
+
+bool is_elementwise_on_tensors(const Op *op);
+
+/* Replaces such an op with a `linalg.generic`, which it returns. */
+Op *expand_elementwise(Builder *b, Op *op);
+
+/* bufferize/pass.c */
+
+/* `one-shot-bufferize`, with signatures left as they are. */
+void bufferize_bodies(Op *module);
+
+/* check_tensors.c */
+
+/* The part of `insert-checks` for shapes and slices. Does nothing for other ops. */
+void check_tensor_shapes(Builder *b, Op *op);
+
+/* lower_linalg.c */
+
+/* Turns each linalg op into loops, bufferizing first if one has tensors. If `marks_lanes`, the
+ * innermost parallel loop of each is left for the vectorizer. */
+void lower_linalg(Op *module, bool marks_lanes);
