@@ -87,12 +87,12 @@ class Case:
 
     def constant(self, name):
         shape = f"vector<{len(self.rows)}x{{}}>"
-        constants = "".join(
-            f'%w{k} = arith.constant dense<"0x{column.tobytes().hex()}"> : {shape.format(wide(type))}\n'
-            for k, (type, column) in enumerate(zip(self.inputs, self.columns(), strict=True))
-        )
         result = shape.format(wide(self.output))
-        return f"func.func @{name}() -> {result} {{ {constants} {self.body(shape)} return %z : {result} }}"
+        text = f"func.func @{name}() -> {result} {{\n"
+        for k, column in enumerate(self.columns()):
+            type = shape.format(wide(self.inputs[k]))
+            text += f'%w{k} = arith.constant dense<"0x{column.tobytes().hex()}"> : {type}\n'
+        return f"{text} {self.body(shape)} return %z : {result} }}"
 
     def verify(self, got, how):
         spelled = [repr(x) for x in got[: len(self.rows)].tolist()]

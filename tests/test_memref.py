@@ -229,3 +229,20 @@ def test_globals_that_cannot_be_compiled(definition, message):
               %g = memref.get_global @g : {type}
               return %g : {type}
             }}""")
+
+
+@pytest.mark.parametrize("size", [1, 30, 1000, 100_000])
+def test_a_stack_buffer_starts_as_zeros(size):
+    """Were the index undefined, LLVM could drop its check and keep the access."""
+    exe = vecir.compile(f"""
+        func.func @f(%m: memref<?xi32>, %i: index) -> i32 {{
+          %stack = memref.alloca() : memref<{size}xindex>
+          %unset = memref.load %stack[%i] : memref<{size}xindex>
+          %seven = arith.constant 7 : index
+          memref.store %seven, %stack[%i] : memref<{size}xindex>
+          %x = memref.load %m[%unset] : memref<?xi32>
+          return %x : i32
+        }}""")
+    assert [exe.f(numbers(9) + 5, size - 1) for _ in range(2)] == [5, 5]
+    with pytest.raises(IndexError):
+        exe.f(numbers(0), 0)

@@ -207,12 +207,45 @@ def test_inline():
         calling("g", "g"),
         calling("g", "g0", attributes="attributes {no_inline}") + LEAF,
         "func.func private @g(i8) -> i8",
-        "func.func private @g(%x: i8) -> i8 { cf.br ^end ^end: return %x : i8 }",
     ],
 )
 def test_inline_leaves(callee):
     module = vecir.parse(calling("f", "g", "") + callee)
     assert str(module.run_passes("inline")).count("call @g(") == str(module).count("call @g(")
+
+
+def test_inline_branches_but_not_into_a_loop():
+    module = vecir.parse("""
+        func.func private @halve_or_negate(%x: i8) -> i8 {
+          %one = arith.constant 1 : i8
+          %odd = arith.trunci %x : i8 to i1
+          cf.cond_br %odd, ^odd, ^even
+        ^odd:
+          %negated = arith.subi %one, %x : i8
+          return %negated : i8
+        ^even:
+          %half = arith.shrsi %x, %one : i8
+          return %half : i8
+        }
+        func.func @f(%x: i8) -> i8 {
+          %0 = call @halve_or_negate(%x) : (i8) -> i8
+          %1 = call @halve_or_negate(%0) : (i8) -> i8
+          %one = arith.constant 1 : i8
+          %2 = scf.for %i = %one to %x step %one iter_args(%y = %1) -> i8 : i8 {
+            %3 = func.call @halve_or_negate(%i) : (i8) -> i8
+            %4 = arith.addi %3, %y : i8
+            scf.yield %4 : i8
+          }
+          return %2 : i8
+        }""")
+    inlined = module.run_passes("inline")
+    assert outline(inlined).split().count("call") == 1
+
+    def g(x):
+        return 1 - x if x % 2 else x // 2
+
+    f = vecir.compile(inlined).f
+    assert all(f(x) == g(g(x)) + sum(map(g, range(1, x))) for x in range(-8, 9))
 
 
 def test_inline_does_not_explode():

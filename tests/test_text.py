@@ -49,6 +49,21 @@ def test_locations_name_the_place_of_an_op():
         vecir.parse('func.func @f() { scf.yield loc(#a) }\n#a = loc("late.py":3:4)')
 
 
+@pytest.mark.parametrize(
+    "results, layout",
+    [
+        ("i, j", ""),
+        ("i * 4 + j", ", strided<[4, 1]>"),
+        ("(i + 2) * 8 - j + 1", ", strided<[8, -1], offset: 17>"),
+        ("s * i + j * 2 + s", ", strided<[?, 2], offset: ?>"),
+    ],
+)
+def test_a_linear_map_is_a_strided_layout(results, layout):
+    map = f"affine_map<(i, j){'[s]' * ('s' in results)} -> ({results})>"
+    module = vecir.parse(f"func.func private @f(memref<3x4xi8, {map}>)")
+    assert f"@f(memref<3x4xi8{layout}>)" in str(module)
+
+
 def in_function(body):
     return f"func.func @f(%x: i32, %i: index) {{ {body}\nreturn }}"
 
@@ -72,6 +87,7 @@ def in_function(body):
         ("func.func private @f(§i65)", "integers have 1 to 64 bits"),
         ("func.func private @f(vector<4x§f8E5M2>)", "the type f8E5M2 is not supported"),
         ("func.func private @f(§complex<f32>)", "the type complex is not supported"),
+        ("func.func private @f(memref<4xi8, §affine_map<(i) -> (i mod 2)>>)", "only strided"),
         ("func.func private @f(§!alias)", "!alias is not defined"),
         ("func.func private @f(vector<§?xf32>)", "must be positive constants"),
         ('module attributes {a = §"open} {}', "no closing quote"),
@@ -86,6 +102,14 @@ def test_errors_point_at_the_fault(text, message):
     with pytest.raises(vecir.ParseError, match=re.escape(message)) as caught:
         vecir.parse(text.replace("§", ""))
     assert (caught.value.line, caught.value.column) == (1, text.index("§") + 1)
+
+
+@pytest.mark.parametrize(
+    "line, message", [("#a{1} = [#a{0}]\n", "deeper"), ("#a{1} = [#a{0}, #a{0}]\n", "more than")]
+)
+def test_aliases_cannot_outgrow_the_limits(line, message):
+    with pytest.raises(vecir.ParseError, match=message):
+        vecir.parse("#a0 = 1\n" + "".join(line.format(n, n + 1) for n in range(1000)))
 
 
 @each_sample

@@ -179,7 +179,7 @@ def run(options: argparse.Namespace) -> int:
     try:
         function = executable[entry]
     except KeyError as missing:
-        raise Error(f"{missing.args[0]}. Name one with -e.", source.filename) from None
+        raise Error(missing.args[0], source.filename) from None
     try:
         result = function()
     except BrokenPipeError:
@@ -211,6 +211,8 @@ def main(arguments: list[str] | None = None) -> int:
     spelled = [standard_spelling(argument, arguments[0]) for argument in arguments]
     options = make_parser().parse_args(spelled)
     command = {"opt": opt, "run": run, "translate": translate, "demo": demo}[options.command]
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     try:
         status = command(options)
         sys.stdout.flush()

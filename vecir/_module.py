@@ -109,13 +109,13 @@ class Executable:
         return self.__functions[name]
 
     def __repr__(self) -> str:
-        return f"<vecir.Executable with {self.__listing()}>"
+        return f"<vecir.Executable with {self.__listing('no public function')}>"
 
-    def __listing(self) -> str:
-        return ", ".join(self.__functions) or "no public function"
+    def __listing(self, if_empty: str) -> str:
+        return ", ".join(self.__functions) or if_empty
 
     def __lacks(self, name: str) -> str:
-        return f"the module has no public function {name!r}; it has {self.__listing()}"
+        return f"the module has no public function {name!r}; it has {self.__listing('none')}"
 
 
 def read_source(filename: str, file: BinaryIO) -> Source:
@@ -153,4 +153,4 @@ def compile(
 
 def passes() -> dict[str, str]:
     """The names that `Module.run_passes` takes, each with what its pass does."""
-    return dict(_core.passes())
+    return {name: summary for name, summary, _ in _core.passes()}

@@ -26,5 +26,8 @@ Attr *affine_map(Context *ctx, int dims, int symbols, Attrs results);
 int map_dim_count(const Attr *map);
 int map_symbol_count(const Attr *map);
 
+/* The `strided` attribute for a map with one result that is linear in its dimensions; or NULL. */
+Attr *strided_layout_of(const Attr *map);
+
 /* The map whose results are the given dimensions. */
 Attr *projection_map(Context *ctx, int dims, Ints results);

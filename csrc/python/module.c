@@ -107,7 +107,8 @@ PyObject *list_passes(PyObject *self, PyObject *args)
     (void)self, (void)args;
     PyObject *passes = PyList_New(0);
     for (int i = 0; passes && i < pass_count; i++)
-        if (!append_new(passes, Py_BuildValue("ss", all_passes[i].name, all_passes[i].summary)))
+        if (!append_new(passes, Py_BuildValue("sss", all_passes[i].name, all_passes[i].summary,
+                                              all_passes[i].options ? all_passes[i].options : "")))
             Py_CLEAR(passes);
     return passes;
 }

@@ -96,3 +96,8 @@ int32_t runtime_copy(Call *call, const Descriptor *source, const Descriptor *tar
         return copy_staged(call, shape, &from, &to);
     return 0;
 }
+
+void runtime_clear(void *buffer, int64_t bytes)
+{
+    memset(buffer, 0, (size_t)bytes);
+}

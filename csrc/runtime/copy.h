@@ -1,3 +1,4 @@
+/* Moving and clearing the elements of memrefs. */
 #pragma once
 
 #include "runtime/call.h"
@@ -8,6 +9,8 @@ typedef struct {
     int64_t offset;
     int64_t sizes_and_strides[];
 } Descriptor;
+
+void runtime_clear(void *buffer, int64_t bytes);
 
 /* Copies between memrefs of one shape and any strides, as if all were read before any is written.
  * Returns 1, with a failure, if they overlap and there is no memory to stage them in. */

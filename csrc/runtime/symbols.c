@@ -6,6 +6,7 @@
 #include "runtime/call.h"
 #include "runtime/copy.h"
 #include "runtime/output.h"
+#include "runtime/runner.h"
 #include "runtime/threads.h"
 
 #define SYMBOL(name, function) {name, (void (*)(void))(function)}
@@ -19,18 +20,19 @@
 #define LIBM(name) LIBC(name), LIBC(name##f)
 
 const RuntimeSymbol runtime_symbols[] = {
-    OURS(fail),          OURS(check_stack),  OURS(allocate), OURS(release), OURS(write),
-    OURS(write_numbers), OURS(copy),         OURS(print),    OURS(mark),    OURS(sweep),
+    OURS(fail),          OURS(check_stack),  OURS(allocate), OURS(release),      OURS(write),
+    OURS(write_numbers), OURS(copy),         OURS(clear),    OURS(print_memref), OURS(print_string),
+    OURS(print_flops),   OURS(nanoseconds),  OURS(print),    OURS(mark),         OURS(sweep),
     OURS(launch),        OURS(thread_count),
 
-    MATH(acos),          MATH(acosh),        MATH(asin),     MATH(asinh),   MATH(atan),
-    MATH(atan2),         MATH(atanh),        MATH(cbrt),     MATH(cos),     MATH(cosh),
-    MATH(erf),           MATH(erfc),         MATH(exp),      MATH(exp2),    MATH(expm1),
-    MATH(log),           MATH(log10),        MATH(log1p),    MATH(log2),    MATH(pow),
+    MATH(acos),          MATH(acosh),        MATH(asin),     MATH(asinh),        MATH(atan),
+    MATH(atan2),         MATH(atanh),        MATH(cbrt),     MATH(cos),          MATH(cosh),
+    MATH(erf),           MATH(erfc),         MATH(exp),      MATH(exp2),         MATH(expm1),
+    MATH(log),           MATH(log10),        MATH(log1p),    MATH(log2),         MATH(pow),
     MATH(sin),           MATH(sinh),         MATH(tan),      MATH(tanh),
 
-    LIBC(memcpy),        LIBC(memmove),      LIBC(memset),   LIBM(ceil),    LIBM(floor),
-    LIBM(fma),           LIBM(fmax),         LIBM(fmin),     LIBM(fmod),    LIBM(rint),
+    LIBC(memcpy),        LIBC(memmove),      LIBC(memset),   LIBM(ceil),         LIBM(floor),
+    LIBM(fma),           LIBM(fmax),         LIBM(fmin),     LIBM(fmod),         LIBM(rint),
     LIBM(round),         LIBM(sqrt),         LIBM(trunc),
 };
 

@@ -220,6 +220,7 @@ void descend(Parser *p)
 {
     if (++p->depth > MAX_NESTING)
         parse_error(here(p), "nesting goes deeper than the limit of %d levels", MAX_NESTING);
+    p->deepest = (int)max_int(p->deepest, p->depth);
 }
 
 void ascend(Parser *p)

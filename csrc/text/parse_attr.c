@@ -221,7 +221,7 @@ static Attr *parse_alias_or_dialect_attr(Parser *p)
     const char *name = parse_word(p);
     if (*p->at == '<' || strchr(name, '.'))
         return dialect_attr(p->ctx, name, *p->at == '<' ? parse_bracketed(p) : NULL);
-    Attr *aliased = map_get(&p->attr_aliases, name);
+    Attr *aliased = use_alias(p, &p->attr_aliases, name);
     if (!aliased)
         parse_error(loc, "the attribute #%s is not defined", name);
     return aliased;

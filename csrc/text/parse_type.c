@@ -67,7 +67,9 @@ static void parse_memref_extras(Parser *p, Type *key)
         if (key->space || (is_layout && (key->layout || key->unranked)))
             parse_error(loc, "a ranked memref takes one layout, and then one memory space");
         if (attr->kind == ATTR_AFFINE_MAP && !is_identity_map(attr, key->shape.count))
-            parse_error(loc, "affine maps are not supported as layouts; write strided<[...]>");
+            attr = strided_layout_of(attr);
+        if (!attr)
+            parse_error(loc, "only strided layouts are supported, and this map is not linear");
         if (attr->kind == ATTR_STRIDED && strided_strides(attr).count != key->shape.count)
             parse_error(loc, "the layout has %d strides, but the memref has rank %d",
                         strided_strides(attr).count, key->shape.count);
@@ -157,7 +159,7 @@ static Type *parse_dialect_type(Parser *p)
     const char *name = parse_word(p);
     if (starts_with(name, "llvm."))
         return parse_llvm_type_named(p, name + strlen("llvm."), loc);
-    Type *aliased = map_get(&p->type_aliases, name);
+    Type *aliased = use_alias(p, &p->type_aliases, name);
     if (!aliased)
         parse_error(loc, "the type !%s is not %s", name,
                     strchr(name, '.') ? "supported" : "defined");

@@ -326,6 +326,24 @@ Region *parse_region(Parser *p, Operands args, bool isolated)
     return region;
 }
 
+typedef struct {
+    void *meaning;
+    int depth;
+    int64_t bytes;
+} Alias;
+
+void *use_alias(Parser *p, const Map *aliases, const char *name)
+{
+    const Alias *alias = map_get(aliases, name);
+    if (!alias)
+        return NULL;
+    p->depth += alias->depth - 1;
+    descend(p);
+    p->depth -= alias->depth;
+    p->alias_bytes += alias->bytes;
+    return alias->meaning;
+}
+
 /* #name `=` attribute | !name `=` type */
 static void parse_alias(Parser *p)
 {
@@ -336,10 +354,20 @@ static void parse_alias(Parser *p)
     if (map_get(aliases, name))
         parse_error(loc, "the alias '%s' is defined twice", name);
     expect(p, "=");
-    if (looking_at(p, "loc"))
+    if (looking_at(p, "loc")) {
         parse_location(p, &loc);
-    else
-        map_put(p->arena, aliases, name, is_type ? (void *)parse_type(p) : (void *)parse_attr(p));
+        return;
+    }
+    /* Aliases of aliases could double in size with each line. */
+    enum { MOST_ALIAS_BYTES = 1 << 20 };
+    const char *start = p->at;
+    p->deepest = 0;
+    p->alias_bytes = 0;
+    void *meaning = is_type ? (void *)parse_type(p) : (void *)parse_attr(p);
+    if (p->alias_bytes > MOST_ALIAS_BYTES)
+        parse_error(loc, "the aliases in '%s' stand for more than 2^20 bytes of text", name);
+    Alias alias = {meaning, p->deepest, p->alias_bytes + (p->at - start)};
+    map_put(p->arena, aliases, name, arena_copy(p->arena, &alias, sizeof alias));
 }
 
 /* MLIR prints these aliases after their uses, each at the start of a line. */

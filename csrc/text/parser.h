@@ -22,6 +22,8 @@ struct Parser {
     Arena *arena;
     const char *file, *at, *end, *line_start;
     int line, depth;
+    int deepest;         /* since the definition of an alias began */
+    int64_t alias_bytes; /* that the aliases used since then stand for */
     Map type_aliases, attr_aliases, location_aliases;
     Scope *scope;
 };
@@ -86,6 +88,9 @@ void parse_attr_dict_after_keyword(Parser *p, NamedAttrs *attrs);
 void parse_location(Parser *p, Loc *loc);
 
 /* parser.c */
+
+/* The Type or Attr of an alias in `aliases`, or NULL. It counts as if it were written out. */
+void *use_alias(Parser *p, const Map *aliases, const char *name);
 
 /* A value's name, which becomes a Value once its type is known. */
 typedef struct {

@@ -8,6 +8,7 @@
 #include "ir/spelling.h"
 #include "transform/abi.h"
 #include "transform/passes.h"
+#include "transform/runner.h"
 
 typedef struct {
     Arena *arena;
@@ -131,7 +132,8 @@ static void raise_call(Builder *b, Op *op)
 {
     Op *callee = callee_of(op);
     if (!is_op(callee, OP_FUNC_FUNC)) {
-        require_library_call(op, callee);
+        if (!is_runner_helper(callee))
+            require_library_call(op, callee);
         return;
     }
     OpSpec spec = {.code = OP_FUNC_CALL,

@@ -36,12 +36,44 @@ typedef struct {
     int ops_added;
 } Inliner;
 
+static bool is_straight(const Op *function)
+{
+    return is_op(op_block(function, 0)->last, OP_FUNC_RETURN);
+}
+
+/* Only a function's own region can take more blocks. */
 static bool can_inline(Inliner *inliner, Op *call, Op *callee)
 {
     return map_get(&inliner->finished, callee) && !map_get(&inliner->recursive, callee) &&
-           callee->regions.items[0]->blocks.count == 1 &&
-           is_op(op_block(callee, 0)->last, OP_FUNC_RETURN) && !op_attr(callee, "no_inline") &&
-           !op_attr(call, "no_inline") && inliner->ops_added < MOST_INLINED_OPS;
+           op_block(callee, 0) && (is_straight(callee) || is_op(parent_op(call), OP_FUNC_FUNC)) &&
+           !op_attr(callee, "no_inline") && !op_attr(call, "no_inline") &&
+           inliner->ops_added < MOST_INLINED_OPS;
+}
+
+static void replace_with_branch(Op *op, Block *target, Values results)
+{
+    Builder b = builder_before(op);
+    build_op(&b,
+             (OpSpec){.code = OP_CF_BR, .operands = op->operands, .successors = BLOCKS(target)});
+    replace_op(op, results);
+}
+
+/* The call becomes a branch to a copy of the callee's blocks, which return to the ops after it. */
+static void inline_blocks(Op *call, Op *callee)
+{
+    Region *region = call->block->region;
+    Block *rest = create_block(call->ctx, types_of(call->ctx, call->results));
+    while (call->next)
+        move_op(call->next, rest, NULL);
+    Builder aside = builder_at_end(create_block(call->ctx, NO_TYPES), call->loc);
+    Op *copy = clone_op(&aside, callee, &(Map){0});
+    FOR_EACH (block, copy->regions.items[0]->blocks) {
+        append_block(region, block);
+        if (is_op(block->last, OP_FUNC_RETURN))
+            replace_with_branch(block->last, rest, NO_VALUES);
+    }
+    append_block(region, rest);
+    replace_with_branch(call, op_block(copy, 0), rest->args);
 }
 
 /* Callees first, so that each body is copied with its own calls already inlined. */
@@ -63,7 +95,10 @@ static void inline_into(Inliner *inliner, Op *function, int depth)
             continue;
         Builder b = builder_before(call);
         inliner->ops_added += nested_ops(callee).count;
-        replace_op(call, clone_body(&b, op_block(callee, 0), call->operands, &(Map){0}));
+        if (is_straight(callee))
+            replace_op(call, clone_body(&b, op_block(callee, 0), call->operands, &(Map){0}));
+        else
+            inline_blocks(call, callee);
     }
     map_put(arena, &inliner->finished, function, function);
 }

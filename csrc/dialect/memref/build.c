@@ -43,6 +43,7 @@ Value *build_stack_buffer(Builder *b, Ints shape, Type *element)
     Op *function = has_trait(owner, TRAIT_ISOLATED) ? owner : enclosing_function(owner);
     Builder entry = builder_at_start(op_block(function, 0), b->loc);
     return build_value(&entry, (OpSpec){.code = OP_MEMREF_ALLOCA,
+                                        .attrs = NAMED({SCRATCH_ATTR, unit_attr(b->ctx)}),
                                         .results = TYPES(memref_type(shape, element, NULL))});
 }
 

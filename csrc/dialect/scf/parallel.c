@@ -9,9 +9,9 @@ static const char *const separators[] = {"=", "to", "step"};
 void verify_parallel(Op *op)
 {
     Values steps = op_named_group(op, "steps");
-    if (steps.count == 0 || op_group(op, 0).count != steps.count ||
+    if (steps.count == 0 || steps.count > MAX_RANK || op_group(op, 0).count != steps.count ||
         op_group(op, 1).count != steps.count)
-        op_error(op, "needs two bounds and a step for each of one or more counters");
+        op_error(op, "needs two bounds and a step for each of 1 to %d counters", MAX_RANK);
     int64_t known;
     FOR_EACH (step, steps)
         if (get_constant_int(step, &known) && known <= 0)

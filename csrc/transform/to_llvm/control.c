@@ -269,8 +269,8 @@ void convert_ops(Converter *c, Block *block)
         c->op = op;
         c->b.loc = op->loc;
         if (!convert_arithmetic(c, op) && !convert_vector(c, op) && !convert_memory(c, op) &&
-            !convert_control(c, op) && !convert_function_op(c, op) && !convert_vecir(c, op) &&
-            !copy_llvm_op(c, op))
+            !convert_control(c, op) && !convert_runner_call(c, op) && !convert_function_op(c, op) &&
+            !convert_vecir(c, op) && !copy_llvm_op(c, op))
             fail(ERROR_COMPILE, op->loc, "cannot compile '%s'", op->def->name);
     }
 }

@@ -82,6 +82,7 @@ bool convert_control(Converter *c, Op *op);
 bool convert_function_op(Converter *c, Op *op);
 bool convert_memory(Converter *c, Op *op);
 bool convert_vecir(Converter *c, Op *op);
+bool convert_runner_call(Converter *c, Op *op);
 bool convert_vector(Converter *c, Op *op);
 
 /* arithmetic.c: whether the op is a call to the C math library, which takes scalars only. */

@@ -297,6 +297,20 @@ static bool fits_on_stack(Converter *c, Op *op)
     return true;
 }
 
+/* Else LLVM could take what is read there to be one value for a check, and another for its use. */
+static void clear_stack_slot(Converter *c, Value *slot, int64_t bytes)
+{
+    enum { LONGEST_STORE = 256 };
+    Builder here = c->b;
+    c->b = builder_after(slot->op);
+    if (bytes > LONGEST_STORE)
+        call_runtime(c, "clear", VALUES(slot, emit_i64(c, bytes)), NULL);
+    else if (bytes > 0)
+        emit_store(c, emit_constant(c, int_attr(lanes_type(bytes, int_type(here.ctx, 8)), 0)),
+                   slot);
+    c->b = here;
+}
+
 /* The runtime multiplies the sizes, and so sees a negative one or an overflow. */
 static Value *emit_heap_buffer(Converter *c, Type *type, Values sizes, int64_t alignment)
 {
@@ -324,6 +338,8 @@ static void convert_allocation(Converter *c, Op *op)
         c->stack_bytes += byte_size(type);
         buffer = emit_stack_slot(c, scalar_of(c, memref),
                                  element_count(type) * element_count(type->element), alignment);
+        if (!op_attr(op, SCRATCH_ATTR))
+            clear_stack_slot(c, buffer, byte_size(type));
     } else {
         buffer = emit_heap_buffer(c, type, sizes, alignment);
     }

@@ -1,0 +1,31 @@
+"""The examples of docs/mlir.md run as shown."""
+
+import doctest
+import re
+import shlex
+from pathlib import Path
+
+from vecir._cli import main
+
+PAGE = (Path(__file__).parent.parent / "docs" / "mlir.md").read_text("utf-8")
+
+
+def blocks(language):
+    found = re.findall(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)
+    assert found
+    return found
+
+
+def test_python_examples():
+    examples = doctest.DocTestParser().get_doctest("".join(blocks("python")), {}, "page", None, 0)
+    failed, attempted = doctest.DocTestRunner().run(examples)
+    assert attempted and not failed
+
+
+def test_commands(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "square.mlir").write_text(blocks("mlir")[0])
+    for block in blocks("console"):
+        command, _, output = block.partition("\n")
+        assert main(shlex.split(command.removeprefix("$ vecir"))) == 0
+        assert capsys.readouterr() == (output, "")

@@ -1,0 +1,75 @@
+"""The functions that programs for mlir-runner take from its libraries."""
+
+import re
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+from mlir_tools import run_tool, tool_path
+
+import vecir
+
+PROGRAM = Path(__file__).parent / "ir" / "printing.mlir"
+
+
+def without_addresses(text):
+    return re.sub(r"base@ = 0x[0-9a-f]+", "base@", text)
+
+
+def test_the_output_is_mlir_runners(capsys):
+    folder = Path(tool_path("mlir-runner")).resolve().parent.parent / "lib"
+    libraries = f"{folder}/libmlir_runner_utils.so,{folder}/libmlir_c_runner_utils.so"
+    passes = "--expand-strided-metadata", "--convert-to-llvm", "--reconcile-unrealized-casts"
+    lowered = run_tool("mlir-opt", PROGRAM.read_text(), *passes)
+    theirs = run_tool(
+        "mlir-runner", lowered, "--entry-point-result=void", f"--shared-libs={libraries}"
+    )
+    vecir.compile(PROGRAM).main()
+    assert without_addresses(capsys.readouterr().out) == without_addresses(theirs)
+
+
+def calling(name, type):
+    return f"""
+        func.func private @{name}({type})
+        func.func @f(%x: {type}) {{
+          call @{name}(%x) : ({type}) -> ()
+          return
+        }}"""
+
+
+def test_an_empty_memref_is_not_read(capsys):
+    vecir.compile(calling("printMemref2dF32", "memref<?x?xf32>")).f(np.zeros((2, 0), np.float32))
+    assert capsys.readouterr().out.endswith("data = \n[[], \n []]\n")
+
+
+def test_clocks_and_flops(capfd):
+    exe = vecir.compile(
+        calling("printFlops", "f64")
+        + """
+        func.func private @rtclock() -> f64
+        func.func private @nanoTime() -> i64
+        func.func @now() -> (i64, f64) {
+          %0 = call @nanoTime() : () -> i64
+          %1 = call @rtclock() : () -> f64
+          return %0, %1 : i64, f64
+        }"""
+    )
+    before, (nanoseconds, seconds), after = time.monotonic_ns(), exe.now(), time.monotonic_ns()
+    assert before <= nanoseconds <= after and before / 1e9 <= seconds <= after / 1e9
+    exe.f(2.5e9)
+    assert capfd.readouterr().err == "2.500000 GFLOPS\n"
+
+
+@pytest.mark.parametrize(
+    "name, type, message",
+    [
+        ("printF32", "i32", "must be declared with the type (f32) -> ()"),
+        ("printMemrefF32", "memref<2xi16>", "@printMemref1dI16 does"),
+        ("printMemrefI1", "memref<2xi1>", "must take one memref"),
+        ("puts", "i64", "has no body"),
+    ],
+)
+def test_wrong_declarations(name, type, message):
+    with pytest.raises(vecir.CompileError, match=re.escape(message)):
+        vecir.compile(calling(name, type))
