@@ -164,6 +164,18 @@ def test_intrinsics_match_numpy():
     np.testing.assert_equal(vecir.compile(f).f(a, b), [e.astype("i1") for e in expected.values()])
 
 
+def test_float_intrinsics_match_numpy():
+    names, x = "exp exp2 log log2 log10 sin cos".split(), np.array([0.5, 1, 2, 7], "f4")
+
+    @vecir.build("vector<4xf32>")
+    def f(v):
+        unary = [getattr(llvm, f"intr_{name}")(v) for name in names]
+        return *unary, llvm.intr_pow(v, v), llvm.intr_fmuladd(v, v, 1)
+
+    expected = *(getattr(np, name)(x) for name in names), x**x, x * x + 1
+    np.testing.assert_allclose(vecir.compile(f).f(x), expected, rtol=1e-6)
+
+
 @pytest.mark.parametrize(
     ("op", "message"),
     [

@@ -10,14 +10,32 @@ except ModuleNotFoundError as missing:
         "`pip install -e .`; to use an installed vecir, leave the checkout's folder."
     ) from None
 
-from . import dialects
-from ._builder.functions import build
+import importlib as _importlib
+import typing as _typing
+
 from ._errors import CompileError, Error, ParseError, PerformanceWarning, VerifyError
 from ._inspection import Inspection
 from ._kernel import Kernel, jit
 from ._loops import lanes, prange
 from ._module import Executable, Module, Op, compile, parse, passes
 from ._threads import get_num_threads, set_num_threads
+
+if _typing.TYPE_CHECKING:
+    from . import dialects
+    from ._builder.functions import build
+else:
+
+    def __getattr__(name):
+        """The builder is loaded when it is first asked for."""
+        if name == "dialects":
+            return _importlib.import_module("vecir.dialects")
+        if name == "build":
+            return _importlib.import_module("vecir._builder.functions").build
+        raise AttributeError(f"module 'vecir' has no attribute {name!r}")
+
+    def __dir__():
+        return sorted({*globals(), *__all__})
+
 
 __version__ = "0.1.0"
 

@@ -153,6 +153,18 @@ static void raise_unreachable(Builder *b, Op *op)
     replace_op(op, build_op(b, spec)->results);
 }
 
+/* LLVM would call the C library for each lane. */
+static const OpCode math_ops[OP_COUNT] = {
+    [OP_LLVM_EXP] = OP_MATH_EXP,   [OP_LLVM_EXP2] = OP_MATH_EXP2,   [OP_LLVM_LOG] = OP_MATH_LOG,
+    [OP_LLVM_LOG2] = OP_MATH_LOG2, [OP_LLVM_LOG10] = OP_MATH_LOG10, [OP_LLVM_SIN] = OP_MATH_SIN,
+    [OP_LLVM_COS] = OP_MATH_COS,   [OP_LLVM_POW] = OP_MATH_POWF,
+};
+
+static void change_op(Builder *b, Op *op, OpCode code)
+{
+    replace_op(op, build_op(b, (OpSpec){.code = code, .operands = op->operands})->results);
+}
+
 static void raise_ops(Op *function)
 {
     Ops ops = nested_ops(function);
@@ -163,9 +175,9 @@ static void raise_ops(Op *function)
         else if (is_op(op, OP_LLVM_UNREACHABLE))
             raise_unreachable(&b, op);
         else if (is_op(op, OP_LLVM_RETURN))
-            replace_op(
-                op,
-                build_op(&b, (OpSpec){.code = OP_FUNC_RETURN, .operands = op->operands})->results);
+            change_op(&b, op, OP_FUNC_RETURN);
+        else if (math_ops[op_code(op)])
+            change_op(&b, op, math_ops[op_code(op)]);
         else if (may_give_poison(op))
             freeze(op);
     }
