@@ -6,6 +6,7 @@
 #include "ir/affine.h"
 #include "transform/check_views.h"
 #include "transform/loops/plan.h"
+#include "transform/passes.h"
 #include "transform/tensors.h"
 
 static Values build_position(Builder *b, Op *op, int operand, Values counters)
@@ -113,4 +114,7 @@ void lower_linalg(Op *module, bool marks_lanes)
     }
     FOR_EACH (op, ops)
         lower_to_loops(op, marks_lanes);
+    /* The vectorizer takes a size for invariant only if it is computed outside the loop. */
+    if (marks_lanes && ops.count)
+        hoist_loop_invariants(module, &(PassInput){0});
 }
