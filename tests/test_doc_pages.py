@@ -1,0 +1,24 @@
+"""The examples on the pages about the vector features and the builder."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+import vecir
+
+DOCS = Path(__file__).parent.parent / "docs"
+
+
+@pytest.mark.parametrize("name", ["vector-features.md", "builder.md"])
+def test_the_examples_run(name):
+    page, names = (DOCS / name).read_text(), {}
+    blocks = list(re.finditer(r"^```(python|mlir)\n(.*?)^```", page, re.M | re.S))
+    assert len(blocks) == page.count("```") // 2 > 0
+    for block in blocks:
+        if block[1] == "mlir":
+            vecir.parse(block[2])
+            names["text"] = block[2]
+        else:
+            lines_before = "\n" * page.count("\n", 0, block.start(2))
+            exec(compile(lines_before + block[2], str(DOCS / name), "exec"), names)
