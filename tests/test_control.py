@@ -15,7 +15,7 @@ PIPELINES = [
     "canonicalize,cse,loop-invariant-code-motion",
     "inline",
     "flatten-modules,lower-affine,lower-control-flow",
-    "flatten-modules,lower-affine,lower-control-flow,insert-checks,convert-to-llvm",
+    "insert-checks,convert-to-llvm",
 ]
 
 

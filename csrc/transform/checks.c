@@ -7,6 +7,7 @@
 #include "dialect/vector/vector.h"
 #include "rewrite/rewrite.h"
 #include "transform/check_views.h"
+#include "transform/desugar.h"
 #include "transform/passes.h"
 #include "transform/tensors.h"
 
@@ -210,12 +211,10 @@ static void check_op(Builder *b, Op *op, void *data)
 /* What is already in an `llvm.func` has had its checks, or is beyond them. */
 void insert_checks(Op *module, const PassInput *input)
 {
+    desugar(module);
     fix_vscale(module, input);
     lower_vector_mask(module, input);
-    FOR_EACH_OP (op, op_block(module, 0)) {
-        if (is_op(op, OP_MODULE))
-            insert_checks(op, input);
-        else if (!is_op(op, OP_LLVM_FUNC))
+    FOR_EACH_OP (op, op_block(module, 0))
+        if (!is_op(op, OP_LLVM_FUNC))
             rewrite_once(op, check_op, NULL);
-    }
 }

@@ -8,10 +8,10 @@ const Target generic_target = {
 
 #define CLEAN_UP "canonicalize,cse,canonicalize,loop-invariant-code-motion,cse"
 
-const char *const preparing_pipeline = "raise-llvm-functions";
-const char *const checking_pipeline = DESUGARING_PIPELINE ",insert-checks";
+const char *const preparing_pipeline = DESUGARING_PIPELINE ",raise-llvm-functions";
+const char *const checking_pipeline = "insert-checks";
 const char *const vectorizing_pipeline =
-    DESUGARING_PIPELINE ",bufferize-for-python," CLEAN_UP ",parallelize,vectorize," CLEAN_UP;
+    "bufferize-for-python," CLEAN_UP ",parallelize,vectorize," CLEAN_UP;
 const char *const lowering_pipeline =
     "lower-vector-ops,expand-math,lower-vector-memory,lower-vecir," CLEAN_UP ",convert-to-llvm";
 
