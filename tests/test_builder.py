@@ -49,6 +49,7 @@ def test_a_dialect_can_be_imported_from():
     from vecir.dialects.vector import gather
 
     assert gather is vector.gather
+    assert {"vector", "Value", "vecir"} & set(dialects.__all__) == {"vector", "Value"}
     with pytest.raises(AttributeError, match="the vector dialect has no op 'gahter'"):
         _ = vector.gahter
 

@@ -477,17 +477,19 @@ def printing_program(cases):
             )
             for at in np.ndindex(shape):
                 base[at] = case.contents[at]
+            if case.layout == "tensor":
+                base = arith.constant(case.contents, shaped("tensor", shape, case.element))
             access = base, case.offsets, case.indices, case.mask, case.values.astype(dtype)
             vector.print(vector.gather(*access))
-            vector.scatter(*access)
+            changed = vector.scatter(*access)
             for at in np.ndindex(shape):
-                vector.print(base[at])
+                vector.print((base if changed is None else changed)[at])
 
     return main
 
 
 def test_mlir_runner_agrees_on_linearized_accesses(capsys):
-    cases = random_cases(7, ["static", "sliced", "reversed"])
+    cases = random_cases(7, ["static", "sliced", "reversed", "tensor"])
     cases = [case for case in cases if case.element not in ("f16", "i1")]
     program = printing_program(cases)
     vecir.compile(program).main()
@@ -495,12 +497,12 @@ def test_mlir_runner_agrees_on_linearized_accesses(capsys):
     lowered = run_tool(
         "mlir-opt",
         str(program.run_passes("linearize-gather-indices")),
-        *"--expand-strided-metadata --lower-affine --convert-vector-to-scf --convert-scf-to-cf"
-        " --convert-vector-to-llvm --convert-to-llvm --reconcile-unrealized-casts".split(),
+        *"--one-shot-bufferize --expand-strided-metadata --lower-affine --convert-vector-to-scf"
+        " --convert-scf-to-cf --convert-vector-to-llvm --convert-to-llvm"
+        " --reconcile-unrealized-casts".split(),
     )
     library = Path(tool_path("mlir-runner")).resolve().parent.parent / "lib"
-    [printers] = sorted(library.glob("libmlir_c_runner_utils.so*"))[:1]
-    flags = "--entry-point-result=void", f"--shared-libs={printers}"
+    flags = "--entry-point-result=void", f"--shared-libs={library}/libmlir_c_runner_utils.so"
     assert run_tool("mlir-runner", lowered, *flags) == ours
     expected = [part.ravel() for case in cases for part in case.expected()]
     assert [float(n) for n in re.findall(r"\d+", ours)] == np.concatenate(expected).tolist()

@@ -123,7 +123,8 @@ static LLVMValueRef with_alignment(Op *op, LLVMValueRef value)
     return value;
 }
 
-static const LLVMOpcode opcodes[OP_COUNT] = {
+/* An LLVMOpcode, or 0. */
+static const int opcodes[OP_COUNT] = {
     [OP_LLVM_ADD] = LLVMAdd,
     [OP_LLVM_SUB] = LLVMSub,
     [OP_LLVM_MUL] = LLVMMul,

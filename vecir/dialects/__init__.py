@@ -11,4 +11,5 @@ __all__ = ["Block", "Value"]
 
 for _name, _ops in _dialects().items():
     globals()[_name] = _sys.modules[f"{__name__}.{_name}"] = _dialect_module(_name, _ops)
-    __all__ += [_name]
+    # A star import must not hide the package behind the dialect of its name.
+    __all__ += [_name] if _name != "vecir" else []

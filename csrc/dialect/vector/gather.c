@@ -122,9 +122,9 @@ Access with_flat_vectors(Builder *b, Access access)
 static void add_to_index(Builder *b, Access *access, int dimension, Value *more)
 {
     Values moved = {0};
-    PUSH_ALL(b->arena, moved, access->indices);
     more = build_int_cast(b, more, index_type(b->ctx), false);
-    moved.items[dimension] = build_add(b, moved.items[dimension], more);
+    FOR_EACH (index, access->indices)
+        PUSH(b->arena, moved, moved.count == dimension ? build_add(b, index, more) : index);
     access->indices = moved;
 }
 

@@ -12,8 +12,9 @@ typedef struct {
 
 typedef struct {
     Value *source;
-    Values origin;   /* the view's first element, in the source */
-    LIST(Axis) axes; /* in the order of the source's dimensions too */
+    Values origin; /* the view's first element, in the source */
+    int rank;
+    Axis axes[MAX_RANK]; /* in the order of the source's dimensions too */
 } View;
 
 static View describe_subview(Builder *b, Op *op)
@@ -23,7 +24,7 @@ static View describe_subview(Builder *b, Op *op)
     const bool *dropped = dropped_dimensions(op);
     for (int d = 0; d < steps.count; d++)
         if (!dropped[d])
-            PUSH(b->arena, view.axes, (Axis){d, steps.items[d]});
+            view.axes[view.rank++] = (Axis){d, steps.items[d]};
     return view;
 }
 
@@ -38,7 +39,7 @@ static View describe_expansion(Builder *b, Op *op)
             Value *factor = build_index(b, 1);
             for (int64_t later = part + 1; later <= LAST(group); later++)
                 factor = build_mul(b, factor, sizes.items[later]);
-            PUSH(b->arena, view.axes, (Axis){d, factor});
+            view.axes[view.rank++] = (Axis){d, factor};
         }
     }
     return view;
@@ -46,8 +47,8 @@ static View describe_expansion(Builder *b, Op *op)
 
 static Values indices_in_source(Builder *b, View view, Values indices)
 {
-    for (int d = 0; d < view.axes.count; d++) {
-        Axis axis = view.axes.items[d];
+    for (int d = 0; d < view.rank; d++) {
+        Axis axis = view.axes[d];
         Value **sum = &view.origin.items[axis.dimension];
         *sum = build_add(b, *sum, build_mul(b, indices.items[d], axis.factor));
     }
@@ -67,7 +68,7 @@ static bool moves_vectors_unchanged(const Axis *axes, int count)
 /* A dimension that the view leaves out gets zeros. */
 static Values index_vectors_in_source(Builder *b, View view, Values given)
 {
-    const Axis *axes = view.axes.items + view.axes.count - given.count;
+    const Axis *axes = &view.axes[view.rank - given.count];
     bool unchanged = moves_vectors_unchanged(axes, given.count);
     Type *type = given.items[0]->type;
     type = unchanged && type->element->sign == SIGNLESS ? type
@@ -90,11 +91,11 @@ static bool can_address_source(Access access, View view)
 {
     if (access.type == access.base->type->element)
         return true;
-    if (view.axes.count == 0)
+    if (view.rank == 0)
         return false;
     Type *source = view.source->type;
-    bool keeps_rows = LAST(view.axes).dimension == rank_of(source) - 1 &&
-                      is_constant_int(LAST(view.axes).factor, 1);
+    Axis last = view.axes[view.rank - 1];
+    bool keeps_rows = last.dimension == rank_of(source) - 1 && is_constant_int(last.factor, 1);
     if (may_run_into_other_rows(access))
         return keeps_rows && !source->layout;
     return access.index_vectors.count ||
