@@ -60,4 +60,5 @@ __all__ = [
     "passes",
     "prange",
     "set_num_threads",
+    "testing",
 ]

@@ -26,7 +26,7 @@ int choose_width(Shape *shape)
     }
 
     int64_t widest = 1;
-    bool chases = false, is_irregular = false;
+    bool chases = false, is_irregular = false, updates = false;
     Ops ops = nested_ops(loop);
     FOR_EACH (op, ops) {
         Value *data = is_op(op, OP_MEMREF_STORE) ? op_named(op, "value")
@@ -37,6 +37,7 @@ int choose_width(Shape *shape)
         widest = max_int(widest, byte_size(data->type));
         if (is_access(op) && !is_contiguous(shape, op)) {
             is_irregular = true;
+            updates |= map_get(&shape->serial, op) != NULL;
             chases |= is_op(op, OP_MEMREF_LOAD) && is_in_inner_loop(shape->plan, op);
         }
     }
@@ -48,5 +49,8 @@ int choose_width(Shape *shape)
     int bytes = shape->target->vector_bits / 8;
     if (!is_nested(loop) && (bytes < 64 || widest == 8))
         bytes *= 2;
+    /* Moving lanes to and from scalars is slower in 512-bit registers than in 256-bit ones. */
+    if (shape->target->vector_bits == 512 && (updates || (is_irregular && !shape->target->gather_bits)))
+        bytes = widest == 8 ? 64 : 32;
     return (int)min_int(bytes / max_int(widest, is_irregular ? 4 : 1), MOST_CHOSEN);
 }

@@ -1,0 +1,14 @@
+/* The parts of the `lower-vector-memory` pass. */
+#pragma once
+
+#include "dialect/vector/vector.h"
+#include "transform/target.h"
+
+/* Whether the access's elements are wide enough for one of the Target's instructions. */
+bool is_native(Access access, int narrowest_bits);
+
+/* A 1-D access on a base with stride 1, as scalar accesses in the lanes of `mask`. Returns what it
+ * loads, or NULL for a store. */
+Value *access_each_lane(Builder *b, Access access, Value *mask);
+
+void pair_gathers(Op *module, const Target *target);
