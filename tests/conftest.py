@@ -1,6 +1,8 @@
+import numpy as np
 import pytest
 from hypothesis import settings
 
+import vecir
 from vecir import _options
 
 pytest.register_assert_rewrite("mlir_tools")
@@ -21,3 +23,16 @@ def runnable_cpus():
 def each_cpu(request, monkeypatch):
     """Runs the test once with each of those CPUs' lowerings."""
     monkeypatch.setattr(_options, "running_cpu", request.param)
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+@pytest.fixture(params=[1, 2], ids=["1 thread", "2 threads"])
+def threads(request):
+    before = vecir.get_num_threads()
+    vecir.set_num_threads(request.param)
+    yield request.param
+    vecir.set_num_threads(before)

@@ -13,6 +13,7 @@ except ModuleNotFoundError as missing:
 import importlib as _importlib
 import typing as _typing
 
+from . import testing
 from ._errors import CompileError, Error, ParseError, PerformanceWarning, VerifyError
 from ._inspection import Inspection
 from ._kernel import Kernel, jit

@@ -40,17 +40,20 @@ static bool lists(Arena *arena, const char *list, char separator, const char *it
                   format(arena, "%c%s%c", separator, item, separator));
 }
 
-/* Intel's microcode against Downfall makes gathers several times slower. */
-static bool has_slowed_gathers(void)
+/* Intel's microcode against Downfall makes gathers slower than scalar loads on these CPUs. A
+ * virtual machine is often told that it is not affected, so only "Vulnerable" is believed. */
+static bool has_slowed_gathers(Arena *arena, const char *name)
 {
+    const char *affected = "cannonlake cascadelake cooperlake icelake-client icelake-server "
+                           "rocketlake skylake-avx512 tigerlake";
+    if (!lists(arena, affected, ' ', name))
+        return false;
     char status[64] = "";
     FILE *file = fopen("/sys/devices/system/cpu/vulnerabilities/gather_data_sampling", "r");
-    if (!file)
-        return false;
-    bool slowed =
-        fgets(status, sizeof status, file) && starts_with(status, "Mitigation: Microcode");
-    fclose(file);
-    return slowed;
+    bool is_unpatched = file && fgets(status, sizeof status, file) && starts_with(status, "Vulnerable");
+    if (file)
+        fclose(file);
+    return !is_unpatched;
 }
 
 static Isa describe_host(Arena *arena, Cpu *cpu)
@@ -93,7 +96,7 @@ Cpu find_cpu(Arena *arena, const char *name, GatherChoice gather)
     cpu.target.converts_f16 = isa >= ISA_AVX2 && !lists(arena, cpu.features, ',', "-f16c");
     if (gather == GATHER_SCALAR)
         cpu.target.gather_bits = cpu.target.scatter_bits = 0;
-    if (gather == GATHER_AUTO && !name && cpu.target.gather_bits && has_slowed_gathers())
+    if (gather == GATHER_AUTO && !name && cpu.target.gather_bits && has_slowed_gathers(arena, cpu.name))
         cpu.target.gather_bits = 0;
     if (gather == GATHER_HARDWARE && isa == ISA_AVX2) {
         cpu.target.gather_bits = 32;

@@ -92,5 +92,5 @@ void set_fast_math(LLVMValueRef instruction, const char *flags)
 
 const char *optimization_pipeline(void)
 {
-    return "cgscc(inline),function(sroa,early-cse," INSTCOMBINE ",simplifycfg),globaldce";
+    return "cgscc(inline),function(sroa,early-cse,instsimplify,simplifycfg),globaldce";
 }

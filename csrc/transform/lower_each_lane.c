@@ -16,8 +16,8 @@ static bool should_unroll(Op *op)
 }
 
 /* Moving a lane to a scalar register is the cost of a scalar gather, so 32-bit integers go in
- * pairs, which a shift takes apart. */
-static Values split_into_lanes(Builder *b, Value *vector)
+ * pairs, which a shift takes apart. The freeze keeps LLVM from undoing that. */
+Values split_into_lanes(Builder *b, Value *vector)
 {
     Type *element = vector->type->element;
     int64_t count = element_count(vector->type);
@@ -30,7 +30,7 @@ static Values split_into_lanes(Builder *b, Value *vector)
     for (int64_t lane = 0; lane < count; lane++) {
         if (pairs)
             pair = lane % 2 ? build_with_int(b, OP_ARITH_SHRUI, pair, 32)
-                            : build_lane(b, pairs, lane / 2);
+                            : build_unary(b, OP_LLVM_FREEZE, build_lane(b, pairs, lane / 2));
         PUSH(b->arena, lanes,
              same    ? same
              : pairs ? build_int_cast(b, pair, element, true)

@@ -6,9 +6,10 @@
 #include "ir/spelling.h"
 #include "rewrite/rewrite.h"
 #include "transform/linearize.h"
+#include "transform/lower_memory.h"
 #include "transform/passes.h"
 
-static bool is_native(Access access, int narrowest_bits)
+bool is_native(Access access, int narrowest_bits)
 {
     return narrowest_bits && 8 * byte_size(access.type->element) >= narrowest_bits;
 }
@@ -27,7 +28,7 @@ static Values indices_plus(Builder *b, Values indices, int dimension, Value *mor
 }
 
 /* The indices are never negative, so they may be widened the cheaper way. */
-static Value *access_each_lane(Builder *b, Access access, Value *mask)
+Value *access_each_lane(Builder *b, Access access, Value *mask)
 {
     Values inputs = access.index_vectors;
     if (access.is_store)
@@ -174,5 +175,6 @@ static void lower_access(Builder *b, Op *op, void *data)
 
 void lower_vector_memory(Op *module, const PassInput *input)
 {
+    pair_gathers(module, input->target);
     rewrite_once(module, lower_access, (void *)input->target);
 }
