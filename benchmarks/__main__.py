@@ -58,17 +58,40 @@ def measure(name: str, gather: str, seconds: float) -> Times:
     for label, function in compiled.items():
         args[-1].fill(0)
         function(*args)
-        np.testing.assert_allclose(args[-1][: len(expected)], expected, rtol=1e-4, atol=1e-4, err_msg=f"{name}: {label}")
-    times = fastest({"NumPy": reference, **{label: partial(function, *args) for label, function in compiled.items()}}, seconds)
+        np.testing.assert_allclose(
+            args[-1][: len(expected)], expected, rtol=1e-4, atol=1e-4, err_msg=f"{name}: {label}"
+        )
+    times = fastest(
+        {
+            "NumPy": reference,
+            **{label: partial(function, *args) for label, function in compiled.items()},
+        },
+        seconds,
+    )
     times["Numba"] = min(times["Numba"], times["Numba, fastmath"])
     return times
 
 
 def table(results: dict[str, Times]) -> str:
-    ratios = {name: [times[column] / times["vecir"] for column in COLUMNS] for name, times in results.items()}
+    ratios = {
+        name: [times[column] / times["vecir"] for column in COLUMNS]
+        for name, times in results.items()
+    }
     rows = [["Workload", "vecir, us", *COLUMNS]]
-    rows += [[name, f"{results[name]['vecir'] * 1e6:,.0f}", *(f"{ratio:.2f}" for ratio in row)] for name, row in ratios.items()]
-    rows += [["geometric mean", "", *(f"{statistics.geometric_mean(column):.2f}" for column in zip(*ratios.values(), strict=True))]]
+    rows += [
+        [name, f"{results[name]['vecir'] * 1e6:,.0f}", *(f"{ratio:.2f}" for ratio in row)]
+        for name, row in ratios.items()
+    ]
+    rows += [
+        [
+            "geometric mean",
+            "",
+            *(
+                f"{statistics.geometric_mean(column):.2f}"
+                for column in zip(*ratios.values(), strict=True)
+            ),
+        ]
+    ]
     return "\n".join(f"{row[0]:16}" + "".join(f"{cell:>18}" for cell in row[1:]) for row in rows)
 
 

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import settings
 
 import vecir
-from vecir import _options
+from vecir import _core, _options
 
 pytest.register_assert_rewrite("mlir_tools")
 
@@ -30,9 +30,11 @@ def rng():
     return np.random.default_rng(0)
 
 
-@pytest.fixture(params=[1, 2], ids=["1 thread", "2 threads"])
-def threads(request):
-    before = vecir.get_num_threads()
-    vecir.set_num_threads(request.param)
-    yield request.param
-    vecir.set_num_threads(before)
+@pytest.fixture
+def eager_threads():
+    """Two threads, even for loops that are small enough for plain Python to check."""
+    count, work = vecir.get_num_threads(), _core.exchange_work_per_thread(1)
+    vecir.set_num_threads(2)
+    yield
+    vecir.set_num_threads(count)
+    _core.exchange_work_per_thread(work)

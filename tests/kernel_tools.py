@@ -25,7 +25,14 @@ def define(source, **names):
     source = textwrap.dedent(source).lstrip("\n")
     filename = f"<kernel {next(_numbers)}>"
     linecache.cache[filename] = (len(source), None, source.splitlines(keepends=True), filename)
-    space = {"np": np, "math": math, "vecir": vecir, "lanes": vecir.lanes, "prange": vecir.prange, **names}
+    space = {
+        "np": np,
+        "math": math,
+        "vecir": vecir,
+        "lanes": vecir.lanes,
+        "prange": vecir.prange,
+        **names,
+    }
     exec(compile(source, filename, "exec"), space)
     return list(space.values())[-1]
 

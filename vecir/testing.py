@@ -33,7 +33,9 @@ def _as_given(arrays: list[Array]) -> list[Array]:
         for position in members:
             array = arrays[position]
             offset = array.ctypes.data - start if array.size else 0
-            copy = copies[position] = np.ndarray(array.shape, array.dtype, memory, offset, array.strides)
+            copy = copies[position] = np.ndarray(
+                array.shape, array.dtype, memory, offset, array.strides
+            )
             copy[...] = array
             copy.flags.writeable = array.flags.writeable
     return copies
@@ -79,7 +81,14 @@ def _attempt(function: Callable[..., Any], args: tuple[Any, ...]) -> Any:
     try:
         with np.errstate(all="ignore"):
             return function(*args)
-    except (ArithmeticError, AssertionError, LookupError, NameError, RuntimeError, ValueError) as error:
+    except (
+        ArithmeticError,
+        AssertionError,
+        LookupError,
+        NameError,
+        RuntimeError,
+        ValueError,
+    ) as error:
         return error
 
 
@@ -111,16 +120,37 @@ def _difference(actual: Any, expected: Any, rtol: float | None, atol: float | No
         return None
     first = tuple(wrong[0].tolist())
     values = f"is {actual[first]}, but should be {expected[first]}"
-    return f"at {list(first)} {values} ({len(wrong)} of {actual.size} elements differ)" if first else values
+    return (
+        f"at {list(first)} {values} ({len(wrong)} of {actual.size} elements differ)"
+        if first
+        else values
+    )
 
 
-def _compare_outcomes(names: list[str], runs: list[tuple[Any, ...]], outcomes: list[Any], rtol: float | None, atol: float | None) -> str | None:
+def _compare_outcomes(
+    names: list[str],
+    runs: list[tuple[Any, ...]],
+    outcomes: list[Any],
+    rtol: float | None,
+    atol: float | None,
+) -> str | None:
     actual, expected = outcomes
     if isinstance(actual, Exception) or isinstance(expected, Exception):
-        told = [f"raised {outcome!r}" if isinstance(outcome, Exception) else "returned" for outcome in outcomes]
-        return None if type(actual) is type(expected) else f"the kernel {told[0]}, but the reference {told[1]}"
+        told = [
+            f"raised {outcome!r}" if isinstance(outcome, Exception) else "returned"
+            for outcome in outcomes
+        ]
+        return (
+            None
+            if type(actual) is type(expected)
+            else f"the kernel {told[0]}, but the reference {told[1]}"
+        )
     sides = [
-        dict(leaf for pair in [("the result", outcome), *zip(names, args, strict=True)] for leaf in _leaves(*pair))
+        dict(
+            leaf
+            for pair in [("the result", outcome), *zip(names, args, strict=True)]
+            for leaf in _leaves(*pair)
+        )
         for outcome, args in zip(outcomes, runs, strict=True)
     ]
     if sides[0].keys() != sides[1].keys():
@@ -149,17 +179,25 @@ def assert_matches(
     if not isinstance(kernel, Kernel):
         raise TypeError(f"expected a function with @vecir.jit, not {type(kernel).__name__}")
     parameters = [f"argument '{name}'" for name in kernel._parameters]
-    names = [*parameters, *(f"argument {i}" for i in range(len(parameters), len(args)))][: len(args)]
-    arrays = list({id(leaf): leaf for _, leaf in _leaves("", args) if isinstance(leaf, np.ndarray)}.values())
+    names = [*parameters, *(f"argument {i}" for i in range(len(parameters), len(args)))][
+        : len(args)
+    ]
+    arrays = list(
+        {id(leaf): leaf for _, leaf in _leaves("", args) if isinstance(leaf, np.ndarray)}.values()
+    )
     overlap = any(np.shares_memory(*pair) for pair in combinations(arrays, 2))
 
     tried = set()
     for layout, copier in _LAYOUTS.items():
         runs = [_copied(args, arrays, copier) for _ in range(2)]
-        strides = tuple(leaf.strides for _, leaf in _leaves("", runs[0]) if isinstance(leaf, np.ndarray))
+        strides = tuple(
+            leaf.strides for _, leaf in _leaves("", runs[0]) if isinstance(leaf, np.ndarray)
+        )
         if strides in tried or (tried and overlap):
             continue
         tried.add(strides)
         outcomes = [_attempt(kernel, runs[0]), _attempt(reference or kernel.py_func, runs[1])]
         if failure := _compare_outcomes(names, runs, outcomes, rtol, atol):
-            raise AssertionError(f"{kernel.py_func.__name__}, with the layout '{layout}': {failure}")
+            raise AssertionError(
+                f"{kernel.py_func.__name__}, with the layout '{layout}': {failure}"
+            )

@@ -50,7 +50,8 @@ static bool has_slowed_gathers(Arena *arena, const char *name)
         return false;
     char status[64] = "";
     FILE *file = fopen("/sys/devices/system/cpu/vulnerabilities/gather_data_sampling", "r");
-    bool is_unpatched = file && fgets(status, sizeof status, file) && starts_with(status, "Vulnerable");
+    bool is_unpatched =
+        file && fgets(status, sizeof status, file) && starts_with(status, "Vulnerable");
     if (file)
         fclose(file);
     return !is_unpatched;
@@ -96,7 +97,8 @@ Cpu find_cpu(Arena *arena, const char *name, GatherChoice gather)
     cpu.target.converts_f16 = isa >= ISA_AVX2 && !lists(arena, cpu.features, ',', "-f16c");
     if (gather == GATHER_SCALAR)
         cpu.target.gather_bits = cpu.target.scatter_bits = 0;
-    if (gather == GATHER_AUTO && !name && cpu.target.gather_bits && has_slowed_gathers(arena, cpu.name))
+    if (gather == GATHER_AUTO && !name && cpu.target.gather_bits &&
+        has_slowed_gathers(arena, cpu.name))
         cpu.target.gather_bits = 0;
     if (gather == GATHER_HARDWARE && isa == ISA_AVX2) {
         cpu.target.gather_bits = 32;

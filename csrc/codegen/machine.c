@@ -105,14 +105,18 @@ Translation *begin_translation(Arena *arena, const Cpu *cpu)
     return t;
 }
 
+/* The code is already vectorized and hoisted, so a few cheap passes are enough. instcombine is left
+ * out on purpose: it undoes the way that lanes are taken out of vectors, and gains nothing else. */
 void optimize(Translation *t)
 {
+    const char *pipeline =
+        "cgscc(inline),function(sroa,early-cse,instsimplify,simplifycfg),globaldce";
     char *message = NULL;
     bool valid = !LLVMVerifyModule(t->module, LLVMReturnStatusAction, &message);
     require_true(valid, message, "accept the module");
 
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    LLVMErrorRef error = LLVMRunPasses(t->module, optimization_pipeline(), t->machine, options);
+    LLVMErrorRef error = LLVMRunPasses(t->module, pipeline, t->machine, options);
     LLVMDisposePassBuilderOptions(options);
     require_success(error, "optimize the module");
 }

@@ -52,5 +52,4 @@ LLVMValueRef call_intrinsic(Translation *t, const char *name, LLVMTypeRef *overl
 LLVMValueRef call_masked_intrinsic(Translation *t, Op *op, LLVMValueRef address, LLVMValueRef mask,
                                    LLVMValueRef data);
 void set_fast_math(LLVMValueRef instruction, const char *flags);
-const char *optimization_pipeline(void);
 int llvm_major(void);

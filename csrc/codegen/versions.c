@@ -81,16 +81,3 @@ void set_fast_math(LLVMValueRef instruction, const char *flags)
     (void)instruction, (void)flags;
 #endif
 }
-
-/* The code is already vectorized and hoisted, so a few cheap passes do what -O2 would. From LLVM
- * 18, instcombine ends the process if one round was not enough, unless told not to look. */
-#if LLVM_VERSION_MAJOR >= 18
-#define INSTCOMBINE "instcombine<no-verify-fixpoint>"
-#else
-#define INSTCOMBINE "instcombine"
-#endif
-
-const char *optimization_pipeline(void)
-{
-    return "cgscc(inline),function(sroa,early-cse,instsimplify,simplifycfg),globaldce";
-}

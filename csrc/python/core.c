@@ -85,7 +85,7 @@ PyObject *defer_decref(PyObject *object)
 static PyObject *get_threads(PyObject *self, PyObject *args)
 {
     (void)self, (void)args;
-    return PyLong_FromLongLong(runtime_thread_count());
+    return PyLong_FromLong(get_thread_count());
 }
 
 static PyObject *set_threads(PyObject *self, PyObject *args)
@@ -98,7 +98,16 @@ static PyObject *set_threads(PyObject *self, PyObject *args)
     Py_RETURN_NONE;
 }
 
+static PyObject *exchange_work(PyObject *self, PyObject *args)
+{
+    (void)self;
+    int work;
+    return PyArg_ParseTuple(args, "i", &work) ? PyLong_FromLong(exchange_work_per_thread(work))
+                                              : NULL;
+}
+
 static PyMethodDef functions[] = {
+    {"exchange_work_per_thread", exchange_work, METH_VARARGS, NULL},
     {"thread_count", get_threads, METH_NOARGS, NULL},
     {"set_thread_count", set_threads, METH_VARARGS, NULL},
     {"parse", parse, METH_VARARGS, NULL},

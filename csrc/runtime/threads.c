@@ -27,16 +27,27 @@ static struct Pool {
           .has_work = PTHREAD_COND_INITIALIZER,
           .is_done = PTHREAD_COND_INITIALIZER};
 
-static atomic_int thread_count = 1;
+static atomic_int thread_count = 1, work_per_thread = 100000;
 
 void set_thread_count(int count)
 {
     thread_count = count;
 }
 
-int64_t runtime_thread_count(void)
+int get_thread_count(void)
 {
     return thread_count;
+}
+
+int exchange_work_per_thread(int work)
+{
+    return atomic_exchange(&work_per_thread, work > 0 ? work : 1);
+}
+
+int64_t runtime_threads_for(int64_t work)
+{
+    int64_t worthwhile = work / work_per_thread, allowed = thread_count;
+    return worthwhile < 1 ? 1 : worthwhile < allowed ? worthwhile : allowed;
 }
 
 static int64_t nanoseconds(void)

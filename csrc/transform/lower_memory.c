@@ -1,12 +1,12 @@
 /* Chooses a lowering for each vector access. What it leaves is 1-D, on a base with stride 1, and
  * has an instruction on the target; the rest becomes scalar accesses in a `vecir.each_lane`. */
+#include "transform/lower_memory.h"
 #include "dialect/arith/arith.h"
 #include "dialect/scf/scf.h"
 #include "dialect/vecir/vecir.h"
 #include "ir/spelling.h"
 #include "rewrite/rewrite.h"
 #include "transform/linearize.h"
-#include "transform/lower_memory.h"
 #include "transform/passes.h"
 
 bool is_native(Access access, int narrowest_bits)

@@ -16,10 +16,13 @@ enum { MOST_PAIRED_LANES = 32, FARTHEST_PARTNER = 64 };
 static bool checks_successor(Op *first, Op *second)
 {
     Op *add = defined_by(op_operand(second, 0), OP_ARITH_ADDI);
-    return add && op_operand(add, 0) == op_operand(first, 0) && is_constant_int(op_operand(add, 1), 1) &&
-           first->block == second->block && op_named(first, "size") == op_named(second, "size") &&
-           op_named(first, "mask") == op_named(second, "mask") && op_result(first)->type == op_result(second)->type &&
-           element_of(op_operand(first, 0)->type)->width >= element_of(op_result(first)->type)->width;
+    return add && op_operand(add, 0) == op_operand(first, 0) &&
+           is_constant_int(op_operand(add, 1), 1) && first->block == second->block &&
+           op_named(first, "size") == op_named(second, "size") &&
+           op_named(first, "mask") == op_named(second, "mask") &&
+           op_result(first)->type == op_result(second)->type &&
+           element_of(op_operand(first, 0)->type)->width >=
+               element_of(op_result(first)->type)->width;
 }
 
 static bool comes_before(const Op *first, const Op *second)
@@ -35,9 +38,13 @@ static Op *merge_checks(Op *first, Op *second)
     Value *k = op_operand(first, 0), *mask = op_named(first, "mask");
     Type *type = op_result(first)->type;
     Value *size = op_named(first, "size");
-    Value *last = build_with_int(&b, OP_ARITH_ADDI, build_with_int(&b, OP_ARITH_MAXSI, size, 1), -1);
-    Value *unusual = build_cmpi(&b, CMP_UGE, k, build_splat(&b, build_int_cast(&b, last, element_of(k->type), false), type));
-    Op *branch = build_if(&b, build_any(&b, mask ? build_and(&b, unusual, mask) : unusual), TYPES(type, type, bool_type(b.ctx)));
+    Value *last =
+        build_with_int(&b, OP_ARITH_ADDI, build_with_int(&b, OP_ARITH_MAXSI, size, 1), -1);
+    Value *unusual =
+        build_cmpi(&b, CMP_UGE, k,
+                   build_splat(&b, build_int_cast(&b, last, element_of(k->type), false), type));
+    Op *branch = build_if(&b, build_any(&b, mask ? build_and(&b, unusual, mask) : unusual),
+                          TYPES(type, type, bool_type(b.ctx)));
     set_attr(branch, COLD_ATTR, unit_attr(b.ctx));
     set_attr(branch, NEIGHBOURS_ATTR, unit_attr(b.ctx));
     replace_uses(op_result(first), branch->results.items[0]);
@@ -49,7 +56,8 @@ static Op *merge_checks(Op *first, Op *second)
     move_op(second, cold.block, NULL);
     build_yield(&cold, VALUES(op_result(first), op_result(second), build_bool(&cold, false)));
     Value *position = build_int_cast(&hot, k, type->element, false);
-    build_yield(&hot, VALUES(position, build_with_int(&hot, OP_ARITH_ADDI, position, 1), build_bool(&hot, true)));
+    build_yield(&hot, VALUES(position, build_with_int(&hot, OP_ARITH_ADDI, position, 1),
+                             build_bool(&hot, true)));
     return branch;
 }
 
@@ -64,7 +72,8 @@ static Op *neighbour_test(Value *x, Value *y)
 
 static bool differ_only_in_last_index(Op *x, Op *y)
 {
-    bool alike = is_op(y, OP_VECTOR_GATHER) && x->operands.count == y->operands.count && x->group_ends[1] == y->group_ends[1];
+    bool alike = is_op(y, OP_VECTOR_GATHER) && x->operands.count == y->operands.count &&
+                 x->group_ends[1] == y->group_ends[1];
     for (int i = 0; alike && i < x->operands.count; i++)
         alike = i == x->group_ends[2] - 1 || op_operand(x, i) == op_operand(y, i);
     return alike;
@@ -75,7 +84,9 @@ static Value *load_pairs(Builder *b, Access flat, Values positions)
 {
     if (positions.count == 1) {
         Value *position = build_int_cast(b, positions.items[0], index_type(b->ctx), true);
-        return op_result(build_access(b, (Access){.base = flat.base, .indices = VALUES(position), .type = lanes_type(2, flat.type->element)}));
+        return op_result(build_access(b, (Access){.base = flat.base,
+                                                  .indices = VALUES(position),
+                                                  .type = lanes_type(2, flat.type->element)}));
     }
     int half = positions.count / 2;
     Value *low = load_pairs(b, flat, SLICE(positions, 0, half));
@@ -95,7 +106,8 @@ static Values gather_pairs(Builder *b, Access access, bool base_is_small)
         Ints picks = {0};
         for (int lane = 0; lane < element_count(flat.type); lane++)
             PUSH(b->arena, picks, 2 * lane + side);
-        PUSH(b->arena, results, build_select(b, flat.mask, build_shuffle(b, both, both, picks), flat.data));
+        PUSH(b->arena, results,
+             build_select(b, flat.mask, build_shuffle(b, both, both, picks), flat.data));
     }
     return results;
 }
@@ -116,7 +128,8 @@ static void merge_gathers(Op *earlier, Op *lower, Op *upper, Op *test)
     Op *branch = build_if(&b, build_not(&b, usual), TYPES(access.type, access.type));
     set_attr(branch, COLD_ATTR, unit_attr(b.ctx));
     Builder cold = builder_in(branch, 0), hot = builder_in(branch, 1);
-    build_yield(&cold, VALUES(gather_in_loop(&cold, access, small), gather_in_loop(&cold, access_of(upper), small)));
+    build_yield(&cold, VALUES(gather_in_loop(&cold, access, small),
+                              gather_in_loop(&cold, access_of(upper), small)));
     build_yield(&hot, gather_pairs(&hot, access, small));
     replace_op_with(lower, branch->results.items[0]);
     replace_op_with(upper, branch->results.items[1]);
@@ -125,17 +138,23 @@ static void merge_gathers(Op *earlier, Op *lower, Op *upper, Op *test)
 static void find_partner(Op *gather)
 {
     Access access = access_of(gather);
-    if (!is_memref(access.base->type) || !has_unit_inner_stride(access.base->type) || rank_of(access.type) != 1 ||
-        access.type->scalable || element_count(access.type) > MOST_PAIRED_LANES || !is_number(access.type->element))
+    if (!is_memref(access.base->type) || !has_unit_inner_stride(access.base->type) ||
+        rank_of(access.type) != 1 || access.type->scalable ||
+        element_count(access.type) > MOST_PAIRED_LANES || !is_number(access.type->element))
         return;
     Op *other = gather->next;
-    for (int distance = 0; other && distance < FARTHEST_PARTNER && !(effects_of(other) & TRAIT_WRITES); distance++, other = other->next) {
+    for (int distance = 0;
+         other && distance < FARTHEST_PARTNER && !(effects_of(other) & TRAIT_WRITES);
+         distance++, other = other->next) {
         if (!differ_only_in_last_index(gather, other))
             continue;
-        Value *own = LAST(access.index_vectors), *theirs = op_operand(other, other->group_ends[2] - 1);
-        Op *rising = neighbour_test(own, theirs), *falling = rising ? NULL : neighbour_test(theirs, own);
+        Value *own = LAST(access.index_vectors),
+              *theirs = op_operand(other, other->group_ends[2] - 1);
+        Op *rising = neighbour_test(own, theirs),
+           *falling = rising ? NULL : neighbour_test(theirs, own);
         if (rising || falling) {
-            merge_gathers(gather, rising ? gather : other, rising ? other : gather, rising ? rising : falling);
+            merge_gathers(gather, rising ? gather : other, rising ? other : gather,
+                          rising ? rising : falling);
             return;
         }
     }
@@ -145,6 +164,7 @@ void pair_gathers(Op *module, const Target *target)
 {
     Ops ops = nested_ops(module);
     FOR_EACH (op, ops)
-        if (is_op(op, OP_VECTOR_GATHER) && op->block && !is_native(access_of(op), target->gather_bits))
+        if (is_op(op, OP_VECTOR_GATHER) && op->block &&
+            !is_native(access_of(op), target->gather_bits))
             find_partner(op);
 }

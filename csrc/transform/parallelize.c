@@ -9,9 +9,9 @@
 #include "transform/loops/plan.h"
 #include "transform/passes.h"
 
-/* Work is counted in ops. A task must have enough of it to pay for waking a thread. */
+/* Work is counted in ops. */
 enum {
-    WORK_PER_TASK = 100000,
+
     WORK_PER_COPIED_ELEMENT = 12,
     UNKNOWN_TRIPS = 1000,
     MOST_WORK = INT32_MAX
@@ -57,10 +57,9 @@ static Value *build_task_count(Plan *plan, Builder *b)
 {
     Op *loop = plan->loop;
     Value *work = build_work(b, loop, loop);
-    Value *tasks = build_value(b, (OpSpec){.code = OP_VECIR_THREAD_COUNT});
+    Value *tasks = build_unary(b, OP_VECIR_THREADS_FOR, work);
     tasks = build_binary(b, OP_ARITH_MINSI, tasks, build_sub(b, for_upper(loop), for_lower(loop)));
-    tasks = build_binary(b, OP_ARITH_MINSI, tasks,
-                         build_with_int(b, OP_ARITH_DIVUI, work, WORK_PER_TASK));
+
     FOR_EACH (array, plan->arrays) {
         if (array.usage != USAGE_ACCUMULATE)
             continue;
@@ -70,7 +69,7 @@ static Value *build_task_count(Plan *plan, Builder *b)
             build_binary(b, OP_ARITH_DIVUI, work, build_with_int(b, OP_ARITH_MAXSI, cost, 1));
         tasks = build_binary(b, OP_ARITH_MINSI, tasks, build_with_int(b, OP_ARITH_ADDI, copies, 1));
     }
-    return build_with_int(b, OP_ARITH_MAXSI, tasks, 1);
+    return tasks;
 }
 
 /* Private copies. Task 0 accumulates into the array itself, and each other task into its own part

@@ -120,7 +120,9 @@ def lennard_jones(position, box):
     return energy
 
 
-@given(lambda rng: (rng.random((N, 3), np.float32), rng.normal(size=(N, 3)).astype(np.float32), 0.25))
+@given(
+    lambda rng: (rng.random((N, 3), np.float32), rng.normal(size=(N, 3)).astype(np.float32), 0.25)
+)
 def bounce(position, velocity, dt):
     fastest = 0.0
     for p in lanes(len(position), width=WIDTH, parallel=True):
@@ -161,7 +163,13 @@ def position_in(keys, wanted):
     return -1
 
 
-@given(lambda rng: (np.arange(0, 6 * N + 1, 6), np.sort(ints(rng, N, N, 6) // 20 * 20).ravel(), rng.random(6 * N)))
+@given(
+    lambda rng: (
+        np.arange(0, 6 * N + 1, 6),
+        np.sort(ints(rng, N, N, 6) // 20 * 20).ravel(),
+        rng.random(6 * N),
+    )
+)
 def csr_block_diagonal(indptr, indices, data):
     diagonal = np.zeros(len(indptr) - 1)
     for row in lanes(len(diagonal), width=WIDTH, parallel=True):
@@ -171,7 +179,14 @@ def csr_block_diagonal(indptr, indices, data):
     return diagonal
 
 
-@given(lambda rng: (ints(rng, 9, dtype=np.uint16), ints(rng, 9, dtype=np.uint8), rng.random(N), np.zeros((9, 9), np.float32)))
+@given(
+    lambda rng: (
+        ints(rng, 9, dtype=np.uint16),
+        ints(rng, 9, dtype=np.uint8),
+        rng.random(N),
+        np.zeros((9, 9), np.float32),
+    )
+)
 def coo_to_dense(rows, cols, values, dense):
     for k in lanes(len(values), width=WIDTH):
         dense[rows[k], cols[k]] = values[k]
@@ -359,13 +374,17 @@ def normal_cdf(x):
     return 0.5 * (1 + math.erf(x / math.sqrt(2)))
 
 
-@given(lambda rng: (rng.uniform(5, 30, N), rng.uniform(5, 30, N), rng.uniform(0.3, 5, N), 0.02, 0.3))
+@given(
+    lambda rng: (rng.uniform(5, 30, N), rng.uniform(5, 30, N), rng.uniform(0.3, 5, N), 0.02, 0.3)
+)
 def black_scholes(spot, strike, years, rate, volatility):
     call = np.empty_like(spot)
     for i in lanes(spot.size, width=WIDTH, parallel=True):
         spread = volatility * np.sqrt(years[i])
         d = (np.log(spot[i] / strike[i]) + (rate + volatility**2 / 2) * years[i]) / spread
-        call[i] = spot[i] * normal_cdf(d) - strike[i] * np.exp(-rate * years[i]) * normal_cdf(d - spread)
+        call[i] = spot[i] * normal_cdf(d) - strike[i] * np.exp(-rate * years[i]) * normal_cdf(
+            d - spread
+        )
     return call
 
 
@@ -380,16 +399,11 @@ def convolve(signal, taps):
 
 @pytest.mark.parametrize("width", [1, 4, None])
 @pytest.mark.parametrize("name", CASES)
-def test_matches_python(rng, monkeypatch, name, width):
+def test_matches_python(rng, monkeypatch, eager_threads, name, width):
     """A PerformanceWarning fails the test, so each must run in SIMD, and on threads if it asks."""
     monkeypatch.setitem(globals(), "WIDTH", width)
-    # Every loop is worth a thread, so that inputs which plain Python can check use them too.
-    monkeypatch.setattr("vecir._options.work_per_task", 1)
     function, make_arguments = CASES[name]
-    compiled, args, before = jit(function), make_arguments(rng), vecir.get_num_threads()
-    try:
-        for count in (1, 2):
-            vecir.set_num_threads(count)
-            assert_matches(compiled, *args)
-    finally:
-        vecir.set_num_threads(before)
+    compiled, args = jit(function), make_arguments(rng)
+    for count in (1, 2):
+        vecir.set_num_threads(count)
+        assert_matches(compiled, *args)

@@ -14,7 +14,11 @@ from benchmarks import workloads
 
 LENGTHS = [*range(71), 2**20]
 TABLE = 100
-VIEWS = {"plain": lambda a: a, "strided": lambda a: np.repeat(a, 3)[::3], "reversed": lambda a: a[::-1].copy()[::-1]}
+VIEWS = {
+    "plain": lambda a: a,
+    "strided": lambda a: np.repeat(a, 3)[::3],
+    "reversed": lambda a: a[::-1].copy()[::-1],
+}
 
 
 def indices(rng, n, dtype):
@@ -27,20 +31,32 @@ def take(rng, n, real, index):
 
 
 def lut_lerp(rng, n, real, index):
-    table, x, scale = rng.random(TABLE).astype(real), rng.uniform(-1, 1, n).astype(real), real(TABLE - 2)
+    table, x, scale = (
+        rng.random(TABLE).astype(real),
+        rng.uniform(-1, 1, n).astype(real),
+        real(TABLE - 2),
+    )
     k = (x * scale).astype(np.int32)
     t = x * scale - k.astype(np.float32)
     return (table, x, scale, np.zeros(n, real)), table[k] * (1 - t) + table[k + 1] * t
 
 
 def scatter_add(rng, n, real, index):
-    idx, weights, expected = indices(rng, n, index), rng.random(n).astype(real), np.zeros(TABLE, real)
+    idx, weights, expected = (
+        indices(rng, n, index),
+        rng.random(n).astype(real),
+        np.zeros(TABLE, real),
+    )
     np.add.at(expected, idx, weights)
     return (idx, weights, np.zeros(TABLE, real)), expected
 
 
 def masked_update(rng, n, real, index):
-    table, idx, x = rng.random(TABLE).astype(real), indices(rng, n, index), rng.uniform(-1, 1, n).astype(real)
+    table, idx, x = (
+        rng.random(TABLE).astype(real),
+        indices(rng, n, index),
+        rng.uniform(-1, 1, n).astype(real),
+    )
     return (table, idx, x, np.full(n, 7, real)), np.where(x > 0, table[idx] * x, 7)
 
 
@@ -59,7 +75,10 @@ def check(compiled, case, rng, n, real, index, view):
 
 
 @pytest.mark.parametrize("real", [np.float32, np.float64])
-@pytest.mark.parametrize(("case", "index"), [(case, index) for case in CASES for index in (INT_TYPES if case is not lut_lerp else [None])])
+@pytest.mark.parametrize(
+    ("case", "index"),
+    [(case, index) for case in CASES for index in (INT_TYPES if case is not lut_lerp else [None])],
+)
 def test_every_length_type_and_view(rng, case, index, real):
     compiled = jit(case)
     for view in VIEWS.values():
@@ -67,7 +86,9 @@ def test_every_length_type_and_view(rng, case, index, real):
             check(compiled, case, rng, n, real, index, view)
 
 
-@pytest.mark.parametrize("options", [{"gather": "hardware"}, {"gather": "scalar"}, {"boundscheck": False}], ids=str)
+@pytest.mark.parametrize(
+    "options", [{"gather": "hardware"}, {"gather": "scalar"}, {"boundscheck": False}], ids=str
+)
 @pytest.mark.parametrize("case", CASES)
 def test_each_lowering_stays_inside_its_arrays(rng, each_cpu, case, options):
     compiled = jit(case, **options)
@@ -84,7 +105,9 @@ def test_a_bad_index_raises_and_the_next_call_works(rng, case, bad):
     index = np.int32 if abs(bad) <= 2**31 else np.int64
     function = compiled.py_func
     line = function.__code__.co_firstlineno + (3 if case is masked_update else 2)
-    message = f"index {bad} is out of bounds for axis 0 with size {TABLE} ({workloads.__file__}:{line})"
+    message = (
+        f"index {bad} is out of bounds for axis 0 with size {TABLE} ({workloads.__file__}:{line})"
+    )
     for at in (0, 17, 69):
         args, _ = case(rng, 70, np.float32, index)
         args = [fenced(np.abs(arg)) for arg in args]
@@ -116,7 +139,15 @@ def test_a_lane_that_is_off_neither_stores_nor_raises(rng, each_cpu):
     assert np.array_equal(out, expected)
 
 
-@pytest.mark.parametrize(("cpu", "register"), [("x86-64", "%xmm"), ("znver3", "%ymm"), ("icelake-server", "%[yz]mm"), ("neoverse-n1", r"\.4s")])
+@pytest.mark.parametrize(
+    ("cpu", "register"),
+    [
+        ("x86-64", "%xmm"),
+        ("znver3", "%ymm"),
+        ("icelake-server", "%[yz]mm"),
+        ("neoverse-n1", r"\.4s"),
+    ],
+)
 @pytest.mark.parametrize("case", CASES)
 def test_the_assembly_has_vector_instructions(rng, case, cpu, register):
     args, _ = case(rng, 8, np.float32, np.int32)
@@ -126,7 +157,12 @@ def test_the_assembly_has_vector_instructions(rng, case, cpu, register):
 
 @pytest.mark.parametrize(
     ("cpu", "gather", "native"),
-    [("znver3", "auto", False), ("znver3", "hardware", True), ("sapphirerapids", "auto", True), ("sapphirerapids", "scalar", False)],
+    [
+        ("znver3", "auto", False),
+        ("znver3", "hardware", True),
+        ("sapphirerapids", "auto", True),
+        ("sapphirerapids", "scalar", False),
+    ],
 )
 def test_the_cpu_and_the_option_choose_the_gather(rng, cpu, gather, native):
     args, _ = take(rng, 8, np.float32, np.int32)

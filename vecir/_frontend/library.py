@@ -69,6 +69,13 @@ def _float(e: Emitter, x: Value, /) -> Value:
     return cast(e, x, FLOAT)
 
 
+def _ord(e: Emitter, character: Value, /) -> Value:
+    text = character.value if isinstance(character, Const) else None
+    if not isinstance(text, str | bytes) or len(text) != 1:
+        raise Refusal("ord takes one constant character")
+    return Const(ord(text))
+
+
 def _rounded(ufunc: np.ufunc) -> Implementation:
     def emit(e: Emitter, x: Value, /) -> Value:
         return _int(e, apply_ufunc(e, ufunc, [x]) if kind_of(x).is_float else x)
@@ -257,6 +264,7 @@ _MATH_AS_NUMPY = (
 
 FUNCTIONS: dict[Any, Implementation] = {
     len: _len,
+    ord: _ord,
     int: _int,
     float: _float,
     bool: lambda e, x, /: truth(e, x),

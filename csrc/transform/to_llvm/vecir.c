@@ -68,8 +68,8 @@ bool convert_vecir(Converter *c, Op *op)
         define_parts(c, op->results, VALUES(moved, parts_of(c, buffer).items[DESCRIPTOR_OFFSET]));
         return true;
     }
-    case OP_VECIR_THREAD_COUNT:
-        define(c, op_result(op), call_runtime(c, "thread_count", NO_VALUES, i64));
+    case OP_VECIR_THREADS_FOR:
+        define(c, op_result(op), call_runtime(c, "threads_for", all_parts(c, op->operands), i64));
         return true;
     case OP_VECIR_LAUNCH:
         convert_launch(c, op);

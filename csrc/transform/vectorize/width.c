@@ -50,7 +50,8 @@ int choose_width(Shape *shape)
     if (!is_nested(loop) && (bytes < 64 || widest == 8))
         bytes *= 2;
     /* Moving lanes to and from scalars is slower in 512-bit registers than in 256-bit ones. */
-    if (shape->target->vector_bits == 512 && (updates || (is_irregular && !shape->target->gather_bits)))
+    if (shape->target->vector_bits == 512 &&
+        (updates || (is_irregular && !shape->target->gather_bits)))
         bytes = widest == 8 ? 64 : 32;
     return (int)min_int(bytes / max_int(widest, is_irregular ? 4 : 1), MOST_CHOSEN);
 }
