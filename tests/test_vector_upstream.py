@@ -49,7 +49,9 @@ def test_text_goes_both_ways(name):
 
 
 def test_each_invalid_part_is_refused_at_its_line():
-    marks = [(part, re.search(r"expected-error ?@\+(\d)", part)) for part in parts_of("invalid.mlir")]
+    marks = [
+        (part, re.search(r"expected-error ?@\+(\d)", part)) for part in parts_of("invalid.mlir")
+    ]
     assert len([mark for _, mark in marks if mark]) > 100
     for part, mark in marks:
         if mark:

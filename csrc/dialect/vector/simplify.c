@@ -1,4 +1,5 @@
 /* Patterns for the ops that move lanes. */
+#include "dialect/arith/arith.h"
 #include "dialect/ub/ub.h"
 #include "dialect/vector/hooks.h"
 
@@ -202,29 +203,43 @@ static Value *skip_overwritten(Builder *b, Op *op)
     return build_value(b, spec);
 }
 
-/* extract(create_mask(m, n), [i]) -> create_mask(n), if m is a constant above i; or all-false.
- * transpose(create_mask(m, n), [1, 0]) -> create_mask(n, m) */
+/* extract(create_mask(m, n), [i]) -> create_mask(n), if m is a constant above i; or all-false */
+static Value *extract_from_mask(Builder *b, Op *op, Values bounds)
+{
+    Ints position = op_ints(op, "static_position");
+    Type *type = op_result(op)->type;
+    for (int d = 0; d < position.count; d++) {
+        int64_t bound;
+        if (position.items[d] == DYNAMIC || !get_constant_int(bounds.items[d], &bound))
+            return NULL;
+        if (position.items[d] >= bound)
+            return build_int(b, type, false);
+    }
+    bounds = SLICE(bounds, position.count, bounds.count);
+    return bounds.count && rank_of(type) ? build_create_mask(b, type, bounds) : NULL;
+}
+
+/* transpose(create_mask(m, n), [1, 0]) -> create_mask(n, m)
+ * slice(create_mask(n), offset) -> create_mask(max(n, offset) - offset) */
 static Value *move_mask_bounds(Builder *b, Op *op)
 {
     Op *mask = defined_by(op_operand(op, 0), OP_VECTOR_CREATE_MASK);
-    Type *type = op_result(op)->type;
-    Values bounds = {0};
-    if (mask && is_op(op, OP_VECTOR_TRANSPOSE)) {
-        Ints permutation = op_ints(op, "permutation");
-        FOR_EACH (d, permutation)
-            PUSH(b->arena, bounds, op_operand(mask, (int)d));
-    } else if (mask && is_op(op, OP_VECTOR_EXTRACT) && op->operands.count == 1) {
-        Ints position = op_ints(op, "static_position");
-        bounds = SLICE(mask->operands, position.count, mask->operands.count);
-        for (int d = 0; d < position.count; d++) {
-            int64_t bound;
-            if (!get_constant_int(op_operand(mask, d), &bound))
-                return NULL;
-            if (position.items[d] >= bound)
-                return build_constant(b, int_attr(type, false));
-        }
+    if (mask && is_op(op, OP_VECTOR_EXTRACT))
+        return extract_from_mask(b, op, mask->operands);
+    bool transposes = is_op(op, OP_VECTOR_TRANSPOSE);
+    if (!mask || (!transposes && !is_op(op, OP_VECTOR_EXTRACT_STRIDED_SLICE)))
+        return NULL;
+    Values bounds = spec_of(mask).operands;
+    Ints given = op_ints(op, transposes ? "permutation" : "offsets");
+    for (int d = 0; d < given.count; d++) {
+        int64_t n = given.items[d];
+        if (transposes)
+            bounds.items[d] = op_operand(mask, (int)n);
+        else if (n)
+            bounds.items[d] = build_with_int(
+                b, OP_ARITH_SUBI, build_with_int(b, OP_ARITH_MAXSI, bounds.items[d], n), n);
     }
-    return bounds.count && rank_of(type) ? build_create_mask(b, type, bounds) : NULL;
+    return build_create_mask(b, op_result(op)->type, bounds);
 }
 
 static Value *simplified(Builder *b, Op *op)

@@ -79,47 +79,50 @@ static Start part_start(Converter *c, Op *op, Type *whole)
     return start;
 }
 
-static Value *emit_lane_number(Converter *c, Start start, int64_t lane)
+static Value *emit_first_lane(Converter *c, Start start)
 {
-    Value *known = emit_i64(c, start.known + lane);
+    Value *known = emit_i64(c, start.known);
     return start.dynamic ? emit(c, OP_LLVM_ADD, VALUES(start.dynamic, known)) : known;
+}
+
+/* No instruction moves several lanes from a run-time position, so they go through the stack. */
+static Value *emit_spilled(Converter *c, Value *vector)
+{
+    Type *scalar = vector->type->element;
+    Value *slot = emit_stack_slot(c, scalar, element_count(vector->type), byte_size(scalar));
+    emit_store(c, vector, slot);
+    return slot;
 }
 
 static Value *convert_extract(Converter *c, Op *op)
 {
     Value *whole = converted(c, op_operand(op, 0));
-    Type *part = op_result(op)->type;
+    Type *part = convert_type(c, op_result(op)->type);
     Start start = part_start(c, op, op_operand(op, 0)->type);
-    if (is_vector(part) && !start.dynamic)
+    if (!is_vector(part))
+        return emit(c, OP_LLVM_EXTRACTELEMENT, VALUES(whole, emit_first_lane(c, start)));
+    if (!start.dynamic)
         return emit_shuffle(c, whole, whole,
                             ints_iota(c->b.arena, (int)element_count(part), start.known));
-    Values lanes = {0};
-    do
-        PUSH(c->b.arena, lanes,
-             emit(c, OP_LLVM_EXTRACTELEMENT,
-                  VALUES(whole, emit_lane_number(c, start, lanes.count))));
-    while (lanes.count < element_count(part));
-    return is_vector(part) ? emit_from_elements(c, lanes) : lanes.items[0];
+    Value *slot = emit_spilled(c, whole);
+    return emit_load(c, emit_offset(c, slot, part->element, emit_first_lane(c, start)), part);
 }
 
 static Value *convert_insert(Converter *c, Op *op)
 {
     Value *part = converted(c, op_operand(op, 0)), *whole = converted(c, op_operand(op, 1));
     Start start = part_start(c, op, op_operand(op, 1)->type);
-    if (is_vector(part->type) && !start.dynamic) {
-        Ints picks = ints_iota(c->b.arena, (int)element_count(whole->type), 0);
-        for (int64_t lane = 0; lane < element_count(part->type); lane++)
-            picks.items[start.known + lane] = picks.count + lane;
-        return emit_shuffle(c, whole, part, picks);
+    if (!is_vector(part->type))
+        return emit(c, OP_LLVM_INSERTELEMENT, VALUES(whole, part, emit_first_lane(c, start)));
+    if (start.dynamic) {
+        Value *slot = emit_spilled(c, whole);
+        emit_store(c, part, emit_offset(c, slot, part->type->element, emit_first_lane(c, start)));
+        return emit_load(c, slot, whole->type);
     }
-    for (int64_t lane = 0; lane < element_count(part->type); lane++) {
-        Value *element = is_vector(part->type)
-                             ? emit(c, OP_LLVM_EXTRACTELEMENT, VALUES(part, emit_i64(c, lane)))
-                             : part;
-        whole = emit(c, OP_LLVM_INSERTELEMENT,
-                     VALUES(whole, element, emit_lane_number(c, start, lane)));
-    }
-    return whole;
+    Ints picks = ints_iota(c->b.arena, (int)element_count(whole->type), 0);
+    for (int64_t lane = 0; lane < element_count(part->type); lane++)
+        picks.items[start.known + lane] = picks.count + lane;
+    return emit_shuffle(c, whole, part, picks);
 }
 
 /* A mask's bits are one integer to LLVM, which does poorly with a vector that holds only that. */
