@@ -58,37 +58,49 @@ CASES = [
     ("<4>", ["broadcast %x : i32 to <4>", "insert %y, %0 [2] : i32 into <4>"], "broadcast insert"),
     # Two of a kind.
     ("<3x2x4>", ["broadcast %a : <4> to <2x4>", "broadcast %0 : <2x4> to <3x2x4>"], "broadcast"),
-    ("<2x4>", ["transpose %m, [1, 0] : <2x4> to <4x2>", "transpose %0, [1, 0] : <4x2> to <2x4>"], ""),
+    ("<2x4>", ["transpose %m, [1, 0] : <2x4> to <4x2>", "transpose %0, [1, 0] : <4x2> to <2x4>"],
+     ""),
     ("<2x2>", ["transpose %q, [1, 0] : <2x2> to <2x2>"], "transpose"),
     ("<4x2>", ["shape_cast %m : <2x4> to <8>", "shape_cast %0 : <8> to <4x2>"], "shape_cast"),
     ("<4>", ["bitcast %a : <4> to <16xi8>", "bitcast %0 : <16xi8> to <4>"], ""),
     # Lanes that one op can fetch from where they were.
     ("<1>", [sliced("%a", 1, 3), sliced("%0", 1, 1, 3)], "extract_strided_slice"),
-    ("i32", ["transpose %m, [1, 0] : <2x4> to <4x2>", "extract %0[3, 0] : i32 from <4x2>"], "extract"),
-    ("<2>", ["transpose %m, [1, 0] : <2x4> to <4x2>", "extract %0[3] : <2> from <4x2>"], "transpose extract"),
+    ("i32", ["transpose %m, [1, 0] : <2x4> to <4x2>", "extract %0[3, 0] : i32 from <4x2>"],
+     "extract"),
+    ("<2>", ["transpose %m, [1, 0] : <2x4> to <4x2>", "extract %0[3] : <2> from <4x2>"],
+     "transpose extract"),
     ("<4>", ["shape_cast %m : <2x4> to <8>", sliced("%0", 4, 4, 8)], "extract"),
-    ("<4>", ["shape_cast %m : <2x4> to <8>", sliced("%0", 2, 4, 8)], "shape_cast extract_strided_slice"),
-    ("<2x2>", ["to_elements %a : <4>", "from_elements %0#0, %0#1, %0#2, %0#3 : <2x2>"], "shape_cast"),
+    ("<4>", ["shape_cast %m : <2x4> to <8>", sliced("%0", 2, 4, 8)],
+     "shape_cast extract_strided_slice"),
+    ("<2x2>", ["to_elements %a : <4>", "from_elements %0#0, %0#1, %0#2, %0#3 : <2x2>"],
+     "shape_cast"),
     ("<4>", ["to_elements %a : <4>", "from_elements %0#0, %0#1, %0#2, %0#3 : <4>"], ""),
-    ("<4>", ["to_elements %a : <4>", "from_elements %0#1, %0#0, %0#2, %0#3 : <4>"], "to_elements from_elements"),
+    ("<4>", ["to_elements %a : <4>", "from_elements %0#1, %0#0, %0#2, %0#3 : <4>"],
+     "to_elements from_elements"),
     ("i32", ["from_elements %x, %y, %x, %x : <4>", "to_elements %0 : <4>"], ""),
     ("<4>", ["interleave %a, %b : <4> -> <8>", "deinterleave %0 : <8> -> <4>"], ""),
     ("<4>", ["deinterleave %a : <4> -> <2>", "interleave %0#0, %0#1 : <2> -> <4>"], ""),
-    ("<4>", ["deinterleave %a : <4> -> <2>", "interleave %0#1, %0#0 : <2> -> <4>"], "deinterleave interleave"),
+    ("<4>", ["deinterleave %a : <4> -> <2>", "interleave %0#1, %0#0 : <2> -> <4>"],
+     "deinterleave interleave"),
     # Inserting and extracting.
     ("i32", ["insert %x, %a [%i] : i32 into <4>", "extract %0[%i] : i32 from <4>"], ""),
-    ("i32", ["insert %x, %a [%i] : i32 into <4>", "extract %0[1] : i32 from <4>"], "insert extract"),
+    ("i32", ["insert %x, %a [%i] : i32 into <4>", "extract %0[1] : i32 from <4>"],
+     "insert extract"),
     ("i32", ["insert %x, %a [1] : i32 into <4>", "extract %0[%c1] : i32 from <4>"], ""),
     ("i32", ["insert %x, %a [0] : i32 into <4>", "extract %0[1] : i32 from <4>"], "extract"),
     ("<4>", ["extract %a[2] : i32 from <4>", "insert %0, %a [2] : i32 into <4>"], ""),
     ("<4>", ["extract %a[2] : i32 from <4>", "insert %0, %a [1] : i32 into <4>"], "extract insert"),
     ("<4>", ["insert %x, %a [1] : i32 into <4>", "insert %y, %0 [1] : i32 into <4>"], "insert"),
-    ("<4>", ["insert %x, %a [1] : i32 into <4>", "insert %y, %0 [2] : i32 into <4>"], "insert insert"),
+    ("<4>", ["insert %x, %a [1] : i32 into <4>", "insert %y, %0 [2] : i32 into <4>"],
+     "insert insert"),
     # Masks.
-    ("<4xi1>", ["create_mask %c1, %i : <2x4xi1>", "extract %0[0] : <4xi1> from <2x4xi1>"], "create_mask"),
+    ("<4xi1>", ["create_mask %c1, %i : <2x4xi1>", "extract %0[0] : <4xi1> from <2x4xi1>"],
+     "create_mask"),
     ("<4xi1>", ["create_mask %c1, %i : <2x4xi1>", "extract %0[1] : <4xi1> from <2x4xi1>"], ""),
-    ("<4xi1>", ["create_mask %i, %i : <2x4xi1>", "extract %0[1] : <4xi1> from <2x4xi1>"], "create_mask extract"),
-    ("<4x2xi1>", ["create_mask %c3, %i : <2x4xi1>", "transpose %0, [1, 0] : <2x4xi1> to <4x2xi1>"], "create_mask"),
+    ("<4xi1>", ["create_mask %i, %i : <2x4xi1>", "extract %0[1] : <4xi1> from <2x4xi1>"],
+     "create_mask extract"),
+    ("<4x2xi1>", ["create_mask %c3, %i : <2x4xi1>", "transpose %0, [1, 0] : <2x4xi1> to <4x2xi1>"],
+     "create_mask"),
     ("<2xi1>", ["create_mask %i : <4xi1>", sliced("%0", 1, 2).replace(">", "xi1>")], "create_mask"),
     # Reductions of one lane.
     ("i32", ["reduction <mul>, %u, %x : <1> into i32"], "extract"),
@@ -135,7 +147,7 @@ def test_values_stay_the_same():
     texts = [function(f"f{n}", result, ops) for n, (result, ops, _) in enumerate(CASES)]
     module = vecir.parse("\n".join(texts))
     simplified = vecir.compile(module.run_passes("canonicalize"))
-    plain = vecir.compile(module.run_passes("one-shot-bufferize,lower-vector-ops"))
+    plain = vecir.compile(module.run_passes("bufferize-for-python,convert-to-llvm"))
     for n, text in enumerate(texts):
         ours, theirs = (exe[f"f{n}"](*ARGUMENTS.values()) for exe in (simplified, plain))
         np.testing.assert_array_equal(ours, theirs, text)

@@ -8,6 +8,7 @@ import vecir
 from vecir.dialects import vector
 
 V, M = "vector<4xf32>", "vector<4xi1>"
+BOTH = f"({V}, {V})"
 READ = f"vector.transfer_read %base[%i], %x : memref<?xf32>, {V}"
 WRITE = f"vector.transfer_write %v, %base[%i] : {V}, memref<?xf32>"
 SUM = f"vector.reduction <add>, %v : {V} into f32"
@@ -52,16 +53,17 @@ REFUSED = [
     ("must yield the masked op's result, not a value from outside",
      f"%r = vector.mask %m {{ %s = {READ}  vector.yield %v : {V} }} : {M} -> {V}"),
     ("cannot yield a value from outside beside the masked op's result",
-     f"%r:2 = vector.mask %m {{ %s = {READ}  vector.yield %s, %v : {V}, {V} }} : {M} -> ({V}, {V})"),
+     f"%r:2 = vector.mask %m {{ %s = {READ}  vector.yield %s, %v : {V}, {V} }} : {M} -> {BOTH}"),
     ("must yield the masked op's 1 result, not 2",
-     f"%r:2 = vector.mask %m {{ %s = {READ}  vector.yield %s, %s : {V}, {V} }} : {M} -> ({V}, {V})"),
+     f"%r:2 = vector.mask %m {{ %s = {READ}  vector.yield %s, %s : {V}, {V} }} : {M} -> {BOTH}"),
     ("must yield the masked op's 1 result, not 0",
      f"vector.mask %m {{ %s = {READ}  vector.yield }} : {M}"),
     ("can mask only one op", f"vector.mask %m {{ {WRITE}  {WRITE} }} : {M}"),
     ("holds a 'arith.addf' that is not maskable",
      f"%r = vector.mask %m {{ arith.addf %v, %v : {V} }} : {M} -> {V}"),
     ("gives 0 results, but its region yields 1", f"vector.mask %m {{ {READ} }} : {M}"),
-    (r"needs results of types \(f32\), not \(f64\)", f"%r = vector.mask %m {{ {SUM} }} : {M} -> f64"),
+    (r"needs results of types \(f32\), not \(f64\)",
+     f"%r = vector.mask %m {{ {SUM} }} : {M} -> f64"),
     ("needs a mask of type vector<8xi1> for this 'vector.transfer_read'",
      f"%r = vector.mask %m {{ {READ.replace('<4x', '<8x')} }} : {M} -> vector<8xf32>"),
     ("needs one result, since it has a pass-through", f"vector.mask %m, %v {{ {WRITE} }} : {M}"),
@@ -85,9 +87,9 @@ def test_the_builder_ends_the_region_as_the_parser_does():
 
     assert yielded_types(built(lambda v: None)) == [()]
     assert yielded_types(built(lambda v: v)) == [(V,)]
-    assert yielded_types(built(lambda v: vector.reduction(v, kind="add"))) == [("f32",)]
+    assert yielded_types(built(lambda v: vector.reduction("add", v))) == [("f32",)]
     with pytest.raises(vecir.VerifyError, match="can mask only one op"):
-        built(lambda v: [vector.reduction(v, kind="add"), vector.reduction(v, kind="mul")])
+        built(lambda v: [vector.reduction("add", v), vector.reduction("mul", v)][1])
 
 
 @pytest.mark.parametrize(
@@ -210,7 +212,8 @@ def test_a_contraction_leaves_out_the_terms_that_are_off():
 
 
 def test_an_empty_region_chooses_between_its_value_and_the_pass_through():
-    compiled = lowered(f"""func.func @f(%m: {M}, %v: {V}, %w: {V}, %x: f32, %y: f32) -> ({V}, f32) {{
+    compiled = lowered(f"""
+    func.func @f(%m: {M}, %v: {V}, %w: {V}, %x: f32, %y: f32) -> ({V}, f32) {{
       %lanes = vector.mask %m, %w {{ vector.yield %v : {V} }} : {M} -> {V}
       %scalar = vector.mask %m, %y {{ vector.yield %x : f32 }} : {M} -> f32
       return %lanes, %scalar : {V}, f32

@@ -57,6 +57,17 @@ def test_poison_is_fixed_and_harms_no_other_lane(pipeline):
     assert total.tolist() == [[3, 4], [5, 6]]
 
 
+def test_a_resource_is_not_folded_and_not_compiled():
+    module = vecir.parse(f"""func.func @f() -> vector<1xi32> {{
+      %a = arith.constant dense_resource<blob> : {PAIR}
+      %r = vector.shuffle %a, %a [1] : {PAIR}, {PAIR}
+      return %r : vector<1xi32>
+    }}""")
+    assert str(module.run_passes("canonicalize")) == str(module)
+    with pytest.raises(vecir.CompileError, match="cannot compile a dense_resource"):
+        vecir.compile(module)
+
+
 def test_a_poison_index_is_still_checked():
     compiled = vecir.compile("""func.func @f(%m: memref<?xf32>) -> f32 {
       %i = ub.poison : index
@@ -90,15 +101,18 @@ def test_rows_at_run_time_positions():
 def test_signed_and_unsigned_lanes(element, dtype):
     matrix, row, base = f"vector<2x3x{element}>", f"vector<3x{element}>", f"memref<?x?x{element}>"
     module = vecir.parse(f"""
-    func.func @f(%m: {base}, %pad: {element}, %acc: {row}) -> ({row}, {matrix}, vector<3x3x{element}>) {{
+    func.func @f(%m: {base}, %pad: {element}, %acc: {row})
+        -> ({row}, {matrix}, vector<3x3x{element}>) {{
       %c0 = arith.constant 0 : index
       %v = vector.transfer_read %m[%c0, %c0], %pad : {base}, {matrix}
       %sum = vector.multi_reduction <add>, %v, %acc [0] : {matrix} to {row}
-      %scan:2 = vector.scan <mul>, %v, %acc {{inclusive = true, reduction_dim = 0}} : {matrix}, {row}
+      %scan:2 = vector.scan <mul>, %v, %acc {{inclusive = true, reduction_dim = 0}}
+        : {matrix}, {row}
       %outer = vector.outerproduct %acc, %acc : {row}, {row}
       return %sum, %scan#0, %outer : {row}, {matrix}, vector<3x3x{element}>
     }}""")
     run_tool("mlir-opt", str(module.run_passes("lower-vector-ops")))
+    assert module.inspect().stages
     padded, acc = np.array([[100, 7, 3], [90, 50, 3]], dtype), np.array([1, 20, 127], dtype)
     total, scan, outer = vecir.compile(module).f(padded[:, :2], dtype(3), acc)
     np.testing.assert_array_equal(total, padded.sum(0, dtype) + acc)
@@ -197,7 +211,7 @@ def test_scalable_vectors_run_with_a_fixed_vscale(pipeline, vscale):
     if vscale > 1:
         assert compiled.fifth_and_sixth(list(range(4 * vscale))).tolist() == [4, 5]
     else:
-        with pytest.raises(IndexError, match="does not fit at position 4 .* when vscale is 1"):
+        with pytest.raises(IndexError, match=r"does not fit at position 4 .* when vscale is 1"):
             compiled.fifth_and_sixth([0, 1, 2, 3])
 
 
@@ -254,7 +268,7 @@ REFUSED = {
     "mask index 8 out of range": "vector.shuffle %v, %v [8] : vector<4xf32>, vector<4xf32>",
     "cannot take a scalable": "vector.shuffle %s, %s [0] : vector<[4]xf32>, vector<[4]xf32>",
     "needs a permutation": "vector.transpose %v, [1] : vector<4xf32> to vector<4xf32>",
-    "needs a list of integers for 'offsets'": '"vector.extract_strided_slice"(%v) : (vector<4xf32>) -> ()',
+    "integers for 'offsets'": '"vector.extract_strided_slice"(%v) : (vector<4xf32>) -> ()',
     "results are dimensions or 0": mapped("a + b"),
     "uses no dimension twice": mapped("a, a", "vector<4x4xf32>"),
     "with 1 result for": mapped("a, b"),
@@ -283,7 +297,7 @@ REFUSED = {
     "needs a scalable 'rhs'": "vector.outerproduct %s, %v : vector<[4]xf32>, vector<4xf32>",
     "of fixed length": "vector.to_elements %s : vector<[4]xf32>",
     "1-D vector with a position": "vector.extractelement %v[] : vector<4xf32>",
-    "directly in a 'vector.mask'": "scf.execute_region { vector.yield }",
+    "directly in a 'vector.mask'": "vector.yield }  func.func @g() {",
 }
 
 

@@ -44,7 +44,7 @@ class Value:
 
 
 class Case:
-    """One function. Some inputs are constants, which may fold; the rest hide behind its argument."""
+    """One function. Some inputs are constants, which may fold; its argument hides the rest."""
 
     def __init__(self, rng):
         self.rng = rng

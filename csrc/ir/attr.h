@@ -6,6 +6,7 @@
 typedef enum {
     ATTR_UNIT,
     ATTR_CONSTANT,    /* type; ints: one bit pattern if a scalar or a splat, else all, row-major */
+    ATTR_RESOURCE,    /* dense_resource<text> : type, whose elements are kept elsewhere */
     ATTR_DENSE_ARRAY, /* array<type: ints> */
     ATTR_STRING,      /* text, length */
     ATTR_SYMBOL,      /* @text, and ::@inner for each of its elements */

@@ -248,7 +248,9 @@ Op *defined_by(const Value *value, int code)
 
 Attr *constant_of(const Value *value)
 {
-    return value->op && has_trait(value->op, TRAIT_CONSTANT) ? op_attr(value->op, "value") : NULL;
+    Attr *attr =
+        value->op && has_trait(value->op, TRAIT_CONSTANT) ? op_attr(value->op, "value") : NULL;
+    return attr && attr->kind == ATTR_CONSTANT ? attr : NULL;
 }
 
 bool get_constant_int(const Value *value, int64_t *result)

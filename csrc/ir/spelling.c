@@ -352,6 +352,9 @@ void append_attr(Buffer *out, const Attr *attr)
             append_type(out, attr->type);
         }
         break;
+    case ATTR_RESOURCE:
+        append_format(out, "dense_resource<%s> : %s", attr->text, type_text(attr->type));
+        break;
     case ATTR_DENSE_ARRAY:
         append_format(out, "array<%s", type_text(attr->type));
         for (int i = 0; i < attr->ints.count; i++) {

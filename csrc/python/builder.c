@@ -233,8 +233,8 @@ static PyObject *function_signature_body(PyObject *self, PyObject *args)
 }
 static PROTECTED(function_signature)
 
-/* For each op: its name, signature and syntax, and whether it infers its result types, is a
- * terminator, and is elementwise. */
+/* For each op but the older spellings: its name, signature and syntax, and whether it infers its
+ * result types, is a terminator, and is elementwise. */
 static PyObject *op_rows_body(PyObject *self, PyObject *args)
 {
     (void)self, (void)args;
@@ -242,6 +242,8 @@ static PyObject *op_rows_body(PyObject *self, PyObject *args)
     PyObject *rows = PyList_New(0);
     for (int code = 0; rows && code < table->count; code++) {
         const OpDef *def = table->by_code[code];
+        if (def->upgrade)
+            continue;
         if (!append_new(rows, Py_BuildValue("sssNNN", def->name, def->signature,
                                             def->syntax ? def->syntax : "",
                                             PyBool_FromLong(def->infer != NULL),

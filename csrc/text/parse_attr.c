@@ -227,8 +227,21 @@ static Attr *parse_alias_or_dialect_attr(Parser *p)
     return aliased;
 }
 
+/* `<` name `>` `:` type */
+static Attr *parse_resource(Parser *p)
+{
+    expect(p, "<");
+    const char *name = parse_word(p);
+    expect(p, ">");
+    expect(p, ":");
+    Attr key = {.kind = ATTR_RESOURCE, .text = name, .length = strlen(name), .type = parse_type(p)};
+    return unique_attr(p->ctx, key);
+}
+
 static Attr *parse_keyword_attr(Parser *p)
 {
+    if (accept(p, "dense_resource"))
+        return parse_resource(p);
     if (accept(p, "unit"))
         return unit_attr(p->ctx);
     if (accept(p, "array"))

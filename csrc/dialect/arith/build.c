@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "dialect/arith/arith.h"
+#include "dialect/vector/vector.h"
 
 Value *build_int(Builder *b, Type *type, int64_t value)
 {
@@ -12,9 +13,14 @@ Value *build_float(Builder *b, Type *type, double value)
     return build_constant(b, float_attr(type, value));
 }
 
+/* A constant is always signless. */
 Value *build_zero(Builder *b, Type *type)
 {
-    return build_int(b, type, 0);
+    Type *element = element_of(type);
+    if (element->sign == SIGNLESS)
+        return build_int(b, type, 0);
+    Value *zero = build_int(b, with_element(type, int_type(b->ctx, element->width)), 0);
+    return build_sign_cast(b, zero, element);
 }
 
 Value *build_index(Builder *b, int64_t value)

@@ -6,7 +6,9 @@
 static Types infer_constant(Op *op)
 {
     Attr *value = op_attr(op, "value");
-    if (!value || value->kind != ATTR_CONSTANT)
+    if (value && value->kind == ATTR_RESOURCE && !is_vector(value->type))
+        op_error(op, "takes a dense_resource only of a vector type");
+    if (!value || (value->kind != ATTR_CONSTANT && value->kind != ATTR_RESOURCE))
         op_error(op, "needs a number or dense elements for 'value'");
     return (Types){&value->type, 1, 0};
 }

@@ -34,6 +34,7 @@ Types infer_extract(Op *op);
 Types infer_to_elements(Op *op);
 Types infer_shuffle(Op *op);
 Fold fold_step(Op *op);
+void parse_from_elements(Parser *p, OpSpec *spec);
 
 /* slice.c */
 void verify_inferred_results(Op *op);

@@ -11,7 +11,8 @@ Op *masked_op(const Op *mask)
     return body->first == body->last ? NULL : body->first;
 }
 
-void ensure_mask_terminator(Context *ctx, Region *region, Loc loc)
+/* A region without a yield gets one: of its op's results if it has just one op, else empty. */
+static void ensure_mask_terminator(Context *ctx, Region *region, Loc loc)
 {
     if (region->blocks.count == 0)
         append_block(region, create_block(ctx, NO_TYPES));

@@ -4,6 +4,7 @@
 #include "dialect/vector/hooks.h"
 #include "ir/spelling.h"
 #include "ir/verify.h"
+#include "text/syntax.h"
 
 /* Broadcast. */
 
@@ -109,8 +110,8 @@ static void verify_position(Op *op, Type *whole, Type *part)
     Ints position = op_ints(op, "static_position");
     Type *expected = part_type(op, whole);
     verify_mixed(op, "position", position.count);
-    bool wraps_scalar =
-        is_op(op, OP_VECTOR_EXTRACT) && !is_vector(expected) && part == lanes_type(1, expected);
+    bool wraps_scalar = is_op(op, OP_VECTOR_EXTRACT) && position.count && !is_vector(expected) &&
+                        part == lanes_type(1, expected);
     if (part != expected && !wraps_scalar)
         op_error(op, "has a part of type %s at this position of %s, not %s", type_text(expected),
                  type_text(whole), type_text(part));
@@ -166,6 +167,19 @@ Value *build_insert_lane(Builder *b, Value *part, Value *vector, int64_t lane)
 }
 
 /* From and to elements. */
+
+/* The type is looked at first, since it decides what the operands must be. */
+void parse_from_elements(Parser *p, OpSpec *spec)
+{
+    Parser ahead = *p;
+    NamedAttrs attrs = {0};
+    parse_operands(&ahead);
+    parse_attr_dict(&ahead, &attrs);
+    expect(&ahead, ":");
+    if (parse_type(&ahead)->scalable)
+        parse_error(here(p), "'vector.from_elements' cannot make a scalable vector");
+    parse_with_syntax(p, p->ctx->ops->by_code[spec->code], spec);
+}
 
 void verify_from_elements(Op *op)
 {
@@ -269,6 +283,16 @@ Value *build_flattened(Builder *b, Value *vector)
     flat.shape = INTS(element_count(vector->type));
     flat.scalable = flat.scalable != 0;
     return build_cast(b, OP_VECTOR_SHAPE_CAST, vector, unique_type(b->ctx, flat));
+}
+
+Value *build_sign_cast(Builder *b, Value *value, Type *element)
+{
+    if (is_vector(value->type))
+        return build_cast(b, OP_VECTOR_BITCAST, value, with_element(value->type, element));
+    if (value->type == element)
+        return value;
+    Value *vector = build_splat(b, value, lanes_type(1, element));
+    return build_lane(b, build_sign_cast(b, vector, element), 0);
 }
 
 int64_t row_bits(const Type *type)

@@ -71,13 +71,16 @@ static Value *skip_write(Builder *b, Op *op, Transfer write)
     return op_result(build_transfer(b, write));
 }
 
-/* Under an all-false mask, a read -> its padding, and a write -> nothing, or its tensor */
+/* Under an all-false mask, a read -> its padding, and a write -> nothing, or its tensor.
+ * A write to a tensor whose result is unused -> nothing */
 bool simplify_transfer(Builder *b, Op *op)
 {
     Transfer t = transfer_of(op);
     Value *result = NULL;
     if (t.mask && is_all_off(t.mask) && t.type->element == t.base->type->element)
         result = t.value ? t.base : build_splat(b, t.padding, t.type);
+    else if (t.value && is_tensor(t.base->type) && results_are_unused(op))
+        result = t.base;
     else if (is_tensor(t.base->type))
         result = t.value ? skip_write(b, op, t) : forward_write(b, t);
     if (!result)

@@ -37,6 +37,9 @@ Value *build_transpose(Builder *b, Value *vector, Ints permutation);
 Value *build_extract_strided_slice(Builder *b, Value *vector, Ints offsets, Ints sizes);
 Value *build_insert_strided_slice(Builder *b, Value *part, Value *whole, Ints offsets);
 
+/* The same bits, as signed, unsigned or signless integers of type `element`; also for a scalar. */
+Value *build_sign_cast(Builder *b, Value *value, Type *element);
+
 /* The same lanes in one dimension. */
 Value *build_flattened(Builder *b, Value *vector);
 
@@ -84,9 +87,6 @@ Op *masked_op(const Op *mask);
 
 /* Replaces a `vector.mask` that only yields, or whose lanes are all on, with its contents. */
 void unwrap_mask(Builder *b, Op *op);
-
-/* Ends that region with a yield if it lacks one: of its op's results if it has just one op. */
-void ensure_mask_terminator(Context *ctx, Region *region, Loc loc);
 
 /* Reductions. */
 

@@ -7,29 +7,18 @@
 
 /* Integers. The arith dialect takes only signless ones. */
 
-static Value *with_signedness_of(Builder *b, Value *value, Type *element)
-{
-    if (is_vector(value->type))
-        return build_cast(b, OP_VECTOR_BITCAST, value, with_element(value->type, element));
-    if (value->type == element)
-        return value;
-    Value *vector = build_splat(b, value, lanes_type(1, element));
-    return build_lane(b, with_signedness_of(b, vector, element), 0);
-}
-
 static Value *signless(Builder *b, Value *value)
 {
     Type *element = element_of(value->type);
-    return element->sign == SIGNLESS
-               ? value
-               : with_signedness_of(b, value, int_type(b->ctx, element->width));
+    return element->sign == SIGNLESS ? value
+                                     : build_sign_cast(b, value, int_type(b->ctx, element->width));
 }
 
 static Value *combine(Builder *b, CombiningKind kind, Value *x, Value *y)
 {
     Type *element = element_of(x->type);
     Value *result = build_binary(b, combining_op(kind, element), signless(b, x), signless(b, y));
-    return with_signedness_of(b, result, element);
+    return build_sign_cast(b, result, element);
 }
 
 static Value *multiply_into(Builder *b, CombiningKind kind, Value *x, Value *y, Value *acc)
@@ -43,7 +32,7 @@ Value *build_neutralized(Builder *b, CombiningKind kind, Value *vector, Value *m
 {
     Value *lanes = signless(b, vector);
     Value *identity = build_constant(b, combining_identity(kind, lanes->type));
-    return with_signedness_of(b, build_select(b, mask, lanes, identity), vector->type->element);
+    return build_sign_cast(b, build_select(b, mask, lanes, identity), vector->type->element);
 }
 
 /* Reducing over some dimensions of a space. */

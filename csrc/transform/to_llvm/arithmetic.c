@@ -124,6 +124,8 @@ bool convert_arithmetic(Converter *c, Op *op)
 {
     switch (op_code(op)) {
     case OP_ARITH_CONSTANT:
+        if (!constant_of(op_result(op)))
+            fail(ERROR_COMPILE, op->loc, "cannot compile a dense_resource; write out its elements");
         define(c, op_result(op), emit_constant(c, op_attr(op, "value")));
         return true;
     case OP_ARITH_SELECT:
