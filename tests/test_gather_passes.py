@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from gather_cases import LAYOUTS, module_of, random_cases, shaped
-from mlir_tools import run_tool, tool_path
+from mlir_tools import run_tool, tool_path, upstream_tests
 
 import vecir
 from vecir.dialects import arith, memref, vector
@@ -410,6 +410,24 @@ def test_leaving_the_base_still_raises(pipeline, kind, array, index):
     module = take_and_put(f"{kind}<?x?xf32>", lambda xs, s: [xs]).run_passes(pipeline)
     with pytest.raises(IndexError):
         vecir.compile(module).f(array.copy(), [index] * 4, 0, ON, [0] * 4)
+
+
+@pytest.mark.parametrize(
+    "pipeline",
+    [
+        "lower-vector-gather",
+        "linearize-gather-indices",
+        "fold-memref-alias-ops,linearize-gather-indices",
+        "unroll-vectors{shape=1,2}",
+        "convert-vector-to-xegpu",
+    ],
+)
+def test_mlir_accepts_what_becomes_of_its_own_gathers(pipeline):
+    folder = upstream_tests() or pytest.skip("needs MLIR's test files in VECIR_MLIR_TESTS")
+    before = vecir.parse(folder / "text" / "vector-gather-lowering.mlir")
+    after = before.run_passes(pipeline)
+    assert len(accesses(after)) != len(accesses(before)) or "linearize" in pipeline
+    run_tool("mlir-opt", str(after))
 
 
 SCALABLE = """
