@@ -1,6 +1,8 @@
 """Random tensor programs against NumPy: a wrong in-place decision changes some element."""
 
+import itertools
 import os
+import re
 
 import numpy as np
 import pytest
@@ -52,6 +54,47 @@ def test_passes_keep_the_meaning(passes, seed):
     text, entries = random_module(1_000_000 + seed)
     changed = str(vecir.parse(text).run_passes(passes))
     check_entries(changed, entries, gives_values=passes != BOUNDARIES)
+
+
+@pytest.mark.parametrize("seed", SEEDS[::2])
+def test_programs_of_blocks_and_branches_have_value_semantics(seed):
+    text, entries = random_module(3_000_000 + seed)
+    check_entries(run_tool("mlir-opt", text, "--convert-scf-to-cf"), entries)
+
+
+COUNTER = """
+memref.global "private" @live : memref<i64> = dense<0>
+func.func @count(%change: i64) -> i64 {
+    %live = memref.get_global @live : memref<i64>
+    %old = memref.load %live[] : memref<i64>
+    %new = arith.addi %old, %change : i64
+    memref.store %new, %live[] : memref<i64>
+    return %new : i64
+}"""
+COUNTED = "%change_NAME = arith.constant {} : i64  func.call @count(%change_NAME) : (i64) -> i64"
+SPOILED = r"%junk_NAME = arith.constant -1 : i32  linalg.fill ins(%junk_NAME : i32) outs(%\1 : \2)"
+
+
+def with_counted_buffers(text):
+    """Counts the buffers that are not freed yet, and fills a buffer with junk as it is freed."""
+    text = re.sub(r"%(\w+) = memref.alloc.*", r"\g<0> " + COUNTED.format(1), text)
+    text = re.sub(r"memref.dealloc %(\S+) : (.*)", rf"{SPOILED} {COUNTED.format(-1)}", text)
+    lines = [line.replace("NAME", str(i)) for i, line in enumerate(text.splitlines())]
+    return "\n".join([*lines[:-1], COUNTER, "}"])
+
+
+@pytest.mark.parametrize("seed", SEEDS[::2])
+def test_each_buffer_is_freed_once_after_its_last_use_or_is_returned(seed):
+    text, entries = random_module(2_000_000 + seed)
+    exe = vecir.compile(with_counted_buffers(str(vecir.parse(text).run_passes(BOUNDARIES))))
+    for (name, model, kinds, _), numbers in itertools.product(entries, np.ndindex(4, 4)):
+        given = [np.arange(16, dtype=np.int32).reshape(4, 4) + i for i in range(len(kinds))]
+        given = [np.resize(array, SHAPES[kind]) for array, kind in zip(given, kinds, strict=True)]
+        expected = [np.array(value).tolist() for value in model(*given, *numbers)]
+        before, results = exe.count(0), exe[name](*given, *numbers)
+        assert [result.tolist() for result in results] == expected
+        new = [r for r in results[:-1] if not any(np.shares_memory(r, array) for array in given)]
+        assert exe.count(0) - before == len(new)
 
 
 def test_mlir_accepts_the_programs_and_their_bufferization():
