@@ -24,6 +24,19 @@ SLICES = {
     (HALF, ROW): [("[{0}, 0] [1, 4] [1, 1]", lambda k: np.s_[k])],
 }
 
+# Programs add up tensors on the way, so that a wrong element shows even if it reaches no result.
+TALLY = """
+memref.global "private" @total : memref<i32> = dense<0>
+func.func @tally(%more: i32) -> i32 {
+    %total = memref.get_global @total : memref<i32>
+    %old = memref.load %total[] : memref<i32>
+    %new = arith.addi %old, %more : i32
+    memref.store %new, %total[] : memref<i32>
+    return %new : i32
+}"""
+PLAIN_UPDATES = ["scatter", "transfer", "generic", "fill", "add", "cast", "select", "update_slice"]
+NESTED_UPDATES = ["branch", "for_loop", "while_loop", "call"]
+
 
 def changed(array, index, values):
     array = array.copy()
@@ -80,7 +93,7 @@ class Block:
         names = [name for name, kind in self.types.items() if kind in kinds]
         if not names:
             return self.create(kinds[0])
-        return names[-1] if self.random.random() < 0.5 else self.random.choice(names)
+        return self.random.choice(names[-self.random.choice([1, 2, 3, len(names)]) :])
 
     def tensor(self):
         name = self.pick(*SHAPES)
@@ -236,11 +249,14 @@ class Block:
         part = self.take_slice(tensor, kind, window)
         for _ in range(self.random.randrange(3)):
             part = self.update(part, window[0])
-        if self.random.random() < 0.3:
+        if self.random.random() < 0.2:
             self.statement()
-        if self.random.random() < 0.3:
+        if self.random.random() < 0.15:
             window = self.window(kind)
+        if self.types[part] != window[0] or self.random.random() < 0.15:
             part = self.pick(window[0])
+        if self.random.random() < 0.15:
+            tensor = self.pick(kind)
         return self.put_slice(part, tensor, kind, window)
 
     # Loops, branches and calls, whose first result is an update of the given tensor.
@@ -330,7 +346,9 @@ class Block:
 
     def call(self, tensor, kind):
         values, kinds = self.carried(tensor)
-        name, model = self.module.function(kinds, self.depth + 1, "private")
+        name, model = self.module.function(
+            kinds, self.depth + 1, self.random.choice(["private", "private", ""])
+        )
         values = [*values, self.index(4), self.index(4)]
         text = (
             f"func.call @{name}({listed(values)}) : ({listed(kinds)}, index, index) "
@@ -339,11 +357,21 @@ class Block:
         return self.define_all([*kinds, "i32"], text, lambda env: model(*map(env.get, values)))[0]
 
     def update(self, tensor, kind):
-        kinds = [self.insert, self.insert, self.scatter, self.transfer, self.generic, self.fill]
-        kinds += [self.add, self.cast, self.select, self.update_slice, self.update_slice]
-        if self.depth < 2:
-            kinds += 2 * [self.branch, self.for_loop, self.call] + [self.while_loop]
-        return self.random.choice(kinds)(tensor, kind)
+        names = [name for name in self.module.updates if self.depth < 2 or name in PLAIN_UPDATES]
+        result = getattr(self, self.random.choice(["insert", *names]))(tensor, kind)
+        while self.random.random() < self.module.curiosity:
+            self.tally()
+        return result
+
+    def tally(self):
+        (tensor, kind), zero = self.tensor(), self.constant(0)
+        vector, flat = kind.replace("tensor", "vector"), f"vector<{np.prod(SHAPES[kind])}xi32>"
+        at = listed([zero] * len(SHAPES[kind]))
+        text = f"vector.transfer_read {tensor}[{at}], {self.number()} : {kind}, {vector}"
+        lanes = self.define(None, text, np.copy, tensor)
+        lanes = self.define(None, f"vector.shape_cast {lanes} : {vector} to {flat}", np.copy, lanes)
+        total = self.define(None, f"vector.reduction <add>, {lanes} : {flat} into i32", np.sum, lanes)
+        self.define(None, f"func.call @tally({total}) : (i32) -> i32", self.module.tally, total)
 
     def extract(self):
         tensor, kind = self.tensor()
@@ -365,9 +393,18 @@ class Programs:
     def __init__(self, seed):
         self.random = random.Random(seed)
         self.count = 0
-        self.functions = []
+        self.functions = [TALLY]
+        self.total = 0
+        # A module that keeps to a few kinds of ops meets their rare combinations sooner.
+        self.updates = self.random.choices(PLAIN_UPDATES, [1] * 7 + [6], k=3)
+        self.updates += self.random.choices(NESTED_UPDATES, k=self.random.randrange(4))
+        self.curiosity = self.random.choice([0.1, 0.3, 0.5])
+
+    def tally(self, more):
+        self.total = (self.total + int(more) + 2**31) % 2**32 - 2**31
 
     def function(self, kinds, depth=0, visibility="", writable=()):
+        """Adds a function, and gives its name and its model."""
         block = Block(self, {}, depth)
         args = [block.fresh(kind) for kind in [*kinds, "index", "index"]]
         name = f"f{self.count}"

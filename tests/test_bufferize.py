@@ -265,6 +265,15 @@ CASES = {
         [0],
         lambda t, u, c: (put(t, 1), t[1]),
     ),
+    "an updated slice is read after its place is overwritten": (
+        """%s = tensor.extract_slice %t[0] [4] [1] : !T to !S
+        %p = tensor.insert %x into %s[%1] : !S
+        %k = tensor.extract_slice %u[0] [4] [1] : !T to !S
+        %r = tensor.insert_slice %k into %t[0] [4] [1] : !S into !T
+        %old = tensor.extract %p[%1] : !S""",
+        [0, 0],
+        lambda t, u, c: (np.r_[u[:4], t[4:]], 77),
+    ),
     "slice with stride 0": (
         """%r0 = tensor.extract_slice %t[0] [8] [0] : !T to !T
         %r = tensor.insert %x into %r0[%1] : !T""",

@@ -11,7 +11,7 @@ from tensor_programs import SHAPES, Programs
 
 import vecir
 
-SEEDS = range(int(os.environ.get("VECIR_TENSOR_SEEDS", "8")))
+SEEDS = range(int(os.environ.get("VECIR_TENSOR_SEEDS", "24")))
 BOUNDARIES = "one-shot-bufferize{bufferize-function-boundaries}"
 
 
@@ -22,10 +22,10 @@ def random_module(seed):
         kinds = programs.random.choices(list(SHAPES), k=programs.random.randint(1, 3))
         writable = [i for i in range(len(kinds)) if programs.random.random() < 0.5]
         entries.append((*programs.function(kinds, writable=writable), kinds, writable))
-    return programs.text(), entries
+    return programs, entries
 
 
-def check_entries(module, entries, gives_values=True):
+def check_entries(module, programs, entries, gives_values=True):
     exe = vecir.compile(module)
     rng = np.random.default_rng(0)
     for name, model, kinds, writable in entries:
@@ -35,7 +35,7 @@ def check_entries(module, entries, gives_values=True):
             given = [np.array(array, order="CF"[second % 2]) for array in arrays]
             *results, number = exe[name](*given, first, second)
             assert [result.tolist() for result in results] == [e.tolist() for e in expected[:-1]]
-            assert number == expected[-1]
+            assert (number, exe.tally(0)) == (expected[-1], programs.total)
             for i in range(len(given) * gives_values):
                 if i not in writable:
                     assert given[i].tolist() == arrays[i].tolist()
@@ -45,21 +45,22 @@ def check_entries(module, entries, gives_values=True):
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_compiled_programs_have_value_semantics(seed):
-    check_entries(*random_module(seed))
+    programs, entries = random_module(seed)
+    check_entries(programs.text(), programs, entries)
 
 
 @pytest.mark.parametrize("seed", SEEDS[::3])
 @pytest.mark.parametrize("passes", [BOUNDARIES, "one-shot-bufferize", "canonicalize,cse"])
 def test_passes_keep_the_meaning(passes, seed):
-    text, entries = random_module(1_000_000 + seed)
-    changed = str(vecir.parse(text).run_passes(passes))
-    check_entries(changed, entries, gives_values=passes != BOUNDARIES)
+    programs, entries = random_module(1_000_000 + seed)
+    changed = str(vecir.parse(programs.text()).run_passes(passes))
+    check_entries(changed, programs, entries, gives_values=passes != BOUNDARIES)
 
 
 @pytest.mark.parametrize("seed", SEEDS[::2])
 def test_programs_of_blocks_and_branches_have_value_semantics(seed):
-    text, entries = random_module(3_000_000 + seed)
-    check_entries(run_tool("mlir-opt", text, "--convert-scf-to-cf"), entries)
+    programs, entries = random_module(3_000_000 + seed)
+    check_entries(run_tool("mlir-opt", programs.text(), "--convert-scf-to-cf"), programs, entries)
 
 
 COUNTER = """
@@ -85,22 +86,23 @@ def with_counted_buffers(text):
 
 @pytest.mark.parametrize("seed", SEEDS[::2])
 def test_each_buffer_is_freed_once_after_its_last_use_or_is_returned(seed):
-    text, entries = random_module(2_000_000 + seed)
-    exe = vecir.compile(with_counted_buffers(str(vecir.parse(text).run_passes(BOUNDARIES))))
+    programs, entries = random_module(2_000_000 + seed)
+    exe = vecir.compile(with_counted_buffers(str(vecir.parse(programs.text()).run_passes(BOUNDARIES))))
     for (name, model, kinds, _), numbers in itertools.product(entries, np.ndindex(4, 4)):
         given = [np.arange(16, dtype=np.int32).reshape(4, 4) + i for i in range(len(kinds))]
         given = [np.resize(array, SHAPES[kind]) for array, kind in zip(given, kinds, strict=True)]
         expected = [np.array(value).tolist() for value in model(*given, *numbers)]
         before, results = exe.count(0), exe[name](*given, *numbers)
         assert [result.tolist() for result in results] == expected
+        assert exe.tally(0) == programs.total
         new = [r for r in results[:-1] if not any(np.shares_memory(r, array) for array in given)]
         assert exe.count(0) - before == len(new)
 
 
 def test_mlir_accepts_the_programs_and_their_bufferization():
-    module = vecir.parse("\n".join(f"module {{{random_module(seed)[0]}}}" for seed in range(4)))
+    module = vecir.parse("\n".join(f"module {{{random_module(seed)[0].text()}}}" for seed in range(4)))
     run_tool("mlir-opt", str(module))
     run_tool("mlir-opt", module.to_text(generic=True))
     for seed in range(4):
-        module = vecir.parse(random_module(seed)[0])
+        module = vecir.parse(random_module(seed)[0].text())
         run_tool("mlir-opt", str(module.run_passes(f"{BOUNDARIES},linearize-gather-indices")))
