@@ -10,6 +10,7 @@ from mlir_tools import run_tool, upstream_tests
 from numpy.testing import assert_array_equal
 
 import vecir
+from vecir.dialects import scf, tensor, vector
 
 BOUNDARIES = "one-shot-bufferize{bufferize-function-boundaries}"
 WRITABLE = "{bufferization.writable = true}"
@@ -525,3 +526,19 @@ def test_upstream_files(name):
         parts = [vecir.parse(part) for part in text.split("// -----")]
         output = [str(part.run_passes(f"one-shot-bufferize{{{options}}}")) for part in parts]
         run_tool("FileCheck", "\n".join(output), str(path), *flags.split())
+
+
+def test_a_loop_of_scatters_from_the_builder():
+    @vecir.build("tensor<?x?xi32>", "vector<4xindex>", "vector<4xi32>")
+    def f(t, columns, values):
+        def scatter_row(i, now):
+            return vector.scatter(now, [i, 0], [columns], columns >= 0, values)
+
+        changed = scf.for_(0, tensor.dim(t, 0), 1, [t], scatter_row)
+        return changed, tensor.extract(t, [0, 2])
+
+    assert copy_depths(f.run_passes(BOUNDARIES)) == [0]
+    t = np.arange(15, dtype=np.int32).reshape(3, 5)
+    result, old = vecir.compile(f).f(t, [2, -1, 4, 2], [7, 8, 9, 10])
+    assert_array_equal(result, put(t, np.s_[:, [2, 4]], [10, 9]))
+    assert old == 2

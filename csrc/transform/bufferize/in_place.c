@@ -89,23 +89,12 @@ static Questions conflicts_to_rule_out(const Analysis *a, const Use *claim)
     return questions;
 }
 
-/* A conflict that only comes in from outside a loop is left to a new claim at the loop's entry. */
 static void settle(Analysis *a, Use *claim)
 {
     Sharing *s = &a->sharing;
-    Crossings crossings = {0};
     if (s->z->options.always_copies ||
-        any_may_share_nearby(s, conflicts_to_rule_out(a, claim), claim->user, &crossings)) {
+        has_conflict(s, claim->user, conflicts_to_rule_out(a, claim), &a->unsettled))
         give_copy(s, claim);
-        return;
-    }
-    FOR_EACH (crossing, crossings) {
-        if (!is_claim(s, crossing.edge) &&
-            any_may_share(s, (Questions){&crossing.question, 1, 0})) {
-            map_put(s->arena, &s->claimed, crossing.edge, crossing.edge);
-            PUSH(s->arena, a->unsettled, crossing.edge);
-        }
-    }
 }
 
 /* What becomes of a memref cannot be followed, so `to_buffer` takes the buffer for good, unless
@@ -137,11 +126,6 @@ static void settle_claims(Analysis *a)
     }
 }
 
-static bool may_share(const Sharing *s, Question q)
-{
-    return any_may_share(s, (Questions){&q, 1, 0});
-}
-
 /* The source may lie where it is to go already; or it may overlap that place, and need a copy. */
 static void settle_inserted_source(Sharing *s, Op *op)
 {
@@ -159,7 +143,7 @@ static void settle_inserted_source(Sharing *s, Op *op)
 
 /* A result is a new buffer or an argument's, and is no other result's. Python gets no read-only
  * argument back. */
-static bool is_fit_to_return(const Sharing *s, const Use *use)
+static bool is_fit_to_return(Sharing *s, const Use *use)
 {
     Value *tensor = used_value(use);
     Origins origins = find_origins(s, VALUES(tensor), false);

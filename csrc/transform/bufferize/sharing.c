@@ -71,12 +71,18 @@ static Uses sources_of(const Sharing *s, const Value *tensor)
 /* Searching. Each step asks a question again about what the later of its two tensors came from,
  * until they meet or one has no source. */
 
+/* A question that is left open where it crosses `edge`, a use that passes its target on. */
+typedef struct {
+    Use *edge;
+    Question question;
+} Crossing;
+
 typedef struct {
     const Sharing *s;
     Questions open;
     Table asked;
-    Op *claimer;
-    Crossings *crossings; /* NULL if the search crosses everything */
+    Op *claimer; /* NULL if the search crosses every edge */
+    LIST(Crossing) crossings;
 } Search;
 
 static bool is_same_question(const void *item, const void *key)
@@ -86,15 +92,27 @@ static bool is_same_question(const void *item, const void *key)
            a->holds_part == b->holds_part;
 }
 
+static uint64_t hash_question(Question q)
+{
+    return hash_pointer(hash_pointer(0, q.other), q.target);
+}
+
+/* Returns whether it is new there. */
+static bool add_question(Arena *arena, Table *table, Question q)
+{
+    void **entry = table_entry(arena, table, hash_question(q), is_same_question, &q);
+    if (*entry)
+        return false;
+    *entry = arena_copy(arena, &q, sizeof q);
+    return true;
+}
+
 static void ask(Search *search, Question q)
 {
-    Arena *arena = search->s->arena;
-    uint64_t hash = hash_pointer(hash_pointer(0, q.other), q.target);
-    void **entry = table_entry(arena, &search->asked, hash, is_same_question, &q);
-    if (!*entry) {
-        *entry = arena_copy(arena, &q, sizeof q);
-        PUSH(arena, search->open, q);
-    }
+    const Sharing *s = search->s;
+    if (!table_find(&s->denied, hash_question(q), is_same_question, &q) &&
+        add_question(s->arena, &search->asked, q))
+        PUSH(s->arena, search->open, q);
 }
 
 static bool starts_loop_of_branches(const Timeline *timeline, const Value *arg)
@@ -130,9 +148,9 @@ static void step_target(Search *search, Question q, Use *source)
     if (is_overwritten || is_claim(search->s, source))
         return;
     Question next = {q.other, used_value(source), q.overwriter, false};
-    if (search->crossings &&
+    if (search->claimer &&
         runs_less_often(&search->s->timeline, source, q.target, search->claimer))
-        PUSH(search->s->arena, *search->crossings, (Crossing){source, next});
+        PUSH(search->s->arena, search->crossings, (Crossing){source, next});
     else
         ask(search, next);
 }
@@ -171,22 +189,47 @@ static void step(Search *search, Question q)
     }
 }
 
-bool any_may_share_nearby(const Sharing *s, Questions questions, Op *op, Crossings *crossings)
+static bool finds_sharing(Search *search)
 {
-    Search search = {.s = s, .claimer = op, .crossings = crossings};
-    FOR_EACH (q, questions)
-        ask(&search, q);
-    FOR_EACH (q, search.open) {
-        if (q.other ? q.other == q.target : is_read_only(s, q.target))
+    FOR_EACH (q, search->open) {
+        if (q.other ? q.other == q.target : is_read_only(search->s, q.target))
             return true;
-        step(&search, q);
+        step(search, q);
     }
     return false;
 }
 
-bool any_may_share(const Sharing *s, Questions questions)
+static void deny(Sharing *s, Questions questions)
 {
-    return any_may_share_nearby(s, questions, NULL, NULL);
+    FOR_EACH (q, questions)
+        add_question(s->arena, &s->denied, q);
+}
+
+bool may_share(Sharing *s, Question question)
+{
+    Search search = {.s = s};
+    ask(&search, question);
+    if (finds_sharing(&search))
+        return true;
+    deny(s, search.open);
+    return false;
+}
+
+bool has_conflict(Sharing *s, Op *op, Questions questions, Uses *new_claims)
+{
+    Search search = {.s = s, .claimer = op};
+    FOR_EACH (q, questions)
+        ask(&search, q);
+    if (finds_sharing(&search))
+        return true;
+    FOR_EACH (crossing, search.crossings) {
+        if (!is_claim(s, crossing.edge) && may_share(s, crossing.question)) {
+            map_put(s->arena, &s->claimed, crossing.edge, crossing.edge);
+            PUSH(s->arena, *new_claims, crossing.edge);
+        }
+    }
+    deny(s, search.open);
+    return false;
 }
 
 Origins find_origins(const Sharing *s, Values tensors, bool stops_at_slices)

@@ -17,6 +17,7 @@ typedef struct {
     Timeline timeline;
     Map claimed; /* uses that pass a tensor on, and claim it for an update further along */
     Map copied;  /* uses that get a copy */
+    Table denied; /* questions whose answer is no, which more claims cannot change */
 } Sharing;
 
 bool is_claim(const Sharing *s, const Use *use);
@@ -34,18 +35,12 @@ typedef struct {
 
 typedef LIST(Question) Questions;
 
-/* A question that is left open where it crosses `edge`, a use that passes its target on. */
-typedef struct {
-    Use *edge;
-    Question question;
-} Crossing;
+bool may_share(Sharing *s, Question question);
 
-typedef LIST(Crossing) Crossings;
-
-bool any_may_share(const Sharing *s, Questions questions);
-
-/* The same, but it does not cross the edges at which a copy would run less often than at `op`. */
-bool any_may_share_nearby(const Sharing *s, Questions questions, Op *op, Crossings *crossings);
+/* Whether a claim by `op` needs a copy, because the answer to one of `questions` is yes. A conflict
+ * that only comes in where a copy would run less often, such as a loop's entry, does not count: the
+ * use there becomes a claim, and is added to `new_claims`. */
+bool has_conflict(Sharing *s, Op *op, Questions questions, Uses *new_claims);
 
 /* Where buffers come from, once all claims are settled. */
 typedef struct {
