@@ -526,6 +526,8 @@ def test_upstream_files(name):
         parts = [vecir.parse(part) for part in text.split("// -----")]
         output = [str(part.run_passes(f"one-shot-bufferize{{{options}}}")) for part in parts]
         run_tool("FileCheck", "\n".join(output), str(path), *flags.split())
+        for program in [*parts, *output]:
+            vecir.compile(program)
 
 
 def test_a_loop_of_scatters_from_the_builder():

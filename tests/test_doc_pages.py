@@ -1,4 +1,4 @@
-"""The examples on the pages about the vector features and the builder."""
+"""The examples on the pages about the vector features, the builder and tensors."""
 
 import re
 from pathlib import Path
@@ -10,7 +10,7 @@ import vecir
 DOCS = Path(__file__).parent.parent / "docs"
 
 
-@pytest.mark.parametrize("name", ["vector-features.md", "builder.md"])
+@pytest.mark.parametrize("name", ["vector-features.md", "builder.md", "tensors.md"])
 def test_the_examples_run(name):
     page, names = (DOCS / name).read_text(), {}
     blocks = list(re.finditer(r"^```(python|mlir)\n(.*?)^```", page, re.M | re.S))

@@ -335,3 +335,39 @@ def test_a_scatter_with_no_lane_on_gives_its_base():
     off, on = (vecir.parse(text.replace("FLAG", flag)) for flag in ("false", "true"))
     assert "return %arg0" in str(off.run_passes("canonicalize"))
     assert "vector.scatter" in str(on.run_passes("canonicalize"))
+
+
+@pytest.mark.parametrize("passes", PASSES)
+def test_unusual_element_types_and_shapes(passes):
+    module = vecir.parse("""!V = tensor<?xvector<2xi16>>
+    func.func @pairs(%t: !V, %i: index, %v: vector<2xi16>) -> (!V, !V) {
+        %r = tensor.insert %v into %t[%i] : !V
+        %all = linalg.fill ins(%v : vector<2xi16>) outs(%t : !V) -> !V
+        return %r, %all : !V, !V
+    }
+    func.func @point(%x: f16) -> tensor<f16> {
+        %t = tensor.from_elements %x : tensor<f16>
+        %r = arith.mulf %t, %t : tensor<f16>
+        return %r : tensor<f16>
+    }
+    func.func @flags(%i: index) -> (tensor<3xi1>, tensor<0xi1>, tensor<3xi1>) {
+        %t = arith.constant dense<[true, false, false]> : tensor<3xi1>
+        %yes = arith.constant true
+        %r = tensor.insert %yes into %t[%i] : tensor<3xi1>
+        %none = tensor.extract_slice %r[%i] [0] [1] : tensor<3xi1> to tensor<0xi1>
+        %any = ub.poison : tensor<3xi1>
+        return %r, %none, %any : tensor<3xi1>, tensor<0xi1>, tensor<3xi1>
+    }
+    func.func @from_stack(%x: i32) -> tensor<500xi32> {
+        %m = memref.alloca() : memref<500xi32>
+        linalg.fill ins(%x : i32) outs(%m : memref<500xi32>)
+        %t = bufferization.to_tensor %m restrict writable : memref<500xi32> to tensor<500xi32>
+        return %t : tensor<500xi32>
+    }""")
+    exe = vecir.compile(str(module.run_passes(passes)))
+    one, every = exe.pairs(np.int16([[1, 2], [3, 4]]), 1, [7, 8])
+    assert (one.tolist(), every.tolist()) == ([[1, 2], [7, 8]], [[7, 8], [7, 8]])
+    assert_array_equal(exe.point(1.5), np.array(2.25, np.float16), strict=True)
+    flags, none, poison = exe.flags(2)
+    assert (flags.tolist(), none.shape, poison.shape) == ([True, False, True], (0,), (3,))
+    assert exe.from_stack(5).tolist() == [5] * 500

@@ -148,7 +148,7 @@ static bool is_fit_to_return(Sharing *s, const Use *use)
     Value *tensor = used_value(use);
     Origins origins = find_origins(s, VALUES(tensor), false);
     FOR_EACH (root, origins.roots)
-        if (is_python_entry(s->z, s->function) ? is_read_only(s, root) : root->op != NULL)
+        if (root->op || (is_python_entry(s->z, s->function) && is_read_only(s, root)))
             return false;
     for (const Use *earlier = use->user->uses; earlier != use; earlier++)
         if (is_tensor(used_value(earlier)->type) && !is_copied(s, earlier) &&
