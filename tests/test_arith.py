@@ -343,3 +343,14 @@ def test_zero_divisors_raise():
     for op in ops:
         with pytest.raises(ZeroDivisionError):
             exe[op](*((0, -1) if op == "math.ipowi" else (1, 0)))
+
+
+def test_a_power_of_tensors_is_checked_too():
+    f = vecir.compile("""
+        func.func @f(%x: tensor<?xi32>, %y: tensor<?xi32>) -> tensor<?xi32> {
+          %z = math.ipowi %x, %y : tensor<?xi32>
+          return %z : tensor<?xi32>
+        }""").f
+    assert f(np.int32([0, -1, 3]), np.int32([2, -3, 4])).tolist() == [0, -1, 81]
+    with pytest.raises(ZeroDivisionError):
+        f(np.int32([0, 1]), np.int32([-1, 1]))

@@ -37,7 +37,7 @@
     } while (0)
 
 #define SLICE(list, start, end)                                                                    \
-    ((__typeof__(list)){(list).items ? (list).items + (start) : NULL, (end) - (start), 0})
+    ((__typeof__(list)){(start) ? (list).items + (start) : (list).items, (end) - (start), 0})
 
 #define LAST(list) ((list).items[(list).count - 1])
 

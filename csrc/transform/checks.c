@@ -164,6 +164,7 @@ static void check_op(Builder *b, Op *op, void *data)
     if (is_elementwise_on_tensors(op)) {
         op = expand_elementwise(b, op);
         *b = builder_before(op);
+        expand_arith(op, NULL);
         rewrite_once(op, check_op, data);
     }
     check_tensor_shapes(b, op);

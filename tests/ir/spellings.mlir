@@ -53,6 +53,9 @@ module @outer attributes {my.map = #rows, "my.odd name" = [unit, true, i16, (f32
     %6 = memref.rank %5 : memref<*xf32>
     memref.copy %5, %3 : memref<*xf32> to memref<?xf32>
     %7 = memref.get_global @table : memref<2x2xui8>
+    %8 = memref.cast %3 : memref<?xf32> to memref<?xf32, strided<[1]>>
+    %9 = memref.expand_shape %8 [[0, 1]] output_shape [%n, 2]
+        : memref<?xf32, strided<[1]>> into memref<?x2xf32>
     return
   }
 }

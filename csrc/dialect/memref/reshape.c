@@ -44,11 +44,12 @@ void verify_reshaped_sizes(Op *op, Type *shorter, Type *longer)
                  type_text(shorter), type_text(longer));
 }
 
-/* Without a layout, a memref stays without one. */
+/* Without a layout, or with strided<[1]>, which MLIR takes for none, a memref stays without. */
 static void verify_result_layout(Op *op, Ints strides)
 {
     Type *source = op_operand(op, 0)->type, expected = *op_result(op)->type;
-    expected.layout = source->layout ? strided_attr(op->ctx, memref_offset(source), strides) : NULL;
+    bool is_plain = !source->layout || source->layout == strided_attr(op->ctx, 0, INTS(1));
+    expected.layout = is_plain ? NULL : strided_attr(op->ctx, memref_offset(source), strides);
     verify_same_elements(op, source, &expected);
     if (expected.layout != op_result(op)->type->layout)
         op_error(op, "must give %s", type_text(unique_type(op->ctx, expected)));
