@@ -21,7 +21,7 @@ static Blocks reverse_postorder(Arena *arena, Region *region)
     while (stack.count) {
         Block *block = LAST(stack);
         Blocks successors = successors_of(block);
-        if (block->dominance_end == successors.count) {
+        if (!successors.count || block->dominance_end == successors.count) {
             PUSH(arena, postorder, stack.items[--stack.count]);
             continue;
         }
@@ -32,10 +32,10 @@ static Blocks reverse_postorder(Arena *arena, Region *region)
         }
     }
 
-    Blocks order = {0};
-    while (postorder.count) {
-        LAST(postorder)->dominance_start = order.count;
-        PUSH(arena, order, postorder.items[--postorder.count]);
+    Blocks order = {NEW_ARRAY(arena, Block *, postorder.count), postorder.count, 0};
+    for (int i = 0; i < order.count; i++) {
+        order.items[i] = postorder.items[order.count - 1 - i];
+        order.items[i]->dominance_start = i;
     }
     return order;
 }
@@ -59,7 +59,8 @@ static Ints immediate_dominators(Arena *arena, Blocks order)
     for (bool changed = true; changed;) {
         changed = false;
         for (int from = 0; from < order.count; from++) {
-            FOR_EACH (to, successors_of(order.items[from])) {
+            Blocks successors = successors_of(order.items[from]);
+            FOR_EACH (to, successors) {
                 int64_t *parent = &parents.items[to->dominance_start];
                 int64_t met =
                     *parent == UNREACHED ? from : common_dominator(parents, from, *parent);

@@ -78,8 +78,8 @@ static Types infer_results(Op *op)
     derive_slot_types(op->ctx, signature, types);
 
     Types results = {0};
-    for (int i = signature->operand_count; i < signature->values.count; i++) {
-        if (signature->values.items[i].arity != ARITY_ONE)
+    for (int i = 0; i < signature->values.count; i++) {
+        if (i < signature->operand_count || signature->values.items[i].arity != ARITY_ONE)
             continue;
         if (!types[i])
             op_error(op, "needs the type of '%s'", signature->values.items[i].name);
@@ -471,7 +471,8 @@ void replace_op(Op *op, Values replacements)
 
 void replace_op_with(Op *op, Value *replacement)
 {
-    replace_op(op, VALUES(replacement));
+    replace_uses(op_result(op), replacement);
+    erase_op(op);
 }
 
 Values inline_block(Block *block, Op *before, Values args)

@@ -83,7 +83,8 @@ int32_t runtime_copy(Call *call, const Descriptor *source, const Descriptor *tar
         if (shape.sizes[d] == 0)
             return 0;
     Side from = side_of(source, shape), to = side_of(target, shape);
-    for (int64_t d = rank - 1; d >= 0; d--, shape.rank--) {
+    for (; shape.rank > 0; shape.rank--) {
+        int64_t d = shape.rank - 1;
         if (shape.sizes[d] != 1 && (from.strides[d] != shape.bytes || to.strides[d] != shape.bytes))
             break;
         shape.bytes *= shape.sizes[d];

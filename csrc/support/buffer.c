@@ -8,10 +8,10 @@
 /* Keeps a zero byte beyond the room that it makes. */
 static char *extend(Buffer *out, size_t length)
 {
-    if (out->length + length >= out->capacity) {
+    if (!out->bytes || out->length + length >= out->capacity) {
         size_t capacity = 2 * out->length + length + 32;
         char *bytes = arena_alloc(out->arena, capacity);
-        out->bytes = out->length ? memcpy(bytes, out->bytes, out->length) : bytes;
+        out->bytes = out->bytes ? memcpy(bytes, out->bytes, out->length) : bytes;
         out->capacity = capacity;
     }
     out->length += length;

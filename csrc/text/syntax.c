@@ -67,8 +67,16 @@ static Part take_directive(Cursor *cursor, PartKind kind)
 {
     Part part = take_variable(cursor);
     part.kind = kind;
-    if (take(cursor, ", $"))
-        part.attr = take_variable(cursor).attr;
+    take(cursor, ")");
+    return part;
+}
+
+static Part take_mixed(Cursor *cursor)
+{
+    Part part = take_directive(cursor, PART_MIXED);
+    take(cursor, ", $");
+    const char *name = cursor->at;
+    part.attr = find_attr_slot(cursor->signature, name, take_word(cursor));
     take(cursor, ")");
     return part;
 }
@@ -83,7 +91,7 @@ static Part next_part(Cursor *cursor)
     if (take(cursor, "shared_type($"))
         return take_directive(cursor, PART_SHARED_TYPE);
     if (take(cursor, "mixed($"))
-        return take_directive(cursor, PART_MIXED);
+        return take_mixed(cursor);
 
     Part part = {.kind = !*cursor->at                      ? PART_END
                          : take(cursor, " attr-dict")      ? PART_ATTR_DICT
@@ -254,11 +262,12 @@ static void resolve_with_slot_types(Reading *r)
     Parser *p = r->p;
     const Signature *signature = &r->def->slots;
     Type *derived[MAX_VALUE_SLOTS] = {0};
-    for (int slot = 0; slot < signature->values.count; slot++)
-        derived[slot] = r->types[slot].count ? r->types[slot].items[0] : NULL;
+    for (int i = 0; i < signature->values.count; i++)
+        derived[i] = r->types[i].count ? r->types[i].items[0] : NULL;
     derive_slot_types(p->ctx, signature, derived);
 
-    for (int slot = 0; slot < signature->operand_count; slot++) {
+    int slot = 0;
+    for (; slot < signature->operand_count; slot++) {
         for (int i = 0; i < r->operands[slot].count; i++) {
             Type *type = i < r->types[slot].count ? r->types[slot].items[i] : derived[slot];
             PUSH(p->arena, r->resolved[slot], resolve(p, r->operands[slot].items[i], type));
@@ -266,7 +275,7 @@ static void resolve_with_slot_types(Reading *r)
         PUSH_ALL(p->arena, r->spec->operands, r->resolved[slot]);
         PUSH(p->arena, r->spec->groups, r->resolved[slot].count);
     }
-    for (int slot = signature->operand_count; slot < signature->values.count; slot++) {
+    for (; slot < signature->values.count; slot++) {
         if (r->types[slot].count)
             PUSH_ALL(p->arena, r->spec->results, r->types[slot]);
         else if (derived[slot] && arity_of(signature, slot) == ARITY_ONE)

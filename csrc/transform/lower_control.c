@@ -70,35 +70,31 @@ void lower_affine(Op *module, const PassInput *input)
     rewrite_once(module, lower_affine_op, NULL);
 }
 
-/* The iterations run in row-major order, and each is combined with the total as it ends. */
-static void lower_parallel(Builder *b, Op *op)
+static Values move_iteration(Op *loop, Op *parallel, Values counters)
 {
-    Values totals = op_named_group(op, "inits"), counters = {0};
-    Builder inside = *b;
-    Op *loop = NULL, *outermost = NULL;
-    for (int d = 0; d < op_block(op, 0)->args.count; d++) {
-        Op *inner = build_for(&inside, op_group(op, 0).items[d], op_group(op, 1).items[d],
-                              op_group(op, 2).items[d], totals);
-        if (loop)
-            end_body(loop, inner->results);
-        else
-            outermost = inner;
-        loop = inner;
-        inside = builder_in(loop, 0);
-        totals = for_carried(loop);
-        PUSH(b->arena, counters, for_counter(loop));
-    }
-
-    Op *reduce = op_block(op, 0)->last;
+    Op *reduce = op_block(parallel, 0)->last;
     Regions combiners = reduce->regions;
     reduce->regions = (Regions){0};
-    Values parts = move_into(loop, op_block(op, 0), counters), combined = {0};
+    Values parts = move_into(loop, op_block(parallel, 0), counters), totals = {0};
     for (int i = 0; i < parts.count; i++)
-        PUSH_ALL(b->arena, combined,
+        PUSH_ALL(loop->ctx->arena, totals,
                  move_into(loop, combiners.items[i]->blocks.items[0],
-                           VALUES(totals.items[i], parts.items[i])));
-    end_body(loop, combined);
-    replace_op(op, outermost->results);
+                           VALUES(for_carried(loop).items[i], parts.items[i])));
+    return totals;
+}
+
+/* The iterations run in row-major order, and each is combined with the totals as it ends. */
+static Values build_nest(Builder *b, Op *op, Values counters, Values totals)
+{
+    int d = counters.count;
+    Op *loop = build_for(b, op_group(op, 0).items[d], op_group(op, 1).items[d],
+                         op_group(op, 2).items[d], totals);
+    Builder body = builder_in(loop, 0);
+    PUSH(b->arena, counters, for_counter(loop));
+    end_body(loop, counters.count < op_block(op, 0)->args.count
+                       ? build_nest(&body, op, counters, for_carried(loop))
+                       : move_iteration(loop, op, counters));
+    return loop->results;
 }
 
 /* A chain of tests, which LLVM turns back into a switch. */
@@ -127,7 +123,7 @@ static void lower_control_op(Builder *b, Op *op, void *data)
 {
     (void)data;
     if (is_op(op, OP_SCF_PARALLEL))
-        lower_parallel(b, op);
+        replace_op(op, build_nest(b, op, NO_VALUES, op_named_group(op, "inits")));
     else if (is_op(op, OP_CF_SWITCH))
         lower_switch(b, op);
 }

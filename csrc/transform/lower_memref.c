@@ -7,8 +7,10 @@
 static Layout expanded_layout(Builder *b, Op *op, Layout source)
 {
     Layout result = {source.buffer, source.offset, .sizes = build_mixed(b, op, "output_shape")};
-    while (result.strides.count < result.sizes.count)
-        PUSH(b->arena, result.strides, build_index(b, 1));
+    int rank = result.sizes.count;
+    result.strides = (Values){NEW_ARRAY(b->arena, Value *, rank), rank, 0};
+    for (int d = 0; d < rank; d++)
+        result.strides.items[d] = build_index(b, 1);
     for (int d = 0; d < source.sizes.count; d++) {
         Ints group = reshape_group(op, d);
         Value *stride = source.strides.items[d];
@@ -40,7 +42,7 @@ static Layout collapsed_layout(Builder *b, Op *op, Layout source)
 
 static void prefer_static(Builder *b, Values values, Ints known)
 {
-    for (int i = 0; i < known.count; i++)
+    for (int i = 0; i < values.count; i++)
         if (known.items[i] != DYNAMIC)
             values.items[i] = build_index(b, known.items[i]);
 }

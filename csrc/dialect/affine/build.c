@@ -2,21 +2,21 @@
 #include "dialect/arith/arith.h"
 #include "ir/affine.h"
 
-static Value *build_expr(Builder *b, Attr *expr, Values dims, Values symbols)
+static Value *build_expr(Builder *b, Attr *expr, int dims, Values operands)
 {
     AffineKind kind = affine_kind(expr);
     if (kind == AFFINE_CONSTANT)
         return build_index(b, affine_value(expr));
     if (kind == AFFINE_DIM || kind == AFFINE_SYMBOL)
-        return (kind == AFFINE_DIM ? dims : symbols).items[affine_value(expr)];
+        return operands.items[affine_value(expr) + (kind == AFFINE_SYMBOL ? dims : 0)];
 
     static const OpCode codes[] = {[AFFINE_ADD] = OP_ARITH_ADDI,
                                    [AFFINE_MUL] = OP_ARITH_MULI,
                                    [AFFINE_MOD] = OP_ARITH_REMSI,
                                    [AFFINE_FLOORDIV] = OP_ARITH_FLOORDIVSI,
                                    [AFFINE_CEILDIV] = OP_ARITH_CEILDIVSI};
-    Value *lhs = build_expr(b, expr->elements.items[0], dims, symbols);
-    Value *rhs = build_expr(b, expr->elements.items[1], dims, symbols);
+    Value *lhs = build_expr(b, expr->elements.items[0], dims, operands);
+    Value *rhs = build_expr(b, expr->elements.items[1], dims, operands);
     Value *result = build_binary(b, codes[kind], lhs, rhs);
     if (kind != AFFINE_MOD)
         return result;
@@ -26,20 +26,18 @@ static Value *build_expr(Builder *b, Attr *expr, Values dims, Values symbols)
 
 Values build_map_results(Builder *b, Attr *map, Values operands)
 {
-    int dims = map_dim_count(map);
     Values results = {0};
     FOR_EACH (expr, map->elements)
-        PUSH(b->arena, results,
-             build_expr(b, expr, SLICE(operands, 0, dims), SLICE(operands, dims, operands.count)));
+        PUSH(b->arena, results, build_expr(b, expr, map_dim_count(map), operands));
     return results;
 }
 
 Value *build_joined_results(Builder *b, OpCode join, Attr *map, Values operands)
 {
     Values results = build_map_results(b, map, operands);
-    Value *joined = results.items[0];
-    for (int i = 1; i < results.count; i++)
-        joined = build_binary(b, join, joined, results.items[i]);
+    Value *joined = NULL;
+    FOR_EACH (result, results)
+        joined = joined ? build_binary(b, join, joined, result) : result;
     return joined;
 }
 

@@ -189,11 +189,11 @@ static void convert_access(Converter *c, Op *op)
 
 static Values emit_mixed(Converter *c, Ints statics, Values dynamic)
 {
-    Values values = {0};
-    int used = 0;
-    FOR_EACH (known, statics)
-        PUSH(c->b.arena, values,
-             known == DYNAMIC ? converted(c, dynamic.items[used++]) : emit_i64(c, known));
+    Values values = {NEW_ARRAY(c->b.arena, Value *, statics.count), statics.count, 0};
+    for (int i = 0, used = 0; i < statics.count; i++)
+        values.items[i] = statics.items[i] == DYNAMIC && used < dynamic.count
+                              ? converted(c, dynamic.items[used++])
+                              : emit_i64(c, statics.items[i]);
     return values;
 }
 
