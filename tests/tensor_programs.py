@@ -370,7 +370,9 @@ class Block:
         text = f"vector.transfer_read {tensor}[{at}], {self.number()} : {kind}, {vector}"
         lanes = self.define(None, text, np.copy, tensor)
         lanes = self.define(None, f"vector.shape_cast {lanes} : {vector} to {flat}", np.copy, lanes)
-        total = self.define(None, f"vector.reduction <add>, {lanes} : {flat} into i32", np.sum, lanes)
+        total = self.define(
+            None, f"vector.reduction <add>, {lanes} : {flat} into i32", np.sum, lanes
+        )
         self.define(None, f"func.call @tally({total}) : (i32) -> i32", self.module.tally, total)
 
     def extract(self):

@@ -87,7 +87,9 @@ def with_counted_buffers(text):
 @pytest.mark.parametrize("seed", SEEDS[::2])
 def test_each_buffer_is_freed_once_after_its_last_use_or_is_returned(seed):
     programs, entries = random_module(2_000_000 + seed)
-    exe = vecir.compile(with_counted_buffers(str(vecir.parse(programs.text()).run_passes(BOUNDARIES))))
+    exe = vecir.compile(
+        with_counted_buffers(str(vecir.parse(programs.text()).run_passes(BOUNDARIES)))
+    )
     for (name, model, kinds, _), numbers in itertools.product(entries, np.ndindex(4, 4)):
         given = [np.arange(16, dtype=np.int32).reshape(4, 4) + i for i in range(len(kinds))]
         given = [np.resize(array, SHAPES[kind]) for array, kind in zip(given, kinds, strict=True)]
@@ -100,7 +102,9 @@ def test_each_buffer_is_freed_once_after_its_last_use_or_is_returned(seed):
 
 
 def test_mlir_accepts_the_programs_and_their_bufferization():
-    module = vecir.parse("\n".join(f"module {{{random_module(seed)[0].text()}}}" for seed in range(4)))
+    module = vecir.parse(
+        "\n".join(f"module {{{random_module(seed)[0].text()}}}" for seed in range(4))
+    )
     run_tool("mlir-opt", str(module))
     run_tool("mlir-opt", module.to_text(generic=True))
     for seed in range(4):

@@ -215,6 +215,17 @@ def test_scalable_vectors_run_with_a_fixed_vscale(pipeline, vscale):
             compiled.fifth_and_sixth([0, 1, 2, 3])
 
 
+def test_llvm_ops_on_scalable_vectors_grow_too():
+    module = vecir.parse("""func.func @f(%v: vector<[2]xi32>) -> vector<[2]xi32> {
+      %three = llvm.mlir.constant(dense<3> : vector<2xi32>) : vector<[2]xi32>
+      %first = llvm.shufflevector %v, %v [0, 0] : vector<[2]xi32>
+      %sum = llvm.add %first, %three : vector<[2]xi32>
+      return %sum : vector<[2]xi32>
+    }""")
+    compiled = vecir.compile(str(module.run_passes("fix-vscale{vscale=2}")))
+    assert compiled.f([5, 6, 7, 8]).tolist() == [8] * 4
+
+
 @pytest.mark.parametrize("value", ["0", "17", "two"])
 def test_a_bad_vscale_is_refused(value):
     with pytest.raises(ValueError, match="vscale must be a number from 1 to 16"):

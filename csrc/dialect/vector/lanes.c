@@ -57,9 +57,9 @@ Ints other_dimensions(Arena *arena, int rank, Ints dimensions)
 
 Ints permuted(Arena *arena, Ints values, Ints positions)
 {
-    Ints chosen = {0};
-    FOR_EACH (position, positions)
-        PUSH(arena, chosen, values.items[position]);
+    Ints chosen = ints_copy(arena, positions);
+    for (int i = 0; i < chosen.count; i++)
+        chosen.items[i] = values.items[positions.items[i]];
     return chosen;
 }
 
@@ -130,7 +130,7 @@ Ints lane_strides(const Type *type)
 Ints strided_picks(Arena *arena, Ints shape, Ints strides, int64_t first)
 {
     Ints picks = ints_filled(arena, 1, first);
-    for (int d = 0; d < shape.count; d++) {
+    for (int d = 0; d < strides.count; d++) {
         Ints outer = picks;
         picks = (Ints){0};
         FOR_EACH (start, outer)

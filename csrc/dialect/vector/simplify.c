@@ -139,9 +139,9 @@ static Value *build_shortcut(Builder *b, Origin origin, Type *type)
         ints_equal(origin.picks, ints_iota(b->arena, (int)element_count(from), 0)))
         return build_cast(b, OP_VECTOR_SHAPE_CAST, origin.source, type);
 
-    Ints corner = {0};
-    for (int d = 0; d < rank_of(from); d++)
-        PUSH(b->arena, corner, lane_coordinate(from, origin.picks.items[0], d));
+    Ints corner = ints_filled(b->arena, rank_of(from), 0);
+    for (int d = 0; d < corner.count; d++)
+        corner.items[d] = lane_coordinate(from, origin.picks.items[0], d);
     int leading = rank_of(from) - rank_of(type);
     if ((is_vector(type) && rank_of(type) == 0) || !is_box_at(origin, corner, type))
         return NULL;

@@ -148,8 +148,7 @@ static void step_target(Search *search, Question q, Use *source)
     if (is_overwritten || is_claim(search->s, source))
         return;
     Question next = {q.other, used_value(source), q.overwriter, false};
-    if (search->claimer &&
-        runs_less_often(&search->s->timeline, source, q.target, search->claimer))
+    if (search->claimer && runs_less_often(&search->s->timeline, source, q.target, search->claimer))
         PUSH(search->s->arena, search->crossings, (Crossing){source, next});
     else
         ask(search, next);

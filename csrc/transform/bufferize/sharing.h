@@ -15,8 +15,8 @@ typedef struct {
     Arena *arena;
     Op *function;
     Timeline timeline;
-    Map claimed; /* uses that pass a tensor on, and claim it for an update further along */
-    Map copied;  /* uses that get a copy */
+    Map claimed;  /* uses that pass a tensor on, and claim it for an update further along */
+    Map copied;   /* uses that get a copy */
     Table denied; /* questions whose answer is no, which more claims cannot change */
 } Sharing;
 

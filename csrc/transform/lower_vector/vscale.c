@@ -81,6 +81,23 @@ static Value *fix_scalable_part(Builder *b, Op *op, int vscale)
                                           .attrs = attrs}));
 }
 
+/* These LLVM ops list the lanes of a scalable result only for a vscale of 1. */
+static void repeat_lanes(Op *op, int vscale)
+{
+    const char *name = is_op(op, OP_LLVM_CONSTANT) ? "value" : "mask";
+    Attr *given = op_attr(op, name);
+    Ints lanes = {0};
+    for (int i = 0; i < vscale; i++)
+        PUSH_ALL(op->ctx->arena, lanes, given->ints);
+    if (is_op(op, OP_LLVM_SHUFFLEVECTOR))
+        set_attr(op, name, dense_array_attr(given->type, lanes));
+    else
+        set_attr(op, name,
+                 constant_attr(
+                     fixed_type(with_element(op_result(op)->type, element_of(given->type)), vscale),
+                     is_splat(given) ? given->ints : lanes));
+}
+
 /* What an op says in units of vscale. Types are still as they were written. */
 static void fix_op(Builder *b, Op *op, void *data)
 {
@@ -103,6 +120,11 @@ static void fix_op(Builder *b, Op *op, void *data)
         set_attr(op, "sizes", int_list_attr(op->ctx, sizes));
         break;
     }
+    case OP_LLVM_SHUFFLEVECTOR:
+    case OP_LLVM_CONSTANT:
+        if (op_result(op)->type->scalable)
+            repeat_lanes(op, vscale);
+        break;
     default:
         break;
     }

@@ -76,6 +76,10 @@ Value *call_runtime(Converter *c, const char *name, Values args, Type *result);
 Ops functions_of_type(Converter *c, Type *type);
 void convert_call(Converter *c, Op *op, Op *callee);
 
+/* vector_print.c */
+
+void convert_vector_print(Converter *c, Op *op);
+
 /* Each converts the ops of its file, and returns false for any other. */
 bool convert_arithmetic(Converter *c, Op *op);
 bool convert_control(Converter *c, Op *op);

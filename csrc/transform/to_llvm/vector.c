@@ -2,7 +2,6 @@
 #include "dialect/vector/vector.h"
 #include "dialect/arith/arith.h"
 #include "transform/to_llvm/convert.h"
-#include "transform/to_llvm/vector_print.h"
 
 static Value *emit_raw_shuffle(Converter *c, Value *first, Value *second, Ints picks)
 {
@@ -187,7 +186,7 @@ static Value *conversion_of(Converter *c, Op *op)
 bool convert_vector(Converter *c, Op *op)
 {
     if (is_op(op, OP_VECTOR_TYPE_CAST) || is_op(op, OP_VECTOR_PRINT)) {
-        (is_op(op, OP_VECTOR_PRINT) ? convert_print : convert_type_cast)(c, op);
+        (is_op(op, OP_VECTOR_PRINT) ? convert_vector_print : convert_type_cast)(c, op);
         return true;
     }
     Value *result = conversion_of(c, op);

@@ -1,8 +1,7 @@
 /* `vector.print`, in mlir-runner's format. */
-#include "transform/to_llvm/vector_print.h"
-
 #include "dialect/arith/arith.h"
 #include "dialect/vector/vector.h"
+#include "transform/to_llvm/convert.h"
 
 static bool prints_unsigned(const Type *element)
 {
@@ -42,7 +41,7 @@ static void emit_output(Converter *c, const char *function, Attr *text, Value *m
     emit_return_if(c, emit_compare(c, CMP_NE, status, 0));
 }
 
-void convert_print(Converter *c, Op *op)
+void convert_vector_print(Converter *c, Op *op)
 {
     static const char *const marks[] = {[PUNCTUATION_NONE] = "",
                                         [PUNCTUATION_NEWLINE] = "\n",

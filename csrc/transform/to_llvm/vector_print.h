@@ -1,5 +1,0 @@
-#pragma once
-
-#include "transform/to_llvm/convert.h"
-
-void convert_print(Converter *c, Op *op);
