@@ -323,6 +323,25 @@ def test_rounding_modes(target):
     check(cases, folds=False)
 
 
+def test_each_function_is_the_one_that_it_names():
+    """test_math.py measures the error of those that vecir expands itself."""
+    names = "acos acosh asin asinh atan atanh cos cosh erf erfc exp expm1 log log10 log1p log2"
+    oracles = {name: getattr(math, name) for name in f"{names} sin sinh tan tanh".split()}
+    oracles |= {"cbrt": np.cbrt, "exp2": np.exp2, "atan2": math.atan2, "powf": math.pow}
+    cases = [
+        (binary if name in ("atan2", "powf") else unary)(f"math.{name}", type, lambda *_: 0)
+        for name in oracles
+        for type in FLOATS
+    ]
+    exe = vecir.compile("".join(case.looping(f"f{k}", 4) for k, case in enumerate(cases)))
+    for k, (name, type) in enumerate(itertools.product(oracles, FLOATS)):
+        x = np.array([0.125, 0.25, 0.5, 0.75]) + (name == "acosh")
+        columns, out = [x, x[::-1].copy()][: len(cases[k].inputs)], np.zeros(4)
+        exe[f"f{k}"](*columns, out, 4)
+        expected = list(map(oracles[name], *columns))
+        np.testing.assert_allclose(out, expected, 4 * np.finfo(FLOATS[type]).eps, err_msg=name)
+
+
 def test_sincos_and_constant_powers():
     exe = vecir.compile("""
         func.func @f(%x: f64, %n: i32) -> (f64, f64, f64, i32) {
