@@ -471,7 +471,8 @@ void replace_op(Op *op, Values replacements)
 
 void replace_op_with(Op *op, Value *replacement)
 {
-    replace_uses(op_result(op), replacement);
+    if (op->results.count)
+        replace_uses(op_result(op), replacement);
     erase_op(op);
 }
 

@@ -160,7 +160,7 @@ void replace_uses(Value *old, Value *replacement);
 /* The results must have no uses left. */
 void erase_op(Op *op);
 void replace_op(Op *op, Values replacements);
-void replace_op_with(Op *op, Value *replacement);
+void replace_op_with(Op *op, Value *replacement); /* for an op with one result, or none */
 
 /* Moves the ops of `block` before `before`, with `args` for its arguments. Erases its terminator
  * and returns that op's operands. */
