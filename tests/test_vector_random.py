@@ -1,6 +1,6 @@
 """Seeded random cases of every vector op print what they print under mlir-runner."""
 
-import subprocess
+from pathlib import Path
 
 import pytest
 import vector_cases as cases
@@ -31,8 +31,7 @@ def outputs_of_mlir(functions):
     text = "\n".join(functions + main)
     for flag in MLIR_PASSES:
         text = run_tool("mlir-opt", text, flag)
-    config = [tool_path("llvm-config"), "--libdir"]
-    folder = subprocess.run(config, capture_output=True, text=True, check=True).stdout.strip()
+    folder = Path(tool_path("mlir-runner")).resolve().parent.parent / "lib"
     library = f"--shared-libs={folder}/libmlir_c_runner_utils.so"
     return run_tool("mlir-runner", text, "--entry-point-result=void", library).split("#")[:-1]
 
