@@ -246,6 +246,27 @@ def test_elementwise_ops_on_tensors():
         f(a, b * 0)
 
 
+@pytest.mark.parametrize("passes", ["", "one-shot-bufferize", "convert-to-llvm"])
+@pytest.mark.parametrize("boundscheck", [True, False])
+def test_elementwise_ops_that_expand_into_others(passes, boundscheck):
+    module = vecir.parse("""!T = tensor<?xi32>
+    func.func @f(%a: !T, %b: !T) -> !T {
+        %low, %high = arith.mulsi_extended %a, %a : !T
+        %r = math.ipowi %high, %b : !T
+        return %r : !T
+    }""")
+    f = vecir.compile(module.run_passes(passes), boundscheck=boundscheck).f
+    a, b = np.arange(40, dtype=np.int32) << 14, np.arange(40, dtype=np.int32) % 4
+    assert_array_equal(f(a, b), (a.astype(np.int64) ** 2 >> 32) ** b)
+
+
+def test_ops_outside_any_function_are_left_alone():
+    module = vecir.parse("""%e = tensor.empty() : tensor<40xf32>
+        %x = arith.constant 1.0 : f32
+        %r = linalg.fill ins(%x : f32) outs(%e : tensor<40xf32>) -> tensor<40xf32>""")
+    assert str(module.run_passes("one-shot-bufferize,vectorize")) == str(module)
+
+
 @pytest.mark.parametrize(
     ("body", "message"),
     [

@@ -4,6 +4,7 @@
 #include "dialect/vector/vector.h"
 #include "rewrite/rewrite.h"
 #include "transform/passes.h"
+#include "transform/tensors.h"
 
 static Value *low_half(Builder *b, Value *x)
 {
@@ -140,8 +141,9 @@ static Value *build_like(Builder *b, Op *op, OpCode code)
 
 static void expand(Builder *b, Op *op, void *data)
 {
-    (void)data;
     Value *x = op->operands.count ? op_operand(op, 0) : NULL, *first = NULL, *second = NULL;
+    if (is_elementwise_on_tensors(op))
+        rewrite_once(expand_elementwise(b, op), expand, data);
     if (!x || is_tensor(x->type))
         return;
     switch (op_code(op)) {

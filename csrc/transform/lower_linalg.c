@@ -1,5 +1,6 @@
 #include "dialect/affine/affine.h"
 #include "dialect/arith/arith.h"
+#include "dialect/func/func.h"
 #include "dialect/linalg/linalg.h"
 #include "dialect/memref/memref.h"
 #include "dialect/scf/scf.h"
@@ -60,7 +61,8 @@ static void lower_to_loops(Op *op, bool marks_lanes)
     while (in_lanes >= 0 && !is_parallel_loop(op, in_lanes))
         in_lanes--;
     Builder b = builder_before(op);
-    Values sizes = build_loop_sizes(&b, op), counters = {0};
+    Values sizes = build_loop_sizes(&b, op);
+    Values counters = {NEW_ARRAY(b.arena, Value *, sizes.count), 0, sizes.count};
     Value *zero = build_index(&b, 0), *one = build_index(&b, 1);
     FOR_EACH (size, sizes) {
         Op *loop = build_for(&b, zero, size, one, NO_VALUES);
@@ -84,7 +86,7 @@ static void collect_linalg_ops(Op *root, Ops *ops)
         FOR_EACH (block, region->blocks)
             FOR_EACH_OP (op, block)
                 collect_linalg_ops(op, ops);
-    if (is_linalg(root))
+    if (is_linalg(root) && is_op(enclosing_function(root), OP_FUNC_FUNC))
         PUSH(root->ctx->arena, *ops, root);
 }
 

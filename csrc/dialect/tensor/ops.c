@@ -68,7 +68,7 @@ static Fold fold_dim(Op *op)
     Values sizes = source->op && !is_op(source->op, OP_TENSOR_INSERT_SLICE)
                        ? op_named_group(source->op, "sizes")
                        : NO_VALUES;
-    if (sizes.count != ints_count(shape, DYNAMIC))
+    if (sizes.count == 0)
         return NO_FOLD;
     return (Fold){.value = sizes.items[ints_count(SLICE(shape, 0, d), DYNAMIC)]};
 }

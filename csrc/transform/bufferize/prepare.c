@@ -12,7 +12,9 @@ enum { LARGEST_STORED_SPLAT = 1024 };
 
 bool is_elementwise_on_tensors(const Op *op)
 {
-    return has_trait(op, TRAIT_ELEMENTWISE) && is_tensor(op_operand(op, 0)->type);
+    bool gives_pairs = is_op(op, OP_ARITH_ADDUI_EXTENDED) || is_op(op, OP_ARITH_MULSI_EXTENDED) ||
+                       is_op(op, OP_ARITH_MULUI_EXTENDED) || is_op(op, OP_MATH_SINCOS);
+    return (gives_pairs || has_trait(op, TRAIT_ELEMENTWISE)) && is_tensor(op_operand(op, 0)->type);
 }
 
 Op *expand_elementwise(Builder *b, Op *op)
