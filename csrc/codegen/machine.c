@@ -119,6 +119,7 @@ void optimize(Translation *t)
     LLVMErrorRef error = LLVMRunPasses(t->module, pipeline, t->machine, options);
     LLVMDisposePassBuilderOptions(options);
     require_success(error, "optimize the module");
+    avoid_backend_faults(t);
 }
 
 const char *llvm_ir_text(Translation *t)
