@@ -47,7 +47,8 @@ def run() -> int:
     theirs = min(timeit.repeat(lambda: with_numpy(table, idx, x, expected), number=1, repeat=50))
     print(f"All {size} results match NumPy's.")
     print(
-        f"vecir takes {ours * 1e6:.0f} us and NumPy {theirs * 1e6:.0f} us, which is {theirs / ours:.1f} times as long."
+        f"vecir takes {ours * 1e6:.0f} us and NumPy {theirs * 1e6:.0f} us, which is "
+        f"{theirs / ours:.1f} times as long."
     )
 
     idx[np.argmax(x)] = len(table)

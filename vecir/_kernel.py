@@ -115,7 +115,7 @@ class Kernel(_core.Dispatcher):
         slow = dict.fromkeys(remark[:3] for remark in remarks if remark[3])
         for category, found in ((UserWarning, translated.warnings), (PerformanceWarning, slow)):
             for filename, line, text in found:
-                warnings.warn_explicit(text, category, filename, line, self.py_func.__module__)
+                warnings.warn_explicit(text, category, filename, line, str(self.py_func.__module__))
         return entry
 
 

@@ -110,7 +110,7 @@ def test_a_bad_index_raises_and_the_next_call_works(rng, case, bad):
     )
     for at in (0, 17, 69):
         args, _ = case(rng, 70, np.float32, index)
-        args = [fenced(np.abs(arg)) for arg in args]
+        args = [fenced(np.abs(arg) if arg.dtype != index else arg) for arg in args]
         next(arg for arg in args if arg.dtype == index)[at] = bad
         with pytest.raises(IndexError, match=re.escape(message)):
             compiled(*args)

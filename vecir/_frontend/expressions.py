@@ -60,6 +60,10 @@ ADVICE: dict[type[ast.AST], str] = {
 ITERABLES = (range, enumerate, zip, reversed, _loops.lanes, _loops.prange)
 
 
+def _is_numpys(function: object) -> bool:
+    return str(getattr(function, "__module__", "")).startswith("numpy")
+
+
 def call_with(
     name: str, function: Callable[..., Result], args: Sequence[Any], keywords: dict[str, Value]
 ) -> Result:
@@ -351,7 +355,7 @@ class Expressions(Frame, ABC):
                 else apply_ufunc(e, function, args)
             )
         if known is None:
-            is_own = inspect.isfunction(function) and not function.__module__.startswith("numpy")
+            is_own = inspect.isfunction(function) and not _is_numpys(function)
             raise Refusal(
                 f"'{name}' cannot be called in a kernel; "
                 + (
@@ -360,10 +364,6 @@ class Expressions(Frame, ABC):
                     else "call it outside, and pass its result in"
                 )
             )
-        is_pure = (
-            function is not print
-            and not keywords
-            and not getattr(function, "__module__", "").startswith("numpy")
-        )
+        is_pure = function is not print and not keywords and not _is_numpys(function)
         folded = fold(function, args) if is_pure and args else None
         return folded or call_with(name, known, [e, *args], keywords)

@@ -57,6 +57,7 @@ class Frame:
         self.definition = definition
         self.variables = variables
         self.live_at_jumps: Names = frozenset()
+        self.loop_depth = 0
 
     @contextmanager
     def at(self, node: ast.stmt | ast.expr) -> Iterator[None]:

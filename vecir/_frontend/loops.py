@@ -47,7 +47,16 @@ class Loops(Expressions):
             self.variables |= dict.fromkeys([SKIPPING, LEAVING, RETURNED], FALSE)
             action()
 
-        self.branch(self.flag(flag), lambda: self.variables.update({flag: TRUE}), cleared, live)
+        # Outside a loop, the only jump is a return.
+        implied = (
+            [SKIPPING, LEAVING, RETURNED] if flag == SKIPPING and not self.loop_depth else [flag]
+        )
+        self.branch(
+            self.flag(flag),
+            lambda: self.variables.update(dict.fromkeys(implied, TRUE)),
+            cleared,
+            live,
+        )
 
     def _live_around(self, loop: ast.For | ast.While) -> Names:
         liveness = self.definition.liveness
@@ -70,7 +79,9 @@ class Loops(Expressions):
         self.variables |= dict.fromkeys([SKIPPING, LEAVING, RETURNED], FALSE)
         if isinstance(loop, ast.For) and item is not None:
             self.assign(loop.target, item)
+        self.loop_depth += 1
         self.run(loop.body)
+        self.loop_depth -= 1
         self.live_at_jumps = outer
 
     def _warn_of_narrow_sums(self, loop: ast.stmt, before: Forms, after: Forms) -> None:

@@ -1,0 +1,160 @@
+"""What cannot be compiled is refused at the user's line, with what to write instead."""
+
+import importlib.util
+import traceback
+
+import numpy as np
+import pytest
+from kernel_tools import define, kernel
+
+import vecir
+from vecir.testing import assert_matches
+
+REFUSED = [
+    ("x = [1, 2]", "[1", "use a tuple"),
+    ("x = sum(v for v in a)", "(v for", "write a for loop"),
+    ("x = a + 1", "a + 1", "loop over its elements"),
+    ("x = a[0.5]", "a[0.5]", "convert it with int()"),
+    ("x = a[a]", "a[a]", "loop over its elements"),
+    ("x = a[0, 0]", "a[0, 0]", "too many indices"),
+    ("x = a.T", "a.T", "it has shape, size"),
+    ("x = np.sort(a)", "np.sort", "call it outside"),
+    ("x = helper(a)", "helper", "decorate it with @vecir.jit"),
+    ("x = a.sum(axis=0)", "a.sum", "the only form of this call is sum(a)"),
+    ("x = missing", "missing", "'missing' is not defined"),
+    ("x = LIST[0]", "LIST", "make it a tuple or a NumPy array"),
+    ("x = a[0] & 1", "a[0]", "NumPy has no bitwise_and"),
+    ("x = 1j", "1j", "complex"),
+    ("x = lanes(3)", "lanes", "only after the 'in'"),
+    ("x = f(a)", "f(a)", "cannot call itself"),
+    ("x = x + 1", "x + 1", "read before it is assigned"),
+    ("x = a if a[0] else 0", "a if", "give it one type"),
+    ("if a: pass", "a:", "no truth value"),
+    ("with a: pass", "with", "put it around the call"),
+    ("raise Custom()", "raise", "only a built-in exception"),
+    ("for i in 3: pass", "3", "cannot loop over int"),
+    ("for i in range(a[0]): pass", "range", "convert it with int()"),
+    ("for i in lanes(3, width=0): pass", "lanes", "width must be"),
+    ("for i in lanes(3): t = np.zeros(2)", "np.zeros", "make it before the loop"),
+    ("é = 'é'; x = {}", "{}", "a dict is not supported"),
+]
+
+
+@pytest.mark.parametrize(("line", "culprit", "advice"), REFUSED)
+def test_refusals_show_the_line_and_the_way_out(line, culprit, advice):
+    compiled = kernel(
+        f"def f(a):\n    pass\n    {line}",
+        helper=define("def g(a): pass"),
+        LIST=[1],
+        Custom=type("Custom", (Exception,), {}),
+    )
+    compiled.py_func.__globals__["f"] = compiled
+    with pytest.raises(vecir.CompileError) as caught:
+        compiled(np.zeros(3))
+    column = 4 + line.index(culprit)
+    first, *shown = str(caught.value).split("\n")
+    assert first.startswith(f"{compiled.py_func.__code__.co_filename}:3:{column + 1}: error: ")
+    assert advice in first
+    assert shown == [f"    {line}", " " * column + "^"]
+    assert not any("_frontend" in frame.filename for frame in traceback.extract_tb(caught.tb))
+
+
+def test_a_function_without_source_says_what_to_do():
+    space = {}
+    exec("def f(x): return x", space)
+    with pytest.raises(vecir.CompileError, match="define it in a file"):
+        vecir.jit(space["f"])(1)
+
+
+def test_a_very_long_expression_is_refused():
+    with pytest.raises(vecir.CompileError, match="nests too deeply"):
+        kernel(f"def f(x):\n    return x{' + x' * 700}")(1)
+
+
+@pytest.mark.parametrize(
+    ("option", "advice"),
+    [("parallel", "vecir.prange"), ("nopython", "leave it out"), ("colour", "its options are")],
+)
+def test_numbas_options_get_advice(option, advice):
+    with pytest.raises(TypeError, match=advice):
+        vecir.jit(**{option: True})
+
+
+def test_other_misuse():
+    with pytest.raises(TypeError, match="needs no signature"):
+        vecir.jit("float64(float64)")
+    with pytest.raises(ValueError, match="'hardware' or 'scalar'"):
+        vecir.jit(gather="fast")
+    with pytest.raises(ValueError, match="'pentium9' is no CPU"):
+        kernel("def f(): pass").inspect(cpu="pentium9")
+
+
+def load(path):
+    spec = importlib.util.spec_from_file_location("saved", path)
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+SAVED = (
+    "import vecir\nif True:\n\t@vecir.jit\n\tdef größe(tábla, i):  # naïve\n\t\treturn (tábla[i] "
+    "+\n1)\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "newline", "header"),
+    [
+        ("utf-8", "\n", "#\n"),
+        ("utf-8-sig", "\r\n", "#\n"),
+        ("latin-1", "\n", "# coding: latin-1\n"),
+    ],
+)
+def test_files_as_people_save_them(tmp_path, encoding, newline, header):
+    path = tmp_path / 'a "b" {} é.py'
+    path.write_text(header + SAVED, encoding, newline=newline)
+    compiled = load(path).größe
+    path.write_text("# Edited after it was imported.\n")
+    assert compiled(np.arange(3), 2) == 3
+    with pytest.raises(IndexError) as caught:
+        compiled(np.arange(3), 3)
+    assert str(caught.value) == f"index 3 is out of bounds for axis 0 with size 3 ({path}:6)"
+
+
+DOUBLE = "def f(x, out):\n    for i in lanes(len(x)):\n        out[i] = 2 * x[i]\n    return len(x)"
+
+
+def wrong_element(x, out):
+    out[:] = 2 * x
+    out[3] += 0.01
+    return len(x)
+
+
+def wrong_for_views(x, out):
+    out[:] = 2 * x * (x.strides[0] > 0)
+    return len(x)
+
+
+def wrong_result(x, out):
+    out[:] = 2 * x
+    return 0
+
+
+@pytest.mark.parametrize(
+    ("reference", "message"),
+    [
+        (wrong_element, r"'as given': argument 'out' at \[3\] is 6.0, but should be 6.01"),
+        (wrong_for_views, r"'reversed': argument 'out' at \[1\]"),
+        (wrong_result, "the result is 5, but should be 0"),
+        (lambda x, out: x[9], "the kernel returned, but the reference raised IndexError"),
+    ],
+)
+def test_assert_matches_names_the_difference(reference, message):
+    out = np.zeros(5)
+    with pytest.raises(AssertionError, match=message):
+        assert_matches(kernel(DOUBLE), np.arange(5.0), out, reference=reference)
+    assert not out.any()
+
+
+def test_assert_matches_takes_tolerances():
+    assert_matches(kernel(DOUBLE), np.arange(5.0), np.zeros(5), reference=wrong_element, atol=0.02)

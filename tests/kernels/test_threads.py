@@ -1,0 +1,122 @@
+"""prange and lanes(parallel=True)."""
+
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from kernel_tools import assert_exact, kernel
+
+import vecir
+
+pytestmark = pytest.mark.usefixtures("eager_threads")
+TOTAL = "def f(x):\n    s = 0\n    for i in prange(len(x)):\n        s += x[i]\n    return s"
+
+
+@pytest.mark.parametrize("count", [1, 2, 3, 7])
+def test_reductions_and_accumulation(rng, count):
+    vecir.set_num_threads(count)
+    compiled = kernel("""
+        def f(x, rows, cols, grid, peak):
+            total, least, last = 0, 99, -1
+            for i in prange(len(x)):
+                grid[rows[i], cols[i]] += x[i]
+                peak[rows[i]] = max(peak[rows[i]], x[i])
+                total += x[i]
+                least, last = min(least, x[i]), x[i]
+            return total, least, last
+    """)
+    for n in (0, 1, 5, 500):
+        rows, cols = rng.integers(-3, 3, (2, n))
+        assert_exact(
+            compiled, rng.integers(-50, 50, n), rows, cols, np.ones((3, 4), int), np.full(3, -60)
+        )
+
+
+def test_float_sums_repeat_and_depend_on_the_thread_count(rng):
+    compiled, x = kernel(TOTAL), rng.random(10000, np.float32)
+    halves = np.cumsum(x[:5000])[-1] + np.cumsum(x[5000:])[-1]
+    assert {compiled(x) for _ in range(50)} == {halves}
+    vecir.set_num_threads(1)
+    assert compiled(x) == np.cumsum(x)[-1] != halves
+
+
+def test_each_iteration_may_have_arrays_of_its_own(rng):
+    compiled = kernel("""
+        def f(x, out):
+            for r in prange(len(x)):
+                counts = np.zeros(4, np.int64)
+                for c in lanes(x.shape[1]):
+                    counts[x[r, c]] += 1
+                out[r] = counts.max()
+    """)
+    assert_exact(compiled, rng.integers(0, 4, (9, 40)), np.zeros(9, int))
+
+
+@pytest.mark.parametrize("body", ["a[k[i]] = i", "a[i] = a[i - 1] + 1", "print(i)"])
+def test_what_threads_would_race_on_runs_on_one(rng, body):
+    compiled = kernel(f"def f(a, k):\n    for i in prange(len(k)):\n        {body}")
+    with pytest.warns(vecir.PerformanceWarning, match="on one thread"):
+        assert_exact(compiled, np.zeros(40, int), rng.integers(0, 5, 40))
+
+
+@pytest.mark.parametrize("index", ["i", "k[i]"])
+def test_an_error_reaches_the_caller(index):
+    compiled = kernel(
+        f"def f(x, k):\n    s = 0\n    for i in prange(len(k)):\n        s += x[{index}]\n    return s"
+    )
+    with pytest.raises(IndexError, match="index 1000 is out of bounds"):
+        compiled(np.ones(1000, int), np.arange(1001))
+    assert compiled(np.ones(1000, int), np.arange(1000)) == 1000
+
+
+def test_calls_from_several_python_threads():
+    compiled = kernel(TOTAL)
+    with ThreadPoolExecutor(4) as pool:
+        totals = list(pool.map(lambda n: compiled(np.arange(n)), range(5000, 5400)))
+    assert totals == [n * (n - 1) // 2 for n in range(5000, 5400)]
+
+
+SCRIPT = """
+import os, sys
+import numpy as np, vecir
+
+@vecir.jit
+def total(x):
+    s = 0
+    for i in vecir.prange(len(x)):
+        s += x[i]
+    return s
+
+def threads_started(n):
+    before = len(os.listdir("/proc/self/task"))
+    assert total(np.arange(n)) == n * (n - 1) // 2
+    return len(os.listdir("/proc/self/task")) - before
+
+print(vecir.get_num_threads(), threads_started(100), threads_started(10**6), flush=True)
+if os.fork() == 0:
+    print(threads_started(10**6), flush=True)
+    os._exit(0)
+print(os.wait()[1], threads_started(10**6))
+"""
+
+
+def test_the_pool_starts_for_large_loops_only_and_again_after_fork(tmp_path):
+    (tmp_path / "script.py").write_text(SCRIPT)
+    environment = {**os.environ, "VECIR_NUM_THREADS": "3"}
+    done = subprocess.run(
+        [sys.executable, tmp_path / "script.py"],
+        env=environment,
+        capture_output=True,
+        text=True,
+        timeout=60,
+    )
+    assert done.stdout.split("\n") == ["3 0 2", "2", "0 0", ""], done.stderr
+
+
+@pytest.mark.parametrize("count", [0, -1, 10**6])
+def test_a_bad_thread_count_is_refused(count):
+    with pytest.raises(ValueError, match="from 1 to"):
+        vecir.set_num_threads(count)
