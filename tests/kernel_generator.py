@@ -87,10 +87,8 @@ class Writer:
         habit = self.habits[name]
         if habit == "max":
             return f"{target} = max({target}, {name}.dtype.type({value}))"
-        return (
-            f"{target} "
-            f"{'+=' if habit == 'add' else '=' if habit == 'store' else self.pick('=', '+=', '^=')} {name}.dtype.type({value})"
-        )
+        operator = {"add": "+=", "store": "="}.get(habit) or self.pick("=", "+=", "^=")
+        return f"{target} {operator} {name}.dtype.type({value})"
 
     def fresh(self, letter):
         self.names += 1

@@ -44,7 +44,8 @@ def _as_given(arrays: list[Array]) -> list[Array]:
 def _spaced(step: int) -> _Copier:
     def copy(array: Array) -> Array:
         room = np.zeros([size * abs(step) for size in array.shape], array.dtype)
-        view = room[(..., *[slice(None, None, step)] * array.ndim)]
+        key: tuple[Any, ...] = (..., *[slice(None, None, step)] * array.ndim)
+        view: Array = room[key]
         view[...] = array
         return view
 
@@ -187,7 +188,7 @@ def assert_matches(
     )
     overlap = any(np.shares_memory(*pair) for pair in combinations(arrays, 2))
 
-    tried = set()
+    tried: set[tuple[tuple[int, ...], ...]] = set()
     for layout, copier in _LAYOUTS.items():
         runs = [_copied(args, arrays, copier) for _ in range(2)]
         strides = tuple(

@@ -188,7 +188,14 @@ def test_a_dropped_kernel_is_freed_and_its_results_live_on():
 
 def test_other_threads_run_during_a_call():
     spin = kernel(
-        "def f(state, n):\n    state[0] = 1\n    x = 0.0\n    for _ in range(n):\n        x = math.cos(x)\n    state[0] = 2 + x"
+        """
+        def f(state, n):
+            state[0] = 1
+            x = 0.0
+            for _ in range(n):
+                x = math.cos(x)
+            state[0] = 2 + x
+        """
     )
     state = np.zeros(1)
     spin(np.zeros(1), 1)

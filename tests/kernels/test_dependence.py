@@ -13,7 +13,8 @@ N = 70
 def loop(body, header="lanes(n)"):
     lines = "".join(f"\n        {line}" for line in body.split("\n"))
     return kernel(
-        f"def f(a, b, k, n):\n    s, m, c = np.int64(0), np.int64(0), 0\n    for i in {header}:{lines}\n    return s, m, c"
+        "def f(a, b, k, n):\n    s, m, c = np.int64(0), np.int64(0), 0\n    for i in "
+        f"{header}:{lines}\n    return s, m, c"
     )
 
 

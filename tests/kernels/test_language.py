@@ -87,7 +87,13 @@ def test_a_returned_view_shares_memory_and_keeps_its_owner():
 
 def test_arrays_made_in_a_loop_are_freed_as_it_goes():
     compiled = kernel(
-        "def f(x, n):\n    for i in range(n):\n        x = x.copy()\n        x[0] += 1\n    return x[0]"
+        """
+        def f(x, n):
+            for i in range(n):
+                x = x.copy()
+                x[0] += 1
+            return x[0]
+        """
     )
     x = np.zeros(2**17)
     compiled(x, 1)
@@ -134,7 +140,11 @@ def test_boundscheck_off_keeps_negative_indices_and_wraps_ints():
 
 def test_fastmath_keeps_nan():
     plain = define(
-        "def f(x, y):\n    for i in lanes(len(x)):\n        x[i] = 1 if np.isnan(x[i] * y + y) else 0"
+        """
+        def f(x, y):
+            for i in lanes(len(x)):
+                x[i] = 1 if np.isnan(x[i] * y + y) else 0
+        """
     )
     x = np.array([np.nan, 1.0] * 20)
     assert "fastmath<" in vecir.jit(plain, fastmath=True).inspect(x, 2.0).ir
@@ -150,7 +160,12 @@ def test_calls_bind_keywords_and_defaults(rng):
             return missing, row[:0]
     """)
     outer = kernel(
-        "def f(m, out):\n    for i in lanes(len(m)):\n        j, rest = g(m[i], missing=9)\n        out[i] = j + rest.sum()",
+        """
+        def f(m, out):
+            for i in lanes(len(m)):
+                j, rest = g(m[i], missing=9)
+                out[i] = j + rest.sum()
+        """,
         g=inner,
     )
     with any_speed():
@@ -159,7 +174,11 @@ def test_calls_bind_keywords_and_defaults(rng):
 
 def test_print_writes_what_python_does(capsys):
     compiled = kernel(
-        "def f(x, n):\n    print('é {n}', n, n / 3, n > 0, x[0], (x[0], n), None, x.shape)\n    print(1, 2, sep='-', end='!')"
+        """
+        def f(x, n):
+            print('é {n}', n, n / 3, n > 0, x[0], (x[0], n), None, x.shape)
+            print(1, 2, sep='-', end='!')
+        """
     )
     compiled.py_func(np.float32([0.1]), 7)
     expected = capsys.readouterr().out
@@ -185,7 +204,12 @@ def test_unsigned_and_negative_indices():
 @pytest.mark.parametrize("index", [0, -1])
 def test_an_empty_base_raises_only_for_an_active_lane(each_cpu, index):
     compiled = kernel(
-        "def f(t, k, on):\n    for i in lanes(len(k)):\n        if on[i]:\n            k[i] = t[k[i]] + t[0]"
+        """
+        def f(t, k, on):
+            for i in lanes(len(k)):
+                if on[i]:
+                    k[i] = t[k[i]] + t[0]
+        """
     )
     for on in (np.zeros(40, bool), np.arange(40) == 33):
         assert_exact(compiled, np.zeros(0, int), np.full(40, index), on)

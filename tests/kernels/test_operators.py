@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 import pytest
-from kernel_tools import DTYPES, define
+from kernel_tools import DTYPES, INT_TYPES, define
 
 import vecir
 
@@ -104,17 +104,19 @@ def check_lanes(expressions, *dtypes):
             expected = np.array([value[position] if part else value for value in values])
             slot = len(wanted)
             body.append(
-                f"        if allowed[{slot}, i]:\n            outs[{slot}][i] = ({expression}){part}"
+                f"        if allowed[{slot}, i]:\n            outs[{slot}][i] = "
+                f"({expression}){part}"
             )
             wanted.append((expression, expected))
             allowed.append(is_valid)
     if not body:
         return
     loads = "".join(f"        {name} = {name}s[i]\n" for name in names)
-    source = (
-        f"def f(allowed, outs, {', '.join(f'{name}s' for name in names)}):\n    for i in lanes(len(xs), assume_independent=True):\n{loads}"
-        + "\n".join(body)
-    )
+    source = f"""
+        def f(allowed, outs, {", ".join(f"{name}s" for name in names)}):
+            for i in lanes(len(xs), assume_independent=True):
+        {loads}
+        """ + "\n".join(body)
     outs = tuple(np.zeros(len(rows), expected.dtype) for _, expected in wanted)
     vecir.jit(define(source))(np.array(allowed), outs, *columns)
     for (expression, expected), out, is_valid in zip(wanted, outs, allowed, strict=True):
@@ -201,10 +203,8 @@ def test_operators_promote(left, right):
 def test_casts(dtype):
     """A float outside an integer type has no defined result."""
     is_float = np.dtype(dtype).kind == "f"
-    casts = [
-        f"np.{target.__name__}({'min(abs(x), 127) if x == x else 0 * x.dtype.type(1)' if is_float and np.dtype(target).kind in 'iu' else 'x'})"
-        for target in DTYPES
-    ]
+    in_range = "min(abs(x), 127) if x == x else x.dtype.type(0)" if is_float else "x"
+    casts = [f"np.{to.__name__}({in_range if to in INT_TYPES else 'x'})" for to in DTYPES]
     small = "(x if -1e9 < float(x) < 1e9 else x.dtype.type(0))"
     check_lanes(
         [

@@ -65,7 +65,13 @@ def test_what_threads_would_race_on_runs_on_one(rng, body):
 @pytest.mark.parametrize("index", ["i", "k[i]"])
 def test_an_error_reaches_the_caller(index):
     compiled = kernel(
-        f"def f(x, k):\n    s = 0\n    for i in prange(len(k)):\n        s += x[{index}]\n    return s"
+        f"""
+        def f(x, k):
+            s = 0
+            for i in prange(len(k)):
+                s += x[{index}]
+            return s
+        """
     )
     with pytest.raises(IndexError, match="index 1000 is out of bounds"):
         compiled(np.ones(1000, int), np.arange(1001))
