@@ -145,6 +145,35 @@ def test_fma_rounds_once(half):
     check([("math.fma", [half] * 3, half, [a, b, c], rounded(exact, half))])
 
 
+def test_each_op_of_a_chain_is_rounded(half, each_cpu):
+    """LLVM may merge neighbouring conversions, but must not skip a rounding."""
+    rng = np.random.default_rng(2)
+    a, b = rng.integers(0x3800, 0x4400, (2, 16)).astype(np.uint16)
+    y = decode(b, half)
+    steps = {
+        "arith.addf {x}, %y : {t}": lambda x: x + y,
+        "arith.mulf {x}, %y : {t}": lambda x: x * y,
+        "arith.divf %y, {x} : {t}": lambda x: y / x,
+        "arith.minnumf {x}, %y : {t}": lambda x: np.fmin(x, y),
+        "math.sqrt {x} : {t}": np.sqrt,
+        "math.ceil {x} : {t}": np.ceil,
+    }
+    text, expected = "", []
+    t, bits, wide = (f"vector<16x{element}>" for element in (half, "i16", "f64"))
+    for k in range(20):
+        text += f"""func.func @f{k}(%a: {bits}, %b: {bits}) -> {wide} {{
+          %0 = arith.bitcast %a : {bits} to {t}
+          %y = arith.bitcast %b : {bits} to {t}\n"""
+        x = decode(a, half)
+        for n, step in enumerate(rng.choice(list(steps), 4)):
+            text += f"%{n + 1} = {step.format(x=f'%{n}', t=t)}\n"
+            x = rounded(steps[step](x), half)
+        text += f"%r = arith.extf %4 : {t} to {wide}\n return %r : {wide} }}\n"
+        expected.append(x)
+    exe = vecir.compile(text)
+    np.testing.assert_array_equal([exe[f"f{k}"](a, b) for k in range(20)], expected)
+
+
 MOVES = """
 func.func @f(%table: memref<?xi16>, %at: vector<5xi32>, %on: vector<5xi1>) -> (vector<5xf32>, f32) {
   %c0 = arith.constant 0 : index

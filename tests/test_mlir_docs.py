@@ -1,10 +1,11 @@
-"""The examples of docs/mlir.md run as shown."""
+"""The examples of docs/mlir.md run as shown, and docs/ops.md is current."""
 
 import doctest
 import re
 import shlex
 from pathlib import Path
 
+from tools import op_reference
 from vecir._cli import main
 
 PAGE = (Path(__file__).parent.parent / "docs" / "mlir.md").read_text("utf-8")
@@ -29,3 +30,8 @@ def test_commands(tmp_path, monkeypatch, capsys):
         command, _, output = block.partition("\n")
         assert main(shlex.split(command.removeprefix("$ vecir"))) == 0
         assert capsys.readouterr() == (output, "")
+
+
+def test_the_op_reference_is_current():
+    written = op_reference.PAGE.read_text("utf-8")
+    assert written == op_reference.page(), "run `python -m tools.op_reference`"
