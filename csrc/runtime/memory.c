@@ -1,5 +1,6 @@
 /* A call lists its buffers, so that they are freed however it ends. */
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "runtime/call.h"
 
@@ -14,6 +15,18 @@ static void *refuse(Call *call, const char *error, const char *message, int64_t 
 {
     call->failure = (Failure){error, message, 1, {value}};
     return NULL;
+}
+
+/* Filling a large new buffer otherwise spends most of its time in page faults. */
+static void ask_for_huge_pages(char *start, int64_t bytes)
+{
+#ifdef MADV_HUGEPAGE
+    const int64_t huge_page = 2 << 20, gap = (int64_t)(-(uintptr_t)start % huge_page);
+    if (bytes >= 2 * huge_page)
+        madvise(start + gap, (size_t)(bytes - gap), MADV_HUGEPAGE);
+#else
+    (void)start, (void)bytes;
+#endif
 }
 
 void *runtime_allocate(Call *call, const int64_t *factors, int64_t count, int64_t alignment)
@@ -33,6 +46,7 @@ void *runtime_allocate(Call *call, const int64_t *factors, int64_t count, int64_
         return refuse(call, "MemoryError", "cannot allocate {} bytes", bytes);
 
     char *start = (char *)(allocation + 1);
+    ask_for_huge_pages(start, bytes);
     *allocation =
         (Allocation){call->allocations, start + (-(uintptr_t)start & (uintptr_t)(alignment - 1)),
                      call->allocations_made++};
