@@ -9,7 +9,7 @@ CLANG_FORMAT ?= clang-format-22
 CLANG_TIDY ?= clang-tidy-22
 C_FILES = $(shell find csrc -name '*.[ch]')
 
-.PHONY: demo test bench build lint format tidy clean
+.PHONY: demo test bench build generate lint format tidy clean
 
 demo: build
 	$(BIN)/python -m vecir demo
@@ -34,6 +34,11 @@ $(VENV)/has-vecir: | pyproject.toml
 $(VENV)/has-%: pyproject.toml | $(VENV)/has-vecir
 	$(BIN)/python -m pip install --quiet --no-build-isolation --editable '.[$*]'
 	touch $@
+
+# The files that are made from the op and pass tables.
+generate: build $(VENV)/has-lint
+	$(BIN)/python -m vecir._builder.stubs
+	$(BIN)/python -m tools.op_reference
 
 lint: $(VENV)/has-lint
 	$(BIN)/ruff check .

@@ -1,4 +1,4 @@
-"""The examples on the pages about the vector features, the builder and tensors."""
+"""The examples in the README, and on the pages that show them as plain code."""
 
 import re
 from pathlib import Path
@@ -10,11 +10,11 @@ import vecir
 DOCS = Path(__file__).parent.parent / "docs"
 
 
-@pytest.mark.parametrize("name", ["vector-features.md", "builder.md", "tensors.md"])
+@pytest.mark.parametrize("name", ["../README.md", "kernels.md", "numba.md", "vector-features.md", "builder.md", "tensors.md"])
 def test_the_examples_run(name):
     page, names = (DOCS / name).read_text(), {}
     blocks = list(re.finditer(r"^```(python|mlir)\n(.*?)^```", page, re.M | re.S))
-    assert len(blocks) == page.count("```") // 2 > 0
+    assert len(blocks) == page.count("```") // 2 - page.count("```sh") > 0
     for block in blocks:
         if block[1] == "mlir":
             vecir.parse(block[2])
