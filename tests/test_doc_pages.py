@@ -10,7 +10,10 @@ import vecir
 DOCS = Path(__file__).parent.parent / "docs"
 
 
-@pytest.mark.parametrize("name", ["../README.md", "kernels.md", "numba.md", "vector-features.md", "builder.md", "tensors.md"])
+@pytest.mark.parametrize(
+    "name",
+    ["../README.md", "kernels.md", "numba.md", "vector-features.md", "builder.md", "tensors.md"],
+)
 def test_the_examples_run(name):
     page, names = (DOCS / name).read_text(), {}
     blocks = list(re.finditer(r"^```(python|mlir)\n(.*?)^```", page, re.M | re.S))

@@ -148,6 +148,7 @@ static Builder build_sweep(Builder b, Value *array, Values *position)
 static Value *build_accumulator(Builder *b, const Array *array, Value *scratch, Value *task)
 {
     Op *choice = build_if(b, build_cmpi_with(b, CMP_EQ, task, 0), TYPES(array->base->type));
+    set_attr(choice, PRIVATE_COPY_ATTR, unit_attr(b->ctx));
     Builder first = builder_in(choice, 0), other = builder_in(choice, 1);
     build_yield(&first, VALUES(array->base));
     Value *copy = build_private_copy(&other, array->base, scratch, task);

@@ -66,6 +66,9 @@ void unmark_loops(Op *root, const char *mark)
 
 const char *array_name(Value *base)
 {
+    /* A thread's copy of an array goes by that array's name. */
+    if (defined_by(base, OP_SCF_IF) && op_attr(base->op, PRIVATE_COPY_ATTR))
+        base = yielded(base->op, 0).items[0];
     Op *owner = base->block ? base->block->region->op : NULL;
     bool is_argument = is_op(owner, OP_FUNC_FUNC) && base->block == op_block(owner, 0);
     Attr *name = is_argument ? argument_attr(owner, base->position, ARGUMENT_NAME_ATTR) : NULL;

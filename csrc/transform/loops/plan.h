@@ -15,6 +15,9 @@
 #define INDEPENDENT_ATTR "vecir.independent" /* the author's word that no elements are shared */
 #define LARGE_ATTR "vecir.large"             /* expect arrays of 2^31 elements or more */
 
+/* On an `scf.if` that gives either an array or one thread's copy of it. */
+#define PRIVATE_COPY_ATTR "vecir.private"
+
 /* base + stride * counter + offset + inner_sign * inner, modulo 2^bits. `base` and `stride` are of
  * type index and do not change in the loop; `inner` is the counter of a loop inside it, or NULL. */
 typedef struct {
