@@ -15,7 +15,7 @@ from vecir.dialects import scf, tensor, vector
 BOUNDARIES = "one-shot-bufferize{bufferize-function-boundaries}"
 WRITABLE = "{bufferization.writable = true}"
 READ_ONLY = "{bufferization.writable = false}"
-ALIASES = "!T = tensor<8xi32>\n!S = tensor<4xi32>\n"
+ALIASES = "!T = tensor<8xi32>\n!S = tensor<4xi32>\n!M = memref<4xi32, strided<[?], offset: ?>>\n"
 CONSTANTS = """
     %0 = arith.constant 0 : index
     %1 = arith.constant 1 : index
@@ -64,6 +64,10 @@ HELPERS = """
     func.func private @put(%a: !T, %i: index, %x: i32) -> !T {
         %b = tensor.insert %x into %a[%i] : !T
         return %b : !T
+    }
+    func.func private @buffer_of(%s: !S) -> !M {
+        %m = bufferization.to_buffer %s : !S to !M
+        return %m : !M
     }
     func.func private @same(%a: !T) -> !T { return %a : !T }
     func.func private @put_all(%a: !T, %n: index, %x: i32) -> !T {
@@ -289,6 +293,21 @@ CASES = {
         None,
         lambda t, u, c: (put(t, 1), t[1]),
     ),
+    **{
+        f"a slice's buffer is written after its place is overwritten, {how}": (
+            f"""%s = tensor.extract_slice %t[0] [4] [1] : !T to !S
+            %m = {take}
+            %k = tensor.extract_slice %u[0] [4] [1] : !T to !S
+            %r = tensor.insert_slice %k into %t[0] [4] [1] : !S into !T
+            memref.store %x, %m[%1] : !M""",
+            [0, 0],
+            lambda t, u, c: np.r_[u[:4], t[4:]],
+        )
+        for how, take in [
+            ("directly", "bufferization.to_buffer %s : !S to !M"),
+            ("from a call", "func.call @buffer_of(%s) : (!S) -> !M"),
+        ]
+    },
     "a buffer changes after to_tensor": (
         """%m = bufferization.to_buffer %u : !T to memref<8xi32>
         %r = bufferization.to_tensor %m : memref<8xi32> to !T

@@ -19,6 +19,7 @@ typedef struct {
     LIST(Lifetime) lifetimes;
     Uses uses; /* of tensors, in the timeline's order */
     Uses unsettled;
+    Values given_away; /* tensors whose buffers live on as memrefs */
 } Analysis;
 
 static Lifetime lifetime_of(const Timeline *timeline, Value *tensor)
@@ -86,6 +87,9 @@ static Questions conflicts_to_rule_out(const Analysis *a, const Use *claim)
             is_needed(s, claim, &q))
             PUSH(s->arena, questions, q);
     }
+    if (is_op(claim->user, OP_TENSOR_INSERT_SLICE))
+        FOR_EACH (tensor, a->given_away)
+            PUSH(s->arena, questions, (Question){tensor, target, NULL, true});
     return questions;
 }
 
@@ -97,6 +101,14 @@ static void settle(Analysis *a, Use *claim)
         give_copy(s, claim);
 }
 
+static bool any_is_memref(Types types)
+{
+    FOR_EACH (type, types)
+        if (is_memref(type))
+            return true;
+    return false;
+}
+
 /* What becomes of a memref cannot be followed, so `to_buffer` takes the buffer for good, unless
  * nothing will ever write to it. */
 static bool gives_buffer_away(const Sharing *s, const Use *use)
@@ -106,11 +118,8 @@ static bool gives_buffer_away(const Sharing *s, const Use *use)
     Value *whole = used_value(use);
     while (whole->op && whole->op->operands.count && viewing_result(whole->op->uses))
         whole = op_operand(whole->op, 0);
-    FOR_EACH (result, signature_of(s->function)->results)
-        if (is_memref(result))
-            return true;
-    return !is_read_only(s, whole) || defined_by(whole, OP_FUNC_CALL) ||
-           may_be_written(op_result(use->user));
+    return any_is_memref(signature_of(s->function)->results) || !is_read_only(s, whole) ||
+           defined_by(whole, OP_FUNC_CALL) || may_be_written(op_result(use->user));
 }
 
 static void settle_claims(Analysis *a)
@@ -123,6 +132,9 @@ static void settle_claims(Analysis *a)
             PUSH(s->arena, a->unsettled, use);
         while (a->unsettled.count)
             settle(a, a->unsettled.items[--a->unsettled.count]);
+        if (is_claim(s, use) && !is_copied(s, use) && passed_to(use).count == 0 &&
+            any_is_memref(types_of(s->z->ctx, use->user->results)))
+            PUSH(s->arena, a->given_away, used_value(use));
     }
 }
 
