@@ -112,11 +112,10 @@ def check_lanes(expressions, *dtypes):
     if not body:
         return
     loads = "".join(f"        {name} = {name}s[i]\n" for name in names)
-    source = f"""
-        def f(allowed, outs, {", ".join(f"{name}s" for name in names)}):
-            for i in lanes(len(xs), assume_independent=True):
-        {loads}
-        """ + "\n".join(body)
+    source = (
+        f"def f(allowed, outs, {', '.join(f'{name}s' for name in names)}):\n"
+        "    for i in lanes(len(xs), assume_independent=True):\n" + loads + "\n".join(body)
+    )
     outs = tuple(np.zeros(len(rows), expected.dtype) for _, expected in wanted)
     vecir.jit(define(source))(np.array(allowed), outs, *columns)
     for (expression, expected), out, is_valid in zip(wanted, outs, allowed, strict=True):
