@@ -11,24 +11,28 @@ typedef struct Printer Printer;
 typedef enum {
     /* What running the op does. One with none of these may be removed, merged or hoisted. */
     TRAIT_READS = 1 << 0,
-    TRAIT_WRITES = 1 << 1,    /* to memory, or anything else that the program's user can see */
-    TRAIT_ALLOCATES = 1 << 2, /* each run gives a result of its own */
-    TRAIT_MAY_FAIL = 1 << 3,  /* raises an error, depending on its operands alone */
-    TRAIT_PARTIAL = 1 << 4,   /* is undefined, or never ends, for some operands */
+    TRAIT_WRITES = 1 << 1,      /* to memory, or anything else that the program's user can see */
+    TRAIT_ALLOCATES = 1 << 2,   /* each run gives a result of its own */
+    TRAIT_MAY_FAIL = 1 << 3,    /* raises an error, depending on its operands alone */
+    TRAIT_PARTIAL = 1 << 4,     /* is undefined for some operands */
+    TRAIT_MAY_NOT_END = 1 << 5, /* so it stays, even if nothing uses its results */
 
-    TRAIT_TERMINATOR = 1 << 5,
-    TRAIT_CONSTANT = 1 << 6, /* its result is its `value` attribute */
-    TRAIT_COMMUTATIVE = 1 << 7,
-    TRAIT_ELEMENTWISE = 1 << 8,     /* on vectors, it does in each lane what it does on scalars */
-    TRAIT_ISOLATED = 1 << 9,        /* its regions use no value from outside */
-    TRAIT_SYMBOL = 1 << 10,         /* named by its `sym_name` attribute */
-    TRAIT_SYMBOL_TABLE = 1 << 11,   /* its one block holds symbols, and needs no terminator */
-    TRAIT_SINGLE_BLOCK = 1 << 12,   /* no region has more than one block */
-    TRAIT_GROUPS_IMPLIED = 1 << 13, /* see usual_group_sizes in text/syntax.h */
-    TRAIT_SEALED = 1 << 14, /* it changes what the ops in its region mean, so rewrites stay out */
+    TRAIT_TERMINATOR = 1 << 6,
+    TRAIT_CONSTANT = 1 << 7, /* its result is its `value` attribute */
+    TRAIT_COMMUTATIVE = 1 << 8,
+    TRAIT_ELEMENTWISE = 1 << 9,     /* on vectors, it does in each lane what it does on scalars */
+    TRAIT_ISOLATED = 1 << 10,       /* its regions use no value from outside */
+    TRAIT_SYMBOL = 1 << 11,         /* named by its `sym_name` attribute */
+    TRAIT_SYMBOL_TABLE = 1 << 12,   /* its one block holds symbols, and needs no terminator */
+    TRAIT_SINGLE_BLOCK = 1 << 13,   /* no region has more than one block */
+    TRAIT_GROUPS_IMPLIED = 1 << 14, /* see usual_group_sizes in text/syntax.h */
+    TRAIT_SEALED = 1 << 15, /* it changes what the ops in its region mean, so rewrites stay out */
 } Trait;
 
-enum { EFFECTS = TRAIT_READS | TRAIT_WRITES | TRAIT_ALLOCATES | TRAIT_MAY_FAIL | TRAIT_PARTIAL };
+enum {
+    EFFECTS = TRAIT_READS | TRAIT_WRITES | TRAIT_ALLOCATES | TRAIT_MAY_FAIL | TRAIT_PARTIAL |
+              TRAIT_MAY_NOT_END
+};
 
 /* What a fold found: an existing value, a constant, or neither. */
 typedef struct {

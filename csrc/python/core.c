@@ -3,6 +3,7 @@
 
 #include "codegen/codegen.h"
 #include "python/function.h"
+#include "runtime/interrupt.h"
 #include "runtime/threads.h"
 
 PyObject *to_str(const char *text)
@@ -121,9 +122,20 @@ static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "vecir._core",
                                  .m_doc = "The compiler. Private; see _core.pyi.", .m_size = -1,
                                  .m_methods = functions};
 
+static bool find_main_thread(void)
+{
+    PyObject *thread = call_package("threading", "main_thread", "()");
+    PyObject *ident = thread ? PyObject_GetAttrString(thread, "ident") : NULL;
+    if (ident)
+        set_main_thread((pthread_t)PyLong_AsUnsignedLong(ident));
+    Py_XDECREF(thread);
+    Py_XDECREF(ident);
+    return !PyErr_Occurred();
+}
+
 PyMODINIT_FUNC PyInit__core(void)
 {
-    if (PyArray_ImportNumPyAPI() < 0)
+    if (PyArray_ImportNumPyAPI() < 0 || !find_main_thread())
         return NULL;
     PyObject *module = PyModule_Create(&definition);
     PyTypeObject *types[] = {&ModuleType, &BuilderType,  &ValueType,

@@ -1,6 +1,7 @@
 #include "python/function.h"
 
 #include "ir/spelling.h"
+#include "runtime/interrupt.h"
 #include "transform/abi.h"
 
 /* Describing parameters. */
@@ -96,6 +97,14 @@ static bool print_in_python(const char *template, size_t length, const uint64_t 
     return none != NULL;
 }
 
+static bool handle_signals(void)
+{
+    PyGILState_STATE state = PyGILState_Ensure();
+    bool goes_on = !PyErr_Occurred() && PyErr_CheckSignals() == 0;
+    PyGILState_Release(state);
+    return goes_on;
+}
+
 static void raise_failure(const Failure *failure)
 {
     char message[2048];
@@ -135,7 +144,11 @@ static PyObject *bind_and_run(Function *function, PyObject *const *args, PyObjec
     if (copies && !refuse_overlapping_copies(function, bound))
         return NULL;
 
-    Call call = {.write = write_to_stdout, .print = print_in_python};
+    /* Copying is quicker than the `rep stos` that would clear a struct of this size. */
+    static Call blank = {
+        .write = write_to_stdout, .print = print_in_python, .handle_signals = handle_signals};
+    Call call = blank;
+    call.flag = flag_of_this_thread();
     PyThreadState *thread = PyEval_SaveThread();
     int32_t failed = function->entry(&call, frame);
     PyEval_RestoreThread(thread);

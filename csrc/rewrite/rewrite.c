@@ -19,7 +19,8 @@ void rewrite_once(Op *root, Lowering *lower, void *data)
 static bool is_dead(const Op *op)
 {
     return !has_trait(op, TRAIT_TERMINATOR | TRAIT_SYMBOL | TRAIT_SYMBOL_TABLE) &&
-           results_are_unused(op) && !(effects_of(op) & (TRAIT_WRITES | TRAIT_MAY_FAIL));
+           results_are_unused(op) &&
+           !(effects_of(op) & (TRAIT_WRITES | TRAIT_MAY_FAIL | TRAIT_MAY_NOT_END));
 }
 
 /* Backwards, so that a whole chain goes in one sweep. */

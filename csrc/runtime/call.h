@@ -2,6 +2,7 @@
  * None of them jumps: a failure is recorded here, and the code returns its status. */
 #pragma once
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -15,13 +16,16 @@ typedef struct {
     int64_t values[3];
 } Failure;
 
-/* Starts zeroed, but for the functions. */
+/* Starts zeroed, but for the flag and the functions. */
 typedef struct {
+    const atomic_bool *flag; /* see interrupt.h; first, because compiled code reads it */
+    bool is_interrupted;
     Failure failure;
     Allocation *allocations; /* the latest first */
     int64_t allocations_made;
     bool (*write)(const char *bytes, size_t length); /* UTF-8 to sys.stdout, from any thread */
     bool (*print)(const char *template, size_t length, const uint64_t *words, size_t count);
+    bool (*handle_signals)(void); /* on the main thread; false if a handler raised */
 } Call;
 
 /* `site` is the exception's name, a zero byte, and the message. */
@@ -30,7 +34,7 @@ void runtime_fail(Call *call, const char *site, int64_t count, int64_t a, int64_
 /* Writes the message, cut to `size`. */
 void describe_failure(const Failure *failure, char *text, size_t size);
 
-/* Returns 1, with a failure, if little of the thread's stack is left. */
+/* Returns 1, with a failure, if little of the thread's stack is left. Also polls. */
 int32_t runtime_check_stack(Call *call);
 
 /* A zeroed buffer of as many bytes as the product of `factors`; or NULL, with a failure. */

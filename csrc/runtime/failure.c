@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "runtime/call.h"
+#include "runtime/interrupt.h"
 
 void runtime_fail(Call *call, const char *site, int64_t count, int64_t a, int64_t b, int64_t c)
 {
@@ -49,7 +50,7 @@ int32_t runtime_check_stack(Call *call)
     if (!limit)
         limit = lowest_usable_address();
     if ((uintptr_t)__builtin_frame_address(0) > limit)
-        return 0;
+        return *call->flag && runtime_poll(call);
     call->failure =
         (Failure){.error = "RecursionError", .message = "calls nest too deeply for the stack"};
     return 1;

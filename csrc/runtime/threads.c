@@ -6,15 +6,19 @@
 #include <string.h>
 #include <time.h>
 
+#include "runtime/interrupt.h"
+#include "runtime/runner.h"
+
 /* Lives on the caller's stack, until `unfinished` is 0. */
 typedef struct {
-    const Call *parent;
+    Call parent;
     Task *task;
     const uint64_t *frame;
     int64_t words, count, next;
     atomic_llong unfinished;
     int64_t failed_task; /* the first, or `count` */
     Failure failure;
+    atomic_bool is_interrupted; /* the workers' flag */
 } Job;
 
 static struct Pool {
@@ -50,42 +54,38 @@ int64_t runtime_threads_for(int64_t work)
     return worthwhile < 1 ? 1 : worthwhile < allowed ? worthwhile : allowed;
 }
 
-static int64_t nanoseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000000000 + now.tv_nsec;
-}
-
 /* Sleeping and waking costs about as much as a small task, so a thread first waits awake. */
 static void spin_until_equal(const atomic_llong *watched, int64_t value, bool equal)
 {
     enum { PATIENCE = 100000 };
-    for (int64_t start = nanoseconds();
-         (*watched == value) != equal && nanoseconds() - start < PATIENCE;)
+    for (int64_t start = runtime_nanoseconds();
+         (*watched == value) != equal && runtime_nanoseconds() - start < PATIENCE;)
         sched_yield();
 }
 
-static bool run_task(const Job *job, int64_t number, Failure *failure)
+static bool run_task(Job *job, int64_t number, const atomic_bool *flag, Failure *failure)
 {
     uint64_t frame[job->words];
     memcpy(frame, job->frame, sizeof frame);
     frame[0] = (uint64_t)number;
-    Call call = *job->parent;
+    Call call = job->parent;
+    call.flag = flag;
     call.allocations = NULL;
-    bool succeeded = job->task(&call, frame) == 0;
+    bool succeeded = !job->is_interrupted && job->task(&call, frame) == 0;
+    if (call.is_interrupted)
+        job->is_interrupted = true;
     *failure = call.failure;
     finish_call(&call);
     return succeeded;
 }
 
 /* Holds the lock, except while a task runs. */
-static void run_next_task(Job *job)
+static void run_next_task(Job *job, const atomic_bool *flag)
 {
     Failure failure;
     int64_t number = job->next++;
     pthread_mutex_unlock(&pool.lock);
-    bool succeeded = run_task(job, number, &failure);
+    bool succeeded = run_task(job, number, flag, &failure);
     pthread_mutex_lock(&pool.lock);
     if (!succeeded && number < job->failed_task) {
         job->failed_task = number;
@@ -107,7 +107,7 @@ static void *work(void *unused)
         while (!has_task(pool.job))
             pthread_cond_wait(&pool.has_work, &pool.lock);
         while (has_task(pool.job))
-            run_next_task(pool.job);
+            run_next_task(pool.job, &pool.job->is_interrupted);
         int64_t seen = pool.jobs_posted;
         pthread_mutex_unlock(&pool.lock);
         spin_until_equal(&pool.jobs_posted, seen, false);
@@ -129,39 +129,58 @@ static void watch_for_forks(void)
     pthread_atfork(NULL, NULL, forget_workers);
 }
 
-/* Workers take no signals, which are Python's. If one cannot start, the others do its share. */
-static void add_workers(int64_t wanted)
+bool start_thread(void *(*body)(void *))
 {
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    for (pthread_t thread; pool.workers < wanted && pthread_create(&thread, NULL, work, NULL) == 0;
-         pool.workers++)
+    pthread_t thread;
+    bool started = pthread_create(&thread, NULL, body, NULL) == 0;
+    if (started)
         pthread_detach(thread);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return started;
 }
 
-static void run_job(Job *job)
+/* Holds the lock, except while it polls: a signal handler may launch tasks too. */
+static void wait_for_workers(Call *call, Job *job)
+{
+    enum { SECOND = 1000000000 };
+    while (job->unfinished) {
+        struct timespec until;
+        clock_gettime(CLOCK_REALTIME, &until);
+        until.tv_nsec += NANOSECONDS_BETWEEN_CHECKS;
+        until.tv_sec += until.tv_nsec / SECOND;
+        until.tv_nsec %= SECOND;
+        pthread_cond_timedwait(&pool.is_done, &pool.lock, &until);
+        pthread_mutex_unlock(&pool.lock);
+        if (job->unfinished && !job->is_interrupted && runtime_poll(call))
+            job->is_interrupted = true;
+        pthread_mutex_lock(&pool.lock);
+    }
+}
+
+static void run_job(Call *call, Job *job)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_for_forks);
     pthread_mutex_lock(&pool.lock);
     if (!pool.job) {
         int64_t helpers = (job->count < MAX_THREADS ? job->count : MAX_THREADS) - 1;
-        if (pool.workers < helpers)
-            add_workers(helpers);
+        /* If one cannot start, the others do its share. */
+        while (pool.workers < helpers && start_thread(work))
+            pool.workers++;
         pool.job = job;
         pool.jobs_posted++;
         pthread_cond_broadcast(&pool.has_work);
     }
     while (has_task(job))
-        run_next_task(job);
+        run_next_task(job, call->flag);
     pthread_mutex_unlock(&pool.lock);
 
     spin_until_equal(&job->unfinished, 0, true);
     pthread_mutex_lock(&pool.lock);
-    while (job->unfinished)
-        pthread_cond_wait(&pool.is_done, &pool.lock);
+    wait_for_workers(call, job);
     if (pool.job == job)
         pool.job = NULL;
     pthread_mutex_unlock(&pool.lock);
@@ -170,16 +189,18 @@ static void run_job(Job *job)
 int32_t runtime_launch(Call *call, Task *task, const uint64_t *frame, int64_t words)
 {
     int64_t count = (int64_t)frame[0];
-    Job job = {.parent = call,
+    Job job = {.parent = *call,
                .task = task,
                .frame = frame,
                .words = words,
                .count = count,
                .unfinished = count,
                .failed_task = count};
-    if (count <= 1)
-        return count == 1 && !run_task(&job, 0, &call->failure);
-    run_job(&job);
+    if (count > 1)
+        run_job(call, &job);
+    else if (count == 1 && !run_task(&job, 0, call->flag, &job.failure))
+        job.failed_task = 0;
     call->failure = job.failure;
-    return job.failed_task < count;
+    call->is_interrupted = job.is_interrupted;
+    return job.is_interrupted || job.failed_task < count;
 }

@@ -7,6 +7,9 @@ enum { MAX_THREADS = 1024 };
 
 typedef int32_t Task(Call *call, uint64_t *frame);
 
+/* The thread is detached and takes no signals, which are Python's. */
+bool start_thread(void *(*body)(void *));
+
 void set_thread_count(int count);
 int get_thread_count(void);
 

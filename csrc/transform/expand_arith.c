@@ -74,6 +74,7 @@ static Value *build_power(Builder *b, Value *one, Value *base, Value *exponent)
         return state.items[0];
 
     Op *loop = build_while(b, state, types_of(b->ctx, state));
+    set_attr(loop, BRIEF_ATTR, unit_attr(b->ctx));
     Builder test = builder_in(loop, 0), body = builder_in(loop, 1);
     Value *unfinished = build_cmpi_with(&test, CMP_NE, LAST(test.block->args), 0);
     build_condition(&test, build_any(&test, unfinished), test.block->args);

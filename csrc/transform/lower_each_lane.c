@@ -89,6 +89,7 @@ static Op *build_loop_over_set_bits(Builder *b, Value *mask, Value **lane)
     Type *index = index_type(b->ctx);
     Value *all_bits = build_int_cast(b, build_mask_bits(b, mask), index, true);
     Op *loop = build_while(b, VALUES(all_bits), TYPES(index));
+    set_attr(loop, BRIEF_ATTR, unit_attr(b->ctx));
     Builder test = builder_in(loop, 0), body = builder_in(loop, 1);
     build_condition(&test, build_cmpi_with(&test, CMP_NE, test.block->args.items[0], 0),
                     test.block->args);

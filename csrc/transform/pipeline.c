@@ -13,7 +13,8 @@ const char *const checking_pipeline = "insert-checks";
 const char *const vectorizing_pipeline =
     "bufferize-for-python," CLEAN_UP ",parallelize,vectorize," CLEAN_UP;
 const char *const lowering_pipeline =
-    "lower-vector-ops,expand-math,lower-vector-memory,lower-vecir," CLEAN_UP ",convert-to-llvm";
+    "lower-vector-ops,expand-math,lower-vector-memory,lower-vecir," CLEAN_UP
+    ",insert-polls,convert-to-llvm";
 
 const Pass all_passes[] = {
 #define PASS(function, name, summary, options) {name, function, summary, options},

@@ -180,6 +180,23 @@ void emit_return_if(Converter *c, Value *failed)
     end_failure(c, begin_failure(c, failed, RARELY_TRUE));
 }
 
+/* The flag's address is read in the entry block, where LLVM merges the reads of all polls. */
+static void convert_poll(Converter *c)
+{
+    Builder here = c->b;
+    c->b = builder_at_start(op_block(c->function, 0), here.loc);
+    Value *address = emit_load(c, c->call, c->call->type);
+    c->b = here;
+    Value *flag = emit_load(c, address, int_type(here.ctx, 8));
+    set_attr(flag->op, "volatile_", unit_attr(here.ctx));
+
+    Block *rest = begin_failure(c, emit_compare(c, CMP_NE, flag, 0), RARELY_TRUE);
+    Value *status = call_runtime(c, "poll", VALUES(c->call), int_type(here.ctx, 32));
+    emit_return_if(c, emit_compare(c, CMP_NE, status, 0));
+    emit_jump(c, (Edge){.block = rest});
+    enter(c, rest, NO_VALUES);
+}
+
 /* The runtime gets one string: the exception's name, a zero byte, and the message. */
 static void emit_check(Converter *c, Op *op, const char *error, const char *message)
 {
@@ -238,6 +255,9 @@ bool convert_control(Converter *c, Op *op)
     case OP_CF_COND_BR:
     case OP_LLVM_COND_BR:
         convert_branch(c, op, OP_LLVM_COND_BR);
+        return true;
+    case OP_VECIR_POLL:
+        convert_poll(c);
         return true;
     case OP_CF_ASSERT:
         emit_check(c, op, "AssertionError", op_text(op, "msg"));

@@ -1,0 +1,158 @@
+/* Puts a `vecir.poll` wherever a program could run for long, and keeps it out of hot loops. Calls
+ * poll by themselves, which covers recursion. */
+#include "dialect/arith/arith.h"
+#include "dialect/memref/memref.h"
+#include "dialect/scf/scf.h"
+#include "ir/dominance.h"
+#include "transform/loops/plan.h"
+#include "transform/passes.h"
+
+/* In iterations. A nest of loops that runs fewer than MANY is as good as straight code. */
+enum { MANY = 1 << 10, STRIP = 1 << 14 };
+
+static int64_t most_trips(const Op *loop)
+{
+    int64_t lower, upper, step, distance;
+    if (op_attr(loop, BRIEF_ATTR))
+        return 1;
+    if (!is_op(loop, OP_SCF_FOR) || !get_constant_int(for_lower(loop), &lower) ||
+        !get_constant_int(for_upper(loop), &upper) || !get_constant_int(for_step(loop), &step) ||
+        __builtin_sub_overflow(upper, lower, &distance) || distance < 0 || step <= 0)
+        return MANY;
+    return min_int(distance / step, MANY) + 1;
+}
+
+/* These take a time that depends on the size of an array, or on other code. */
+static bool is_bulk_work(const Op *op)
+{
+    return is_op(op, OP_MEMREF_ALLOC) || is_op(op, OP_MEMREF_COPY) || is_op(op, OP_VECIR_LAUNCH) ||
+           is_op(op, OP_FUNC_CALL) || is_op(op, OP_VECIR_PRINT) || is_op(op, OP_VECTOR_PRINT);
+}
+
+static int64_t iterations_of(const Op *op);
+
+static int64_t iterations_inside(const Op *op)
+{
+    int64_t most = 1;
+    FOR_EACH (region, op->regions)
+        FOR_EACH (block, region->blocks)
+            FOR_EACH_OP (inner, block)
+                most = max_int(most, iterations_of(inner));
+    return most;
+}
+
+/* Of the deepest nest in `op`, up to MANY. */
+static int64_t iterations_of(const Op *op)
+{
+    int64_t trips = is_loop(op) ? most_trips(op) : 1;
+    return is_bulk_work(op) || trips >= MANY ? MANY : min_int(trips * iterations_inside(op), MANY);
+}
+
+/* Whether each iteration indexes an array with `position`, give or take a fixed distance. */
+static bool walks_an_array(const Op *loop, Value *position)
+{
+    FOR_EACH_USE (use, position) {
+        Op *user = use->user;
+        if (parent_op(user) != loop)
+            continue;
+        bool is_moved = is_op(user, OP_ARITH_ADDI) &&
+                        !is_defined_inside(op_operand(user, 1 - use_position(use)), loop);
+        if (is_moved && walks_an_array(loop, op_result(user)))
+            return true;
+        if (is_op(user, OP_MEMREF_LOAD) || is_op(user, OP_MEMREF_STORE) ||
+            is_op(user, OP_VECTOR_LOAD) || is_op(user, OP_VECTOR_STORE)) {
+            Values indices = access_indices(user);
+            FOR_EACH (index, indices)
+                if (index == position)
+                    return true;
+        }
+    }
+    return false;
+}
+
+static bool is_in_loop(const Op *op)
+{
+    Op *parent = parent_op(op);
+    return parent && (is_loop(parent) || is_in_loop(parent));
+}
+
+static void build_poll(Builder b)
+{
+    build_op(&b, (OpSpec){.code = OP_VECIR_POLL});
+}
+
+/* A constant bound near the end of the counter's type must stay in sight of `convert-to-llvm`. */
+static bool can_run_in_strips(const Op *loop, int64_t *step)
+{
+    int64_t upper = 0;
+    get_constant_int(for_upper(loop), &upper);
+    return for_counter(loop)->type->kind == TYPE_INDEX && !op_attr(loop, "unsignedCmp") &&
+           get_constant_int(for_step(loop), step) && *step > 0 && *step <= INT32_MAX &&
+           upper <= INT64_MAX - *step;
+}
+
+/* for i in lower..upper -> do { for i in start..stop } while (stop < upper && poll) */
+static void run_in_strips(Op *loop, int64_t step)
+{
+    Builder b = builder_before(loop);
+    Value *upper = build_binary(&b, OP_ARITH_MAXSI, for_upper(loop), for_lower(loop));
+    Values state = VALUES(for_lower(loop)), inits = for_inits(loop);
+    PUSH_ALL(b.arena, state, inits);
+    Op *strips = build_while(&b, state, types_of(b.ctx, state));
+    for (int i = 0; i < loop->results.count; i++)
+        replace_uses(loop->results.items[i], strips->results.items[i + 1]);
+
+    Builder strip = builder_in(strips, 0), between = builder_in(strips, 1);
+    Value *start = strip.block->args.items[0];
+    Value *length =
+        build_with_int(&strip, OP_ARITH_MINUI, build_sub(&strip, upper, start), step * STRIP);
+    Value *stop = build_add(&strip, start, length);
+    move_op(loop, strip.block, NULL);
+    set_iterations(loop, start, stop, SLICE(strip.block->args, 1, state.count));
+    Values next = VALUES(stop);
+    PUSH_ALL(b.arena, next, loop->results);
+    build_condition(&strip, build_cmpi(&strip, CMP_NE, stop, upper), next);
+    build_poll(between);
+    build_yield(&between, between.block->args);
+}
+
+/* An inner loop is often short. Strips would not pay there, and one over an array is left to the
+ * poll of the loop around it. */
+static void poll_in_loop(Op *loop)
+{
+    int64_t step;
+    bool is_innermost_for = is_op(loop, OP_SCF_FOR) && iterations_inside(loop) < MANY;
+    if (is_innermost_for && is_in_loop(loop) && walks_an_array(loop, for_counter(loop)))
+        return;
+    if (is_innermost_for && !is_in_loop(loop) && can_run_in_strips(loop, &step))
+        run_in_strips(loop, step);
+    else
+        build_poll(builder_before(op_block(loop, loop->regions.count - 1)->last));
+}
+
+/* Every cycle has a branch to a block that is no later in reverse postorder. */
+static void poll_in_cycles(Op *function)
+{
+    Blocks order = order_blocks(function->regions.items[0]);
+    Map seen = {0};
+    FOR_EACH (block, order) {
+        map_put(function->ctx->arena, &seen, block, block);
+        bool goes_back = false;
+        FOR_EACH (successor, block->last->successors)
+            goes_back |= map_get(&seen, successor) != NULL;
+        if (goes_back)
+            build_poll(builder_before(block->last));
+    }
+}
+
+void insert_polls(Op *module, const PassInput *input)
+{
+    (void)input;
+    Ops ops = nested_ops(module);
+    FOR_EACH (op, ops) {
+        if (is_op(op, OP_FUNC_FUNC) && op_block(op, 0))
+            poll_in_cycles(op);
+        else if ((is_op(op, OP_SCF_FOR) || is_op(op, OP_SCF_WHILE)) && iterations_of(op) >= MANY)
+            poll_in_loop(op);
+    }
+}
