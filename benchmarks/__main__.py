@@ -19,8 +19,10 @@ import numpy as np
 import vecir
 from vecir import _options
 
+from .fields import FIELDS
 from .workloads import WORKLOADS
 
+CASES = {**WORKLOADS, **FIELDS}
 Times = dict[str, float]
 COLUMNS = ("NumPy", "Numba", "Numba, checked", "vecir, unchecked")
 
@@ -46,7 +48,7 @@ def fastest(contenders: dict[str, Callable[[], Any]], seconds: float) -> Times:
 
 
 def measure(name: str, gather: str, seconds: float) -> Times:
-    kernel, args, reference = WORKLOADS[name](np.random.default_rng(0))
+    kernel, args, reference = CASES[name](np.random.default_rng(0))
     compiled = {
         "vecir": vecir.jit(kernel, gather=gather),
         "vecir, unchecked": vecir.jit(kernel, gather=gather, boundscheck=False),
@@ -97,18 +99,18 @@ def table(results: dict[str, Times]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("names", nargs="*", metavar="NAME", help=f"out of {', '.join(WORKLOADS)}")
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"out of {', '.join(CASES)}")
     parser.add_argument("--seconds", type=float, default=2, help="how long to time each workload")
     parser.add_argument("--gather", default="auto", choices=_options.GATHER_CHOICES)
     parser.add_argument("--cpu", help="run vecir's code for an older CPU, such as x86-64-v3")
     parser.add_argument("--json", type=Path, help="also write the times, in seconds, to this file")
     options = parser.parse_args()
-    for unknown in set(options.names) - set(WORKLOADS):
+    for unknown in set(options.names) - set(CASES):
         parser.error(f"there is no workload '{unknown}'")
     _options.running_cpu = options.cpu
 
     results = {}
-    names = options.names or list(WORKLOADS)
+    names = options.names or list(CASES)
     for done, name in enumerate(names):
         print(f"[{done + 1}/{len(names)}] {name}", file=sys.stderr)
         results[name] = measure(name, options.gather, options.seconds)
