@@ -10,7 +10,7 @@ typedef enum { ISA_SSE2, ISA_AVX, ISA_AVX2, ISA_AVX512, ISA_NEON } Isa;
 static const Target targets[] = {
     [ISA_SSE2] = {.vector_bits = 128},
     [ISA_AVX] = {.vector_bits = 256, .masked_bits = 32},
-    [ISA_AVX2] = {.vector_bits = 256, .has_fma = true, .masked_bits = 32},
+    [ISA_AVX2] = {.vector_bits = 256, .permutes_words = true, .has_fma = true, .masked_bits = 32},
     [ISA_AVX512] = {.vector_bits = 512,
                     .has_fma = true,
                     .masked_bits = 8,

@@ -1,5 +1,6 @@
 /* Merges an op into an equal one that dominates it. Checks merge too, since the first would have
  * failed already, and so do loads with no write between them. */
+#include "dialect/scf/scf.h"
 #include "ir/dominance.h"
 #include "rewrite/rewrite.h"
 #include "transform/passes.h"
@@ -53,6 +54,55 @@ static void merge_op(Merger *m, Op *op)
         *entry = arena_copy(m->arena, &(Known){op, epoch}, sizeof(Known));
 }
 
+/* The test of a `while` does not dominate its body in the IR, but it has always just run. So what
+ * the body computes again can be handed over by the test instead. */
+static void pass_to_body(Op *loop, Value *value, Value *again)
+{
+    Op *condition = op_block(loop, 0)->last;
+    Builder b = builder_before(condition);
+    Values args = op_group(condition, 1);
+    PUSH(b.arena, args, value);
+    build_condition(&b, op_operand(condition, 0), args);
+    erase_op(condition);
+    Value result = {.type = value->type, .op = loop, .position = loop->results.count};
+    PUSH(b.arena, loop->results, arena_copy(b.arena, &result, sizeof result));
+    replace_uses(again, add_block_arg(op_block(loop, 1), value->type));
+}
+
+static Op *twin_in_test(Merger *m, Op *loop, Op *op, const Map *twins)
+{
+    Op probe = *op;
+    probe.operands = all_mapped(m->arena, twins, op->operands);
+    const Known *known = table_find(&m->known, hash_op(&probe), is_equal_op, &probe);
+    return known && known->op->block == op_block(loop, 0) && known->op->results.count == 1
+               ? known->op
+               : NULL;
+}
+
+static void reuse_loads_of_test(Merger *m, Op *loop)
+{
+    Map twins = {0};
+    Ops repeated = {0};
+    FOR_EACH_OP (op, op_block(loop, 0))
+        if (effects_of(op) & TRAIT_WRITES)
+            return;
+    map_values(m->arena, &twins, op_block(loop, 1)->args, op_group(op_block(loop, 0)->last, 1));
+    for (Op *op = op_block(loop, 1)->first; op && !(effects_of(op) & TRAIT_WRITES); op = op->next) {
+        Op *twin = op->regions.count ? NULL : twin_in_test(m, loop, op, &twins);
+        if (!twin)
+            continue;
+        map_values(m->arena, &twins, op->results, twin->results);
+        PUSH(m->arena, repeated, op);
+    }
+    while (repeated.count) {
+        Op *op = repeated.items[--repeated.count];
+        if (has_trait(op, TRAIT_READS) && op_result(op)->uses)
+            pass_to_body(loop, mapped(&twins, op_result(op)), op_result(op));
+        if (!op_result(op)->uses)
+            erase_op(op);
+    }
+}
+
 static void merge_inside(Merger *m, Op *root)
 {
     /* A region may run again after its own writes, and so may a block. */
@@ -74,6 +124,8 @@ static void merge_inside(Merger *m, Op *root)
             }
         }
     }
+    if (is_op(root, OP_SCF_WHILE))
+        reuse_loads_of_test(m, root);
 }
 
 void eliminate_common_subexpressions(Op *module, const PassInput *input)

@@ -167,6 +167,8 @@ static void lower_access(Builder *b, Op *op, void *data)
     if (packed && is_native(access, target->compress_bits) &&
         has_unit_inner_stride(access.base->type))
         return;
+    if (packed && lower_overwriting_compress(b, op, target))
+        return;
     replace_op_with(op, packed ? pack_by_scalars(b, access)
                         : access.index_vectors.count
                             ? lower_indexed(b, access, op_attr(op, SMALL_BASE_ATTR), target)

@@ -12,3 +12,6 @@ bool is_native(Access access, int narrowest_bits);
 Value *access_each_lane(Builder *b, Access access, Value *mask);
 
 void pair_gathers(Op *module, const Target *target);
+
+/* Replaces `op` and returns true, if it is a compress that has MAY_OVERWRITE_ATTR. */
+bool lower_overwriting_compress(Builder *b, Op *op, const Target *target);

@@ -5,8 +5,9 @@
 
 typedef struct {
     int vector_bits;
-    bool has_fma;      /* without it, `math.fma` is a call to libm for each lane */
-    bool converts_f16; /* to and from f32, in one instruction */
+    bool has_fma;        /* without it, `math.fma` is a call to libm for each lane */
+    bool converts_f16;   /* to and from f32, in one instruction */
+    bool permutes_words; /* eight 32-bit lanes by run-time positions, in one instruction */
 
     /* The narrowest element, in bits, for which each kind of access has an instruction worth
      * using; 0 for none. LLVM would turn any other into a branch for each lane. */

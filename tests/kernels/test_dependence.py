@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from kernel_tools import any_speed, assert_exact, define, kernel
+from kernel_tools import any_speed, assert_exact, define, fenced, kernel
 
 import vecir
 from vecir.testing import assert_matches
@@ -200,3 +200,24 @@ def test_assume_independent_is_believed_and_stays_safe(rng):
 def test_plain_python_gets_ranges():
     assert vecir.lanes(2, 9, 3, width=4, parallel=True) == range(2, 9, 3)
     assert define("def f():\n    return prange(5, assume_independent=True)")() == range(5)
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.float32, np.int64])
+def test_a_long_compress_fills_exactly_its_part(rng, each_cpu, dtype):
+    compiled = loop("if b[i] > 2:\n    a[c] = b[i]\n    c += 1")
+    b = rng.integers(0, 9, 3001).astype(dtype)
+    kept = b[b > 2]
+    room = np.full(len(b), 77, dtype)
+    assert compiled(room[: len(kept)], b, b, len(b))[2] == len(kept)
+    assert room.tolist() == [*kept, *[77] * (len(b) - len(kept))]
+    with pytest.raises(IndexError, match="index 700 is out of bounds for axis 0 with size 700"):
+        compiled(fenced(room[:700]), b, b, len(b))
+
+
+@pytest.mark.parametrize(("step", "gathers"), [("j += b[j]", 2), ("a[i] = 1\n    j += b[j]", 4)])
+def test_a_while_reuses_the_load_of_its_test_unless_it_stores_first(rng, step, gathers):
+    compiled = loop(f"j = i\nwhile b[j] > 0:\n    {step}\na[i] = j")
+    a, _, k, n = arguments(rng)
+    b = np.concatenate([rng.integers(0, 3, 2 * N), [0, 0]])
+    assert compiled.inspect(a, b, k, n).ir.count("vector.gather") == gathers
+    assert_exact(compiled, a, b, k, n)

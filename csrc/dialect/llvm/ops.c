@@ -309,6 +309,13 @@ static void verify_gep(Op *op)
     verify_types(op, "results", op->results, TYPES(expected));
 }
 
+static void verify_prefetch(Op *op)
+{
+    if ((uint64_t)op_int(op, "rw") > 1 || (uint64_t)op_int(op, "hint") > 3 ||
+        op_int(op, "cache") != 1)
+        op_error(op, "needs an rw of 0 or 1, a hint from 0 to 3, and the data cache, which is 1");
+}
+
 static void verify_masked_access(Op *op)
 {
     Type *address = op_named(op, "address")->type;

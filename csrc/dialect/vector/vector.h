@@ -193,6 +193,9 @@ Op *build_access(Builder *b, Access access);
 /* Replaces an access op with `build_access`, and keeps its attributes if the kind stays. */
 void replace_access(Builder *b, Op *op, Access access);
 
+/* On a compressstore: a whole vector's worth of elements from its index on may be overwritten. */
+#define MAY_OVERWRITE_ATTR "vecir.may_overwrite"
+
 /* On a gather or scatter: the base spans fewer than 2^31 elements, so offsets fit 32 bits. */
 #define SMALL_BASE_ATTR "vecir.small"
 

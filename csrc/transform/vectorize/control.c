@@ -188,7 +188,9 @@ static void widen_divergent_while(Widener *w, Op *op)
     Value *mask = state.items[0];
     define_widened(w, before->args, SLICE(state, kept.count, state.count));
     Values passed = widen_region(w, &test, mask, before, op->results);
-    passed = select_each(&test, mask, passed, SLICE(state, 1, kept.count));
+    for (int i = 0; i < passed.count; i++)
+        if (op->results.items[i]->uses)
+            passed.items[i] = build_select(&test, mask, passed.items[i], state.items[1 + i]);
     mask = build_and(&test, mask, scalar_of(w, op_operand(before->last, 0)));
     build_condition(&test, build_any(&test, mask), joined(arena, VALUES(mask), passed));
 

@@ -87,29 +87,6 @@ static Values first_lanes(Widener *w, Values indices)
     return firsts;
 }
 
-/* Checks the last element that the chunk fills; the entry tests have seen to the first. */
-static void widen_compress(Widener *w, Op *op, Access access, int counter, bool after)
-{
-    Builder *b = &w->b;
-    Op *check = LAST(access.indices)->op;
-    Value *start = map_get(&w->counts, for_carried(w->plan->loop).items[counter]);
-    start = build_int_cast(b, build_with_int(b, OP_ARITH_ADDI, start, after), index_type(b->ctx),
-                           false);
-    Value *mask = active_lanes(w), *count = build_mask_count(b, mask);
-    OpSpec last = spec_of(check);
-    last.operands =
-        VALUES(build_with_int(b, OP_ARITH_ADDI, build_add(b, start, count), -1),
-               scalar_of(w, op_named(check, "size")), build_cmpi_with(b, CMP_NE, count, 0));
-    set_attr(build_op(b, last), "wrap", NULL);
-
-    Values operands = VALUES(access.base);
-    PUSH_ALL(b->arena, operands,
-             first_lanes(w, SLICE(access.indices, 0, access.indices.count - 1)));
-    PUSH_ALL(b->arena, operands, VALUES(start, mask, access.data));
-    build_op(b, (OpSpec){.code = OP_VECTOR_COMPRESSSTORE, .operands = operands});
-    report(w, op, "%s: compress, since its index is a counter", array_name(access.base));
-}
-
 static Op *widen_contiguous(Widener *w, Op *op, Access access)
 {
     /* In a full chunk of the window, what the off lanes would read is known to be there. */
@@ -167,7 +144,7 @@ void widen_access(Widener *w, Op *op)
     access.mask = w->mask;
     int counter = compress_counter(w->shape, op, &after);
     if (counter >= 0)
-        widen_compress(w, op, access, counter, after);
+        widen_compress(w, op, counter, after);
     else
         define_widened(
             w, op->results,

@@ -102,6 +102,7 @@ static void build_chunks(Shape *shape)
         PUSH(b.arena, carried,
              start_carry(shape, &b, shape->plan->carries.items[i], for_inits(loop).items[i]));
 
+    open_stages(shape, &b);
     Value *width = build_index(&b, shape->width);
     shape->plan->entry = builder_before(width->op);
     Value *left_over =
@@ -119,6 +120,7 @@ static void build_chunks(Shape *shape)
 
     for (int i = 0; i < loop->results.count; i++)
         PUSH(b.arena, results, finish_carry(shape, &b, i, tail->results.items[i]));
+    close_stages(shape, &b, results);
     replace_op(loop, results);
 }
 

@@ -8,6 +8,16 @@
 #include "transform/loops/plan.h"
 #include "transform/target.h"
 
+/* Where the lanes of a compress gather before they are copied to their array. */
+typedef struct {
+    Op *store;
+    int counter; /* as from `compress_counter` */
+    bool after;
+    Type *vector;
+    Value *buffer;
+    Value *start; /* holds the position in the array of the buffer's first element */
+} Stage;
+
 /* What holds for all chunks of one loop. */
 typedef struct {
     Plan *plan;
@@ -17,6 +27,7 @@ typedef struct {
     Map varying;
     Map serial;   /* each op that runs lane by lane, to the Ops of its group */
     Values slots; /* for each carry: the stack buffer of a counter, else NULL */
+    LIST(Stage) stages;
 } Shape;
 
 /* One copy of the body: for the full chunks, or for the tail. */
@@ -53,6 +64,7 @@ int compress_counter(Shape *shape, const Op *store, bool *after);
 
 /* width.c */
 
+bool is_nested_loop(const Op *loop);
 int choose_width(Shape *shape);
 
 /* widen.c */
@@ -83,6 +95,13 @@ void widen_access(Widener *w, Op *op);
 
 /* In lane 0, for an index that is uniform or linear. */
 Value *first_lane_of(Widener *w, Value *index);
+
+/* compress.c */
+
+/* Before the chunks, and after them, when the carried values have become `results`. */
+void open_stages(Shape *shape, Builder *b);
+void close_stages(Shape *shape, Builder *b, Values results);
+void widen_compress(Widener *w, Op *store, int counter, bool after);
 
 /* serial.c */
 

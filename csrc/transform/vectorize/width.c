@@ -5,7 +5,7 @@
 
 enum { MOST_REQUESTED = 256, MOST_CHOSEN = 64, DEPENDENT_LOADS = 32 };
 
-static bool is_nested(const Op *loop)
+bool is_nested_loop(const Op *loop)
 {
     for (loop = parent_op(loop); loop; loop = parent_op(loop))
         if (is_loop(loop))
@@ -35,7 +35,8 @@ int choose_width(Shape *shape)
         if (!data || !is_varying(shape, data) || (!is_access(op) && !is_float(data->type)))
             continue;
         widest = max_int(widest, byte_size(data->type));
-        if (is_access(op) && !is_contiguous(shape, op)) {
+        bool after;
+        if (is_access(op) && !is_contiguous(shape, op) && compress_counter(shape, op, &after) < 0) {
             is_irregular = true;
             updates |= map_get(&shape->serial, op) != NULL;
             chases |= is_op(op, OP_MEMREF_LOAD) && is_in_inner_loop(shape->plan, op);
@@ -47,7 +48,7 @@ int choose_width(Shape *shape)
         return DEPENDENT_LOADS;
     /* A loop inside another is often short, and a second register would stay empty. */
     int bytes = shape->target->vector_bits / 8;
-    if (!is_nested(loop) && (bytes < 64 || widest == 8))
+    if (!is_nested_loop(loop) && (bytes < 64 || widest == 8))
         bytes *= 2;
     /* Moving lanes to and from scalars is slower in 512-bit registers than in 256-bit ones. */
     if (shape->target->vector_bits == 512 &&

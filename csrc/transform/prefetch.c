@@ -1,0 +1,156 @@
+/* A loop that walks an array of indices can see what it will need some iterations later. Where the
+ * indexed array is too large for the caches, it asks for that early. */
+#include "dialect/arith/arith.h"
+#include "dialect/memref/memref.h"
+#include "dialect/scf/scf.h"
+#include "dialect/vector/vector.h"
+#include "transform/analysis.h"
+#include "transform/passes.h"
+
+enum {
+    LARGE_BYTES = 16 << 20,
+    ELEMENTS_AHEAD = 32,
+    ROWS_AHEAD = 8,
+    LINE_BYTES = 64,
+    MOST_ROW_BYTES = 512
+};
+
+static bool is_widening(const Op *op)
+{
+    return is_op(op, OP_ARITH_INDEX_CAST) || is_op(op, OP_ARITH_EXTSI) || is_op(op, OP_ARITH_EXTUI);
+}
+
+/* Whether `load` reads the next indices of an array without gaps in each iteration of its loop. */
+static bool walks_indices(Op *load)
+{
+    Op *loop = parent_op(load);
+    if ((!is_op(load, OP_MEMREF_LOAD) && !is_op(load, OP_VECTOR_LOAD)) || !is_op(loop, OP_SCF_FOR))
+        return false;
+    Type *array = access_base(load)->type;
+    Values indices = access_indices(load);
+    if (array->layout || array->element->kind != TYPE_INT || array->element->sign != SIGNLESS ||
+        indices.count == 0 || rank_of(op_result(load)->type) > 1 || op_result(load)->type->scalable)
+        return false;
+    Value *position = LAST(indices);
+    while (is_op(position->op, OP_VECIR_INDEX) || is_widening(position->op))
+        position = op_operand(position->op, 0);
+    return position == for_counter(loop);
+}
+
+/* Whether this use of a checked index picks an element for each lane, or the row of an inner loop.
+ */
+static bool picks_far_data(const Use *use, const Op *loop)
+{
+    Op *op = use->user;
+    if (!is_access(op) || !is_memref(access_base(op)->type) ||
+        is_defined_inside(access_base(op), loop))
+        return false;
+    Access access = access_of(op);
+    Value *index = op_operand(op, use_position(use));
+    if (access.index_vectors.count)
+        return access.indices.count == 1 && access.index_vectors.items[0] == index;
+    return access.indices.count == 2 && access.indices.items[0] == index &&
+           has_unit_inner_stride(access.base->type) && parent_op(op) != loop;
+}
+
+/* The array that `value` indexes in that way, or NULL. */
+static Value *indexed_array(Value *value, const Op *loop)
+{
+    FOR_EACH_USE (use, value) {
+        bool passes_on =
+            (is_op(use->user, OP_VECIR_INDEX) || is_widening(use->user)) && use_position(use) == 0;
+        Value *array = passes_on                   ? indexed_array(op_result(use->user), loop)
+                       : picks_far_data(use, loop) ? access_base(use->user)
+                                                   : NULL;
+        if (array)
+            return array;
+    }
+    return NULL;
+}
+
+static Value *build_product(Builder *b, Values factors, int64_t scale)
+{
+    Value *product = build_index(b, scale);
+    FOR_EACH (factor, factors)
+        product = build_mul(b, product, factor);
+    return product;
+}
+
+static Builder build_counted_loop(Builder *b, Value *limit, int64_t step, Value **counter)
+{
+    Op *loop = build_for(b, build_index(b, 0), limit, build_index(b, step), NO_VALUES);
+    Builder body = builder_in(loop, 0);
+    build_yield(&body, NO_VALUES);
+    *counter = for_counter(loop);
+    return builder_before(body.block->last);
+}
+
+/* The index is not checked, which a prefetch does not mind. */
+static void prefetch_row(Builder b, Value *array, Value *index)
+{
+    Context *ctx = b.ctx;
+    Layout layout = build_layout(&b, array);
+    int64_t bytes = byte_size(array->type->element);
+    Value *start = build_value(&b, (OpSpec){.code = OP_MEMREF_EXTRACT_ALIGNED_POINTER_AS_INDEX,
+                                            .operands = VALUES(array),
+                                            .attrs = NAMED({COMPARED_ONLY_ATTR, unit_attr(ctx)})});
+    Value *element = build_add(&b, layout.offset, build_mul(&b, index, layout.strides.items[0]));
+    Value *address = build_add(&b, start, build_with_int(&b, OP_ARITH_MULI, element, bytes));
+    if (layout.sizes.count == 2) {
+        Value *row = build_with_int(&b, OP_ARITH_MINSI,
+                                    build_with_int(&b, OP_ARITH_MULI, LAST(layout.sizes), bytes),
+                                    MOST_ROW_BYTES),
+              *line;
+        /* A row may start anywhere in a cache line. */
+        b = build_counted_loop(
+            &b, build_add(&b, row, build_with_int(&b, OP_ARITH_ANDI, address, LINE_BYTES - 1)),
+            LINE_BYTES, &line);
+        address = build_add(&b, address, line);
+    }
+    Type *i32 = int_type(ctx, 32);
+    Value *pointer =
+        build_cast(&b, OP_LLVM_INTTOPTR, build_int_cast(&b, address, int_type(ctx, 64), false),
+                   pointer_type(ctx));
+    build_op(&b, (OpSpec){.code = OP_LLVM_PREFETCH,
+                          .operands = VALUES(pointer),
+                          .attrs = NAMED({"rw", int_attr(i32, 0)}, {"hint", int_attr(i32, 3)},
+                                         {"cache", int_attr(i32, 1)})});
+}
+
+/* The indices are taken as one flat list, so that the look-ahead runs on into their next row. */
+static void prefetch_ahead(Op *load, Value *array)
+{
+    Builder b = builder_after(load);
+    Layout list = build_layout(&b, access_base(load));
+    Values indices = access_indices(load);
+    Type *loaded = op_result(load)->type;
+    Value *ahead = build_index(&b, is_vector(loaded) ? ELEMENTS_AHEAD : ROWS_AHEAD),
+          *lanes = build_index(&b, element_count(loaded));
+    for (int d = 0; d < indices.count; d++)
+        ahead = build_add(&b, ahead, build_mul(&b, indices.items[d], list.strides.items[d]));
+    Value *count = build_product(&b, list.sizes, 1);
+    Value *bytes =
+        build_product(&b, build_layout(&b, array).sizes, byte_size(array->type->element));
+    Value *limit = build_select(&b, build_cmpi_with(&b, CMP_SGE, bytes, LARGE_BYTES),
+                                build_sub(&b, count, lanes), build_index(&b, -1));
+
+    Builder when = build_when(&b, build_cmpi(&b, CMP_SLE, ahead, limit));
+    set_attr(parent_op(when.before), COLD_ATTR, unit_attr(b.ctx));
+    Value *flat = build_view(&when, (Layout){list.buffer, list.offset, VALUES(count),
+                                             VALUES(build_index(&when, 1)), true}),
+          *lane;
+    Builder each = build_counted_loop(&when, lanes, 1, &lane);
+    Value *index = build_load(&each, flat, VALUES(build_add(&each, ahead, lane)));
+    prefetch_row(each, array, build_int_cast(&each, index, ahead->type, false));
+}
+
+void prefetch(Op *module, const PassInput *input)
+{
+    (void)input;
+    Ops ops = nested_ops(module);
+    FOR_EACH (op, ops) {
+        Value *array = walks_indices(op) ? indexed_array(op_result(op), parent_op(op)) : NULL;
+        if (array)
+            prefetch_ahead(op, array);
+    }
+}
