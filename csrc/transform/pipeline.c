@@ -13,7 +13,7 @@ const char *const checking_pipeline = "insert-checks";
 const char *const vectorizing_pipeline =
     "bufferize-for-python," CLEAN_UP ",parallelize,vectorize," CLEAN_UP;
 const char *const lowering_pipeline =
-    "lower-vector-ops,expand-math,lower-vector-memory,lower-vecir," CLEAN_UP
+    "prefetch,lower-vector-ops,expand-math,lower-vector-memory,lower-vecir," CLEAN_UP
     ",insert-polls,convert-to-llvm";
 
 const Pass all_passes[] = {
