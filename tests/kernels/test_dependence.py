@@ -43,6 +43,11 @@ IN_SIMD = {
     "if b[i] > 0:\n    c += 1\n    a[c] = b[i]": "a: compress",
     "if b[i] > 0:\n    a[i] = c\n    c += 2": "a: masked store",
     "if k[i] != 0:\n    a[i] = b[i] // k[i]": "the branch becomes a mask",
+    "for j in range(n):\n    if b[i + j] > 20:\n        break\na[i] = j": "a: store of consecutive",
+    "for j in range(2):\n    t = b[i + j]\na[i] = t": "a: store of consecutive",
+    "if b[i] > 0:\n    a[c] = b[i]\n    a[c + 1] = i\n    c += 2": "runs lane by lane",
+    "if b[i] > 0:\n    a[c : c + 2] = b[i : i + 2]\n    c += 2": "runs lane by lane",
+    "v = b[i:] if k[i] > 0 else b[::-2]\na[i] = v[1] + len(v)": "b: gather",
     "for j in lanes(2):\n    a[i] += j": "runs as a range",
 }
 
@@ -58,6 +63,8 @@ IN_ORDER = {
     "s = b[i] - s": "value from line 4",
     "if b[i] > m:\n    m, c = b[i], i": "needs a value",
     "a[c] = b[i]\nif b[i] > 0:\n    c += 1": "needs a value",
+    "for j in range(k[i] + 6 * (i == 0)):\n    t = j\na[i] = t": "needs a value",
+    "a[i + 1 : i + 4] = a[i : i + 3]": "line 4",
     "if b[i] > 45:\n    break\na[i] = 1": "break",
 }
 
@@ -84,6 +91,46 @@ def test_runs_in_order_with_a_warning(rng, body, reason):
     with pytest.warns(vecir.PerformanceWarning, match=reason) as caught:
         assert_exact(compiled, *arguments(rng))
     assert (caught[0].filename, caught[0].lineno) == (compiled.py_func.__code__.co_filename, 3)
+
+
+def test_an_index_that_starts_in_range_only_from_the_loops_start(rng):
+    body = "a[2 * i - 1] = a[2 * i] + b[i]\na[2 * i] = i"
+    assert_exact(loop(body, "lanes(1, n)"), *arguments(rng))
+    with any_speed():
+        assert_exact(loop(body), *arguments(rng))
+
+
+@pytest.mark.parametrize("header", ["lanes(n)", "prange(n)"])
+@pytest.mark.parametrize("trips", [0, 5])
+@pytest.mark.parametrize("opening", ["pass", "j = -7"])
+def test_an_inner_loops_variable_after_it(rng, eager_threads, header, trips, opening):
+    compiled = kernel(f"""
+        def f(a, b, n, trips):
+            {opening}
+            for i in {header}:
+                for j in range(trips):
+                    if b[i + j] > 0:
+                        break
+                a[i] = j
+            return j
+    """)
+    a, b, _, n = arguments(rng)
+    assert_exact(compiled, a, b, n, trips)
+
+
+def test_rows_are_copied_in_lanes_even_if_they_overlap(rng):
+    compiled = kernel("def f(a, b):\n    for i in lanes(len(a)):\n        a[i] = b[i]")
+    rows = rng.random((N, 4))
+    for pair in [(rows, rows + 1), (rows, rows), (rows[:, 1:], rows[:, :3]), (rows[1:], rows)]:
+        assert_exact(compiled, *pair)
+
+
+@pytest.mark.parametrize("header", ["lanes(n)", "prange(n)"])
+def test_extremes_of_python_ints_accumulate_in_narrow_types(rng, eager_threads, header):
+    compiled = loop("a[k[i]] = max(a[k[i]], 300 * i - 20_000)\nb[0] = min(b[0], 200 - i)", header)
+    a, b, k, n = arguments(rng)
+    assert_exact(compiled, a.astype(np.int16), b.astype(np.int8), k, n)
+    assert_exact(compiled, a.astype(np.int8), b.astype(np.int8), k, n)
 
 
 def test_only_the_dependent_statements_run_in_order(rng):

@@ -21,6 +21,8 @@ REFUSED = [
     ("x = np.sort(a)", "np.sort", "call it outside"),
     ("x = helper(a)", "helper", "decorate it with @vecir.jit"),
     ("x = a.sum(axis=0)", "a.sum", "the only form of this call is sum(a)"),
+    ("x = pow(2)", "pow", "the only form of this call is pow(base, exp)"),
+    ("x = round(float(a[0]), 2)", "round", "use np.round"),
     ("x = missing", "missing", "'missing' is not defined"),
     ("x = LIST[0]", "LIST", "make it a tuple or a NumPy array"),
     ("x = a[0] & 1", "a[0]", "NumPy has no bitwise_and"),

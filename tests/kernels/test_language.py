@@ -29,7 +29,10 @@ BODIES = [
     "t = 0\nfor i, (x, j) in enumerate(zip(a, reversed(range(n))), 2):\n    t += i * x - "
     "j\nreturn t",
     "t = 0\nfor x, y in zip(a, a[n:], strict=True):\n    t += x * y\nreturn t",
+    "for i in range(n):\n    if a[i] > 5:\n        return i\nassert False, 'none'",
     # Expressions.
+    "u = np.uint64(n)\nreturn max(u, -n), min(np.uint8(n), 300), np.clip(np.int8(n), -999, 2 + n)",
+    "x = a[n] * 12.345\nreturn round(x, 2), round(np.float32(x), -1), np.round(n / 7, 3)",
     "return 0 < n < 5 > a[n], n and 10 // n, not n or a[n], n in (1, 3), (n, 1) == (3, 1)",
     "return (1, 2.5, 7)[n], m.shape[-1], m.shape[:1], m.size, m.ndim, len(m.shape)",
     "p = (n, 1) + (2,)\nreturn max(p), min(*p), sum(p), a[p[0]], m[p[1:]]",
@@ -41,6 +44,9 @@ BODIES = [
     "return m[n], m[:, n], m[1:, ::-2], m[..., 0], m[n][::-1][1]",
     "row = m[n % 4]\nrow[-1] = 99\nx, y = row[3:]\nreturn x + y",
     "v = a if n > 2 else m[1]\nv[0] = 77\nreturn len(v)",
+    "v = a\nwhile len(v) > n:\n    v = v[::-1][1:]\n    v[:1] = len(v)\nreturn v",
+    "v = m[1] if n > 2 else m[:, 2]\nw = m[n % 4] if n else m[0, ::2]\nreturn v, w",
+    "a[:n] = (7,)\nm[0] = m[n % 4]",
     "a[n:] = 7\nm[:, 1].fill(n)\nm[0] = a[:5]\nm[1, :2] = n, -n",
     "a[n:] = a[: len(a) - n]\nm[:] = m[::-1, :1]",
     "m[0] = a[:n]",

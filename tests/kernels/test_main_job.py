@@ -117,7 +117,7 @@ def test_a_bad_index_raises_and_the_next_call_works(rng, case, bad):
         check(compiled, case, rng, 70, np.float32, index, fenced)
 
 
-@pytest.mark.parametrize("x", [1.0, -1.02, np.nan, 1e30])
+@pytest.mark.parametrize("x", [1.0, -1.03, np.nan, 1e30])
 def test_the_second_of_a_pair_is_checked_too(each_cpu, x):
     table, out = fenced(np.ones(TABLE, np.float32)), np.zeros(40, np.float32)
     with pytest.raises(IndexError):

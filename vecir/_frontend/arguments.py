@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -49,7 +50,7 @@ class Arguments:
             name, memref_type(kind, rank, None if layout & ~IS_LARGE == LAYOUT_C else strides)
         )
         with self._e.inside(self._e.entry):
-            return whole_array(self._e, kind, buffer, rank)
+            return replace(whole_array(self._e, kind, buffer, rank), is_given=True)
 
     def declare(self, name: str, words: Iterator[tuple[int, ...]]) -> Value:
         tag, detail, rank, layout = next(words)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from .casts import convert, from_index, scalar, to_index
 from .emitter import Emitter
@@ -142,7 +142,7 @@ def subscript(e: Emitter, array: Array, key: Key) -> Array:
             if isinstance(part, Slice)
             else _in_buffer(e, span, checked_index(e, part, span.size, axis))
         )
-    return Array(array.kind, array.buffer, tuple(axes))
+    return replace(array, axes=tuple(axes))
 
 
 def at(e: Emitter, array: Array, positions: Sequence[Ir]) -> Array:
@@ -152,7 +152,7 @@ def at(e: Emitter, array: Array, positions: Sequence[Ir]) -> Array:
         _in_buffer(e, axis, rest.pop(0)) if rest and isinstance(axis, Span) else axis
         for axis in array.axes
     ]
-    return Array(array.kind, array.buffer, tuple(axes))
+    return replace(array, axes=tuple(axes))
 
 
 def _position(element: Array) -> list[Ir]:

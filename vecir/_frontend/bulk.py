@@ -61,6 +61,10 @@ def allocate(e: Emitter, kind: Kind, sizes: list[Ir]) -> Array:
             "an array cannot be made inside a lanes loop; make it before the loop, with a "
             "row for each iteration"
         )
+    return _allocate(e, kind, sizes)
+
+
+def _allocate(e: Emitter, kind: Kind, sizes: list[Ir]) -> Array:
     e.allocations += 1
     for size in sizes:
         e.check(e.compare("sge", size, 0), ValueError, "negative dimensions are not allowed")
@@ -68,10 +72,13 @@ def allocate(e: Emitter, kind: Kind, sizes: list[Ir]) -> Array:
     return whole_array(e, kind, buffer, len(sizes))
 
 
-def copy(e: Emitter, source: Array) -> Array:
-    target = allocate(e, source.kind, _sizes(source))
+def _copied_to(e: Emitter, target: Array, source: Array) -> Array:
     _store_each(e, target, lambda position: read(e, at(e, source, position)))
     return target
+
+
+def copy(e: Emitter, source: Array) -> Array:
+    return _copied_to(e, allocate(e, source.kind, _sizes(source)), source)
 
 
 def _broadcast_copy(e: Emitter, target: Array, source: Array) -> list[Ir]:
@@ -114,25 +121,28 @@ def _assign_array(e: Emitter, target: Array, source: Array) -> None:
         _broadcast_copy(e, target, source)
         return
 
-    # NumPy reads all of an overlapping source before it writes.
-    apart = e.op("vecir.disjoint", target.buffer, source.buffer)
-    if e.in_lanes:
-        e.check(
-            apart,
-            ValueError,
-            "a lanes loop cannot copy between views that may overlap; copy element by element",
-        )
-        _broadcast_copy(e, target, source)
+    def through_a_copy() -> list[Ir]:
+        """NumPy reads all of an overlapping source before it writes."""
+        spare = _allocate(e, source.kind, _sizes(source))
+        return _broadcast_copy(e, target, _copied_to(e, spare, source))
+
+    if target.buffer is source.buffer:
+        through_a_copy()
         return
+    buffers = target.buffer, source.buffer
+    apart = (
+        e.usually("vecir.disjoint", *buffers) if e.in_lanes else e.op("vecir.disjoint", *buffers)
+    )
     direct = e.region([], lambda: _broadcast_copy(e, target, source))
-    staged = e.region([], lambda: _broadcast_copy(e, target, copy(e, source)))
-    e.add("scf.if", [apart], [], {}, [direct, staged])
+    e.add("scf.if", [apart], [], {}, [direct, e.region([], through_a_copy)])
 
 
 def assign(e: Emitter, target: Array, value: Value) -> None:
     """`target[...] = value`"""
     if isinstance(value, Array):
         _assign_array(e, target, value)
+    elif isinstance(value, tuple) and len(value) == 1 and target.spans:
+        assign(e, target, value[0])
     elif isinstance(value, tuple) and target.spans:
         length = e.index(len(value))
         size = target.spans[-1].size

@@ -12,6 +12,7 @@ from .._core import Block
 from .values import Ir, Kind
 
 FAST_OPS = {"arith.addf", "arith.subf", "arith.mulf", "arith.divf"}
+SIMD_MARKS = {"vecir.lanes": "unit", "vecir.independent": "unit"}
 
 
 def quoted(text: str) -> str:
@@ -83,6 +84,10 @@ class Emitter:
             {"predicate": predicate},
         )[0]
 
+    def usually(self, name: str, *operands: Ir, **attributes: str) -> Ir:
+        """A condition that a marked loop around it may test once, and run in order if it fails."""
+        return self.add(name, list(operands), [], {**attributes, "vecir.usual": "unit"})[0]
+
     def select(self, condition: Ir, if_true: Ir, if_false: Ir) -> Ir:
         return self.op("arith.select", condition, if_true, if_false)
 
@@ -117,9 +122,12 @@ class Emitter:
     def counted_loop(
         self, count: Ir, inits: list[Ir], body: Callable[..., list[Ir]], simd: bool = False
     ) -> list[Ir]:
-        """`body` takes the counter and the carried values, and returns their next ones."""
+        """`body` takes the counter and the carried values, and returns their next ones.
+
+        `simd` is the caller's word that the iterations share no elements.
+        """
         block = self.region(["index", *(init.type() for init in inits)], body)
-        marks = self.loop_marks({"vecir.lanes": "unit"}) if simd and not self.in_lanes else {}
+        marks = self.loop_marks(SIMD_MARKS) if simd and not self.in_lanes else {}
         return self.add(
             "scf.for", [self.index(0), count, self.index(1), *inits], [], marks, [block]
         )

@@ -57,6 +57,7 @@ class Frame:
         self.definition = definition
         self.variables = variables
         self.live_at_jumps: Names = frozenset()
+        self.live_around_marked_loops: Names = frozenset()
         self.loop_depth = 0
 
     @contextmanager

@@ -32,11 +32,14 @@ from .values import (
     describe,
     is_none,
     kind_of,
+    known_int,
     numpy_kind,
     promote,
 )
 
 Implementation = Callable[..., Value]
+
+MOST_EXACT_POWER_OF_TEN = 22
 
 
 def _array(value: Value) -> Array:
@@ -218,8 +221,11 @@ def _fill(e: Emitter, array: Value, value: Value, /) -> Value:
 
 def _clip(e: Emitter, a: Value, a_min: Value, a_max: Value) -> Value:
     a = cast(e, a, Kind(kind_of(a).dtype))
-    for ufunc, limit in ((np.maximum, a_min), (np.minimum, a_max)):
-        a = apply_ufunc(e, ufunc, [a, limit]) if not is_none(limit) else a
+    for ufunc, relation, limit in ((np.maximum, "gt", a_min), (np.minimum, "lt", a_max)):
+        if is_none(limit):
+            continue
+        is_float = promote(kind_of(a), kind_of(limit)).is_float
+        a = apply_ufunc(e, ufunc, [a, limit]) if is_float else choose_extreme(e, relation, a, limit)
     return a
 
 
@@ -230,12 +236,33 @@ def _where(e: Emitter, condition: Value, x: Value, y: Value, /) -> Value:
     )
 
 
-def _round(e: Emitter, a: Value) -> Value:
-    return (
-        cast(e, a, Kind(kind_of(a).dtype))
-        if kind_of(a).is_integer
-        else apply_ufunc(e, np.rint, [a])
-    )
+def _numpy_round(e: Emitter, a: Value, decimals: Value | None = None) -> Value:
+    """NumPy scales by a power of ten, rounds, and scales back."""
+    a, digits = cast(e, a, Kind(kind_of(a).dtype)), known_int(decimals or Const(0))
+    if digits is None or abs(digits) > MOST_EXACT_POWER_OF_TEN:
+        raise Refusal(
+            f"the number of digits must be a constant within {MOST_EXACT_POWER_OF_TEN} of 0"
+        )
+    if kind_of(a).is_integer and digits >= 0:
+        return a
+    if digits == 0:
+        return apply_ufunc(e, np.rint, [a])
+    if not kind_of(a).is_float:
+        raise Refusal(
+            f"cannot round {describe(a)} to {digits} digits; convert it with np.float64()"
+        )
+    scale = Const(10.0 ** abs(digits))
+    there, back = (np.multiply, np.divide) if digits > 0 else (np.divide, np.multiply)
+    whole = apply_ufunc(e, np.rint, [apply_ufunc(e, there, [a, scale])])
+    return apply_ufunc(e, back, [whole, scale])
+
+
+def _round(e: Emitter, number: Value, ndigits: Value = NONE) -> Value:
+    if is_none(ndigits):
+        return _rounded(np.rint)(e, number)
+    if kind_of(number).weak:
+        raise Refusal("Python rounds its own numbers through decimal text; use np.round here")
+    return _numpy_round(e, number, ndigits)
 
 
 def _constant_call(function: Callable[[Any], Any]) -> Implementation:
@@ -271,7 +298,7 @@ FUNCTIONS: dict[Any, Implementation] = {
     abs: lambda e, x, /: apply_operator(e, abs, np.absolute, [x]),
     pow: lambda e, base, exp: apply_operator(e, pow, np.power, [base, exp]),
     divmod: lambda e, x, y, /: apply_operator(e, divmod, np.divmod, [x, y]),
-    round: _rounded(np.rint),
+    round: _round,
     min: _extreme("lt"),
     max: _extreme("gt"),
     sum: _sum,
@@ -302,7 +329,7 @@ FUNCTIONS: dict[Any, Implementation] = {
     np.full_like: _full_like,
     np.clip: _clip,
     np.where: _where,
-    np.round: _round,
+    np.round: _numpy_round,
     **{function: _constant_call(function) for function in (np.dtype, np.iinfo, np.finfo)},
     **{getattr(np, name): METHODS[name] for name in ("copy", "sum", "min", "max")},
 }

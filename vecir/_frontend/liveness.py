@@ -39,6 +39,8 @@ class Liveness:
         self.after: dict[ast.stmt, Names] = {}
         """For a jump, what is live where it leads."""
         self.between_iterations: dict[ast.stmt, Names] = {}
+        self.overwritten: dict[ast.stmt, Names] = {}
+        """What is read after a loop, and assigned by any one iteration before it is read."""
         self._block(body, frozenset(), frozenset(), frozenset())
 
     def _block(
@@ -69,10 +71,9 @@ class Liveness:
     def _before_loop(self, loop: ast.For | ast.While, at_break: Names, at_end: Names) -> Names:
         header = loop.target if isinstance(loop, ast.For) else loop.test
         head = at_end | names_in([header], ast.Load)
-        while (
-            wider := head
-            | (self._block(loop.body, head, at_break, head) - names_in([header], ast.Store))
-        ) != head:
-            head = wider
+        targets = names_in([header], ast.Store)
+        while not (needed := self._block(loop.body, head, at_break, head) - targets) <= head:
+            head |= needed
+        self.overwritten[loop] = at_end - needed - names_in([header], ast.Load)
         self.between_iterations[loop] = head
         return head | names_in([loop.iter], ast.Load) if isinstance(loop, ast.For) else head

@@ -197,10 +197,17 @@ class Loops(Expressions):
             self._unroll(loop, items)
             return
         ends_early = LEAVING in self._carried_names(loop)
-        was_in_lanes = e.in_lanes
+        outer, before = (e.in_lanes, self.live_around_marked_loops), self.variables
+
+        # Were these to pass through this loop, a marked one around it would seem to carry them.
+        fresh = self.definition.liveness.overwritten[loop] & self.live_around_marked_loops
+        self.variables = {name: value for name, value in before.items() if name not in fresh}
+
         e.in_lanes |= "vecir.lanes" in items.marks
+        if items.marks:
+            self.live_around_marked_loops |= self._live_around(loop)
         body, forms = self._build_body(loop, items, own_counter=ends_early)
-        e.in_lanes = was_in_lanes
+        e.in_lanes, self.live_around_marked_loops = outer
 
         inits, marks = flatten_all(e, self.variables, forms), e.loop_marks(items.marks)
         if ends_early:
@@ -216,4 +223,9 @@ class Loops(Expressions):
             results = e.add(
                 "scf.for", [items.lower, items.upper, e.index(1), *inits], [], marks, [body]
             )
-        self._finish(loop, rebuild_all(e, forms, results))
+        self.variables, carried = before, rebuild_all(e, forms, results)
+        assigned = {name: carried.pop(name) for name in sorted(fresh) if name in carried}
+        if assigned:
+            ran = Scalar(BOOL, e.usually("arith.cmpi", items.lower, items.upper, predicate="slt"))
+            self.branch(ran, lambda: self.variables.update(assigned), lambda: None, fresh)
+        self._finish(loop, carried)

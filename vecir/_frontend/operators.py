@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from . import floats, integers
-from .casts import astype, cast, convert, fits, scalar
+from .casts import astype, convert, fits, scalar
 from .emitter import Emitter
 from .values import (
     BOOL,
@@ -71,7 +71,7 @@ def fold(function: Callable[..., Any], args: Sequence[Value]) -> Value | None:
     """The result for constant numbers; None if the running kernel must give it, or raise."""
     numbers = [arg.value for arg in args if isinstance(arg, Const) and is_number(arg)]
     grows = function in (operator.pow, operator.lshift, pow)
-    if len(numbers) < len(args) or (grows and numbers[1] > 1024):
+    if len(numbers) < len(args) or (grows and any(count > 1024 for count in numbers[1:])):
         return None
     try:
         with np.errstate(all="raise"), warnings.catch_warnings():
@@ -264,19 +264,26 @@ def apply_operator(
     return apply_ufunc(e, ufunc, args)
 
 
+def _unless_beaten(e: Emitter, relation: str, value: Value, kind: Kind) -> Value:
+    """A Python int needs to fit `kind` only if it is chosen, so its losing side is clamped."""
+    if kind_of(value) != INT or kind.weak:
+        return value
+    limits = np.iinfo(kind.dtype)
+    pick, limit = (min, int(limits.max)) if relation == "lt" else (max, int(limits.min))
+    if isinstance(value, Const):
+        return Const(pick(value.value, limit))
+    if not -(2**63) < limit < 2**63 - 1:
+        return value
+    return Scalar(INT, e.with_int(f"arith.{pick.__name__}si", convert(e, value, INT), limit))
+
+
 def choose_extreme(e: Emitter, relation: str, best: Value, other: Value) -> Value:
     """One step of Python's `min` ("lt") or `max` ("gt"), which keeps `best` on a tie or a NaN."""
     kind = promote(kind_of(best), kind_of(other))
     if kind.is_float:
         x, y = convert(e, best, kind), convert(e, other, kind)
         return Scalar(kind, e.select(_relate(e, relation, kind, y, x), y, x))
-    # A Python int needs to fit only if it is the one that is chosen.
-    may_not_fit = any(
-        kind_of(v) == INT and not (isinstance(v, Const) and fits(v.value, kind))
-        for v in (best, other)
-    )
-    working = INT if may_not_fit and kind.dtype != np.uint64 else kind
-    loop = integers.LOOPS["minimum" if relation == "lt" else "maximum"]
-    chosen = loop(e, working, convert(e, best, working), convert(e, other, working))
+    operands = [convert(e, _unless_beaten(e, relation, v, kind), kind) for v in (best, other)]
+    chosen = integers.LOOPS["minimum" if relation == "lt" else "maximum"](e, kind, *operands)
     assert isinstance(chosen, Ir)
-    return cast(e, Scalar(working, chosen), kind)
+    return Scalar(kind, chosen)

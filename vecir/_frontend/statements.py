@@ -231,6 +231,13 @@ class Statements(Loops):
             "verbatim": "unit",
         }
         self.e.add("vecir.check", [convert(self.e, condition, BOOL)], [], attributes)
+        if isinstance(condition, Const) and not condition.value:
+            # Nothing runs after this, so no flag and no unset variable matters on this path.
+            self.variables = {
+                name: value
+                for name, value in self.variables.items()
+                if name.isidentifier() and not isinstance(value, Maybe)
+            }
 
     def _run_Assert(self, node: ast.Assert) -> None:
         if __debug__:
@@ -248,9 +255,3 @@ class Statements(Loops):
                 'a kernel can raise only a built-in exception, as in raise ValueError("text")'
             )
         self._raise_unless(FALSE, error, self.evaluate_all(call.args) if call else [])
-        # Nothing runs after this, so no flag and no unset variable matters on this path.
-        self.variables = {
-            name: value
-            for name, value in self.variables.items()
-            if name.isidentifier() and not isinstance(value, Maybe)
-        }

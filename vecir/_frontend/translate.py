@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from .._core import Module
@@ -25,6 +25,12 @@ class Translated:
     hidden: tuple[tuple[str, Any], ...]
     hidden_key: bytes
     warnings: list[tuple[str, int, str]]
+
+
+def _without_windows(form: Form) -> Form:
+    if isinstance(form, tuple):
+        return tuple(map(_without_windows, form))
+    return replace(form, window=None) if isinstance(form, ArrayForm) else form
 
 
 def _result_form(form: Form) -> Any:
@@ -50,7 +56,7 @@ def translate(definition: Definition, parameters: list[str], key: bytes) -> Tran
 
     try:
         result = run_function(shared, definition, given)
-        form = form_of(result, keeps_numbers=False)
+        form = _without_windows(form_of(result, keeps_numbers=False))
         result_form = _result_form(form)
         results = flatten(e, result, form)
     except Refusal as refusal:

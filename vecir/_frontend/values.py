@@ -116,6 +116,8 @@ class Array:
     kind: Kind
     buffer: Ir
     axes: tuple[Span | Ir, ...]
+    is_given: bool = False
+    """Whether the buffer is an argument of the kernel, and so at hand everywhere."""
 
     @property
     def spans(self) -> list[Span]:

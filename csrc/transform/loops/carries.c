@@ -200,13 +200,6 @@ static Op *trace_increment(Plan *plan, Value *counter, Value *value, int *bypass
                : NULL;
 }
 
-static bool is_in_block(const Op *op, const Block *block)
-{
-    while (op && op->block != block)
-        op = parent_op(op);
-    return op != NULL;
-}
-
 /* A value that leaves the increment's block by another way is still each lane's own. */
 static bool match_counter(Plan *plan, int position, Carry *carry)
 {
@@ -217,7 +210,7 @@ static bool match_counter(Plan *plan, int position, Carry *carry)
     if (!increment)
         return false;
     FOR_EACH_USE (use, counter)
-        bypasses -= !is_in_block(use->user, increment->block);
+        bypasses -= !statement_of(increment->block, use->user);
     *carry = (Carry){.kind = CARRY_COUNTER, .increment = increment};
     return bypasses == 0;
 }

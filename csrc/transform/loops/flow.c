@@ -2,6 +2,13 @@
 
 #include "dialect/scf/scf.h"
 
+Op *statement_of(const Block *block, Op *op)
+{
+    while (op && op->block != block)
+        op = parent_op(op);
+    return op;
+}
+
 Values passed_on(const Use *use)
 {
     Op *user = use->user, *op = has_trait(user, TRAIT_TERMINATOR) ? parent_op(user) : user;

@@ -3,7 +3,9 @@
 #include "dialect/arith/arith.h"
 #include "dialect/func/func.h"
 #include "dialect/scf/scf.h"
+#include "rewrite/rewrite.h"
 #include "transform/abi.h"
+#include "transform/passes.h"
 
 bool is_plannable(const Op *loop)
 {
@@ -94,6 +96,51 @@ static Op *copy_before(Op *loop, Op *before)
     return clone_op(&b, loop, &(Map){0});
 }
 
+/* Puts true for the usual conditions that the loop does not change, and returns them. */
+static Values take_usual_conditions(Plan *plan)
+{
+    Values conditions = {0};
+    Ops ops = nested_ops(plan->loop);
+    FOR_EACH (op, ops) {
+        for (int i = 0; i < op->operands.count; i++) {
+            Value *value = op_operand(op, i);
+            if (value->op && op_attr(value->op, USUAL_ATTR) && value->type == bool_type(op->ctx) &&
+                !is_defined_inside(value, plan->loop)) {
+                PUSH(plan->arena, conditions, value);
+                set_operand(op, i, build_bool(&plan->entry, true));
+            }
+        }
+    }
+    return conditions;
+}
+
+static void remove_idle_sweeps(Op *loop)
+{
+    Ops ops = nested_ops(loop);
+    FOR_EACH (op, ops)
+        if (is_op(op, OP_MEMREF_ALLOC))
+            return;
+    FOR_EACH (op, ops)
+        if (is_op(op, OP_VECIR_SWEEP))
+            erase_op(op);
+    remove_dead_ops(loop);
+}
+
+static void assume_usual_conditions(Plan *plan)
+{
+    Values conditions = take_usual_conditions(plan);
+    if (conditions.count == 0)
+        return;
+    FOR_EACH (condition, conditions)
+        require_on_entry(plan, condition);
+    canonicalize_ops(plan->loop, NULL);
+    remove_idle_sweeps(plan->loop);
+    Ops ops = nested_ops(plan->loop);
+    FOR_EACH (op, ops)
+        if (has_trait(op, TRAIT_CONSTANT))
+            move_op(op, plan->loop->block, plan->loop);
+}
+
 Plan *make_plan(Op *loop, bool for_threads)
 {
     Arena *arena = loop->ctx->arena;
@@ -104,6 +151,7 @@ Plan *make_plan(Op *loop, bool for_threads)
                    .for_threads = for_threads};
     plan->entry = builder_before(plan->loop);
     plan->allowed = build_bool(&plan->entry, true);
+    assume_usual_conditions(plan);
     classify_carries(plan);
     find_window(plan);
     classify_arrays(plan);

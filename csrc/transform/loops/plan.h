@@ -18,6 +18,9 @@
 /* On an `scf.if` that gives either an array or one thread's copy of it. */
 #define PRIVATE_COPY_ATTR "vecir.private"
 
+/* On an op with an i1 result: a plan may test it on entry, and take it as true in the copy. */
+#define USUAL_ATTR "vecir.usual"
+
 /* base + stride * counter + offset + inner_sign * inner, modulo 2^bits. `base` and `stride` are of
  * type index and do not change in the loop; `inner` is the counter of a loop inside it, or NULL. */
 typedef struct {

@@ -26,13 +26,21 @@ static Value *first_value(Plan *plan, const Linear *form)
     return build_linear(&plan->entry, form, for_lower(plan->loop), end);
 }
 
+/* Whether stride * i + offset >= 0 for the loop's first i, or for 0 if that is not known. */
+static bool starts_above_zero(const Plan *plan, int64_t stride, int64_t offset)
+{
+    int64_t first, start;
+    return offset >= 0 || (get_constant_int(for_lower(plan->loop), &first) &&
+                           !__builtin_mul_overflow(first, stride, &start) && start > -(offset + 1));
+}
+
 /* Such as i or 2 * i + 1, which leave their range only at the far end, unless i starts below 0. */
-static bool starts_in_range(const Linear *form)
+static bool starts_in_range(const Plan *plan, const Linear *form)
 {
     int64_t stride, lower = 0;
     Op *inner = inner_loop_of(form);
-    return is_constant_int(form->base, 0) && form->offset >= 0 &&
-           get_constant_int(form->stride, &stride) && stride >= 0 &&
+    return is_constant_int(form->base, 0) && get_constant_int(form->stride, &stride) &&
+           stride >= 0 && starts_above_zero(plan, stride, form->offset) &&
            (!inner ||
             (form->inner_sign > 0 && get_constant_int(for_lower(inner), &lower) && lower >= 0));
 }
@@ -52,7 +60,7 @@ static void require_below(Plan *plan, const Linear *form, Value *limit)
     Value *first = first_value(plan, form);
     if (is_constant_int(form->stride, 0))
         require_on_entry(plan, build_cmpi(b, CMP_ULT, first, limit));
-    else if (starts_in_range(form))
+    else if (starts_in_range(plan, form))
         require_on_entry(plan, build_cmpi_with(b, CMP_SGE, first, 0));
     if (is_constant_int(form->stride, 0))
         return;
@@ -68,7 +76,7 @@ static void require_below(Plan *plan, const Linear *form, Value *limit)
     Value *to =
         build_binary(b, OP_ARITH_CEILDIVUI, at_least_zero(b, build_sub(b, limit, first)), step);
     plan->to = build_binary(b, OP_ARITH_MINSI, plan->to, to);
-    if (!starts_in_range(form)) {
+    if (!starts_in_range(plan, form)) {
         Value *from =
             build_binary(b, OP_ARITH_CEILDIVUI, at_least_zero(b, build_sub(b, zero, first)), step);
         plan->from = build_binary(b, OP_ARITH_MAXSI, plan->from, from);
@@ -123,7 +131,7 @@ static void hoist_index(Plan *plan, Op *op)
     Value *limit = at_least_zero(&plan->entry, size);
     if (form.bits < 64)
         limit = build_with_int(&plan->entry, OP_ARITH_MINSI, limit, INT64_C(1) << (form.bits - 1));
-    else if (op_attr(op, "wrap") && !op_attr(op, "unsigned") && !starts_in_range(&form))
+    else if (op_attr(op, "wrap") && !op_attr(op, "unsigned") && !starts_in_range(plan, &form))
         form.base = wrapped_base(plan, &form, size);
     require_below(plan, &form, limit);
 

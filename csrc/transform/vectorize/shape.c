@@ -70,11 +70,16 @@ static void add_group(Shape *shape, Ops ops)
         map_put(shape->plan->arena, &shape->serial, op, group);
 }
 
-static Op *statement_of(const Plan *plan, Op *op)
+/* The innermost block that holds all of `ops` and runs at most once in an iteration. */
+static Block *common_block(const Plan *plan, Ops ops)
 {
-    while (parent_op(op) != plan->loop)
-        op = parent_op(op);
-    return op;
+    for (Op *op = ops.items[0];; op = parent_op(op)) {
+        bool holds_all = !is_in_inner_loop(plan, op);
+        FOR_EACH (other, ops)
+            holds_all = holds_all && statement_of(op->block, other);
+        if (holds_all)
+            return op->block;
+    }
 }
 
 static int work_in(const Op *op)
@@ -96,22 +101,27 @@ static void group_dependent_statements(Shape *shape)
 {
     enum { WORTHWHILE = 8 };
     Plan *plan = shape->plan;
-    Map dependent = {0};
-    int pending = 0;
+    Ops accesses = {0};
     const Array *read = NULL;
     for (int i = 0; i < plan->arrays.count; i++) {
         const Array *array = &plan->arrays.items[i];
         if (array->usage != USAGE_IN_ORDER)
             continue;
         read = array->is_read && !read ? array : read;
-        FOR_EACH (access, array->accesses) {
-            pending += !map_get(&dependent, statement_of(plan, access));
-            map_put(plan->arena, &dependent, statement_of(plan, access), access);
-        }
+        PUSH_ALL(plan->arena, accesses, array->accesses);
+    }
+    if (accesses.count == 0)
+        return;
+    Block *block = common_block(plan, accesses);
+    Map dependent = {0};
+    int pending = 0;
+    FOR_EACH (access, accesses) {
+        pending += !map_get(&dependent, statement_of(block, access));
+        map_put(plan->arena, &dependent, statement_of(block, access), access);
     }
     Ops group = {0};
     int other_work = work_in(plan->loop);
-    for (Op *op = op_block(plan->loop, 0)->first; pending; op = op->next) {
+    for (Op *op = block->first; pending; op = op->next) {
         pending -= map_get(&dependent, op) != NULL;
         if (group.count || map_get(&dependent, op)) {
             PUSH(plan->arena, group, op);
@@ -125,7 +135,9 @@ static void group_dependent_statements(Shape *shape)
 
 static bool is_serial(const Shape *shape, Op *op)
 {
-    return map_get(&shape->serial, statement_of(shape->plan, op));
+    while (op != shape->plan->loop && !map_get(&shape->serial, op))
+        op = parent_op(op);
+    return op != shape->plan->loop;
 }
 
 static void group_updates(Shape *shape)
@@ -147,8 +159,7 @@ static void group_updates(Shape *shape)
         }
     }
     FOR_EACH (carry, plan->carries)
-        if (carry.increment && parent_op(carry.increment) != plan->loop &&
-            is_serial(shape, carry.increment))
+        if (carry.increment && is_serial(shape, parent_op(carry.increment)))
             obstruct(plan, "%s counts among statements that depend on each other",
                      line_of(carry.increment));
 }
