@@ -116,13 +116,15 @@ static void run_in_strips(Op *loop, int64_t step)
     build_yield(&between, between.block->args);
 }
 
-/* An inner loop is often short. Strips would not pay there, and one over an array is left to the
- * poll of the loop around it. */
+/* One pass over an array needs no poll if the loop around it has one, or if it does so little that
+ * it runs at about the speed of memory. Inner loops are often too short for strips to pay. */
 static void poll_in_loop(Op *loop)
 {
+    enum { FEW_OPS = 100 };
     int64_t step;
     bool is_innermost_for = is_op(loop, OP_SCF_FOR) && iterations_inside(loop) < MANY;
-    if (is_innermost_for && is_in_loop(loop) && walks_an_array(loop, for_counter(loop)))
+    if (is_innermost_for && walks_an_array(loop, for_counter(loop)) &&
+        (is_in_loop(loop) || nested_ops(loop).count * iterations_inside(loop) < FEW_OPS))
         return;
     if (is_innermost_for && !is_in_loop(loop) && can_run_in_strips(loop, &step))
         run_in_strips(loop, step);

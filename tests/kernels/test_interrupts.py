@@ -104,3 +104,19 @@ def test_an_inner_loop_polls_unless_an_array_or_a_constant_bounds_it(upper, inde
 def test_a_poll_reads_the_flag_that_the_call_points_to():
     llvm = kernel("def f(n):\n    while n:\n        n *= 3\n    return n").inspect(1).llvm
     assert re.search(r"(%\w+) = load (ptr|i8\*),.*load volatile i8, \2 \1,", llvm, re.DOTALL)
+
+
+@pytest.mark.parametrize(("squarings", "polls"), [(1, 0), (200, 1)])
+def test_one_pass_over_an_array_polls_only_if_it_does_much(squarings, polls):
+    body = "\n".join(f"%x{k + 1} = arith.mulf %x{k}, %x{k} : f32" for k in range(squarings))
+    module = vecir.parse(f"""
+        func.func @f(%a: memref<?xf32>, %start: index, %stop: index, %step: index) {{
+          scf.for %i = %start to %stop step %step {{
+            %x0 = memref.load %a[%i] : memref<?xf32>
+            {body}
+            memref.store %x{squarings}, %a[%i] : memref<?xf32>
+          }}
+          return
+        }}
+    """)
+    assert module.run_passes("insert-polls").to_text().count("vecir.poll") == polls
