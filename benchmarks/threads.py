@@ -62,7 +62,9 @@ def compare(kernel: FunctionType, args: tuple, seconds: float, races_in_numba: b
         run()
         outputs.append(args[-1].copy())
         np.testing.assert_allclose(outputs[-1], outputs[0], rtol=1e-3, atol=1e-3)
-    return fastest(contenders, seconds)
+    # Numba's threads keep the cores busy for a while after each call, so it takes its turns alone.
+    apart = {name: contenders.pop(name) for name in ["Numba"] if name in contenders}
+    return fastest(contenders, seconds) | (fastest(apart, seconds / 2) if apart else {})
 
 
 def measure(seconds: float) -> dict[str, Times]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import random
 import time
 from collections.abc import Callable
 from types import FunctionType
@@ -16,11 +17,12 @@ def with_loop(kernel: FunctionType, loop: Callable[..., range]) -> FunctionType:
 
 
 def fastest(contenders: dict[str, Callable[[], Any]], seconds: float, rounds: int = 5) -> Times:
-    """The least time of each, over rounds in which all take turns."""
+    """The least time of each, over rounds in which all take turns in a shuffled order."""
     best = dict.fromkeys(contenders, float("inf"))
+    shuffler = random.Random(0)
     deadline = time.perf_counter() + seconds
     while rounds > 0 or time.perf_counter() < deadline:
-        for name, run in contenders.items():
+        for name, run in shuffler.sample(list(contenders.items()), len(contenders)):
             # The first run takes the caches and the vector units over from the one before.
             for _ in range(2):
                 start = time.perf_counter()

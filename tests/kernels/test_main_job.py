@@ -206,3 +206,18 @@ def test_workloads_run_in_simd_and_match_numpy(rng, name):
     assert "runs in SIMD" in compiled.inspect(*args).report
     compiled(*args)
     np.testing.assert_allclose(args[-1][: len(expected)], expected, rtol=1e-5, atol=1e-5)
+
+
+@pytest.mark.parametrize("index", [np.int32, np.int64])
+def test_looking_ahead_in_a_large_table_stays_inside_the_indices(rng, index):
+    table = np.arange(2**22 + 64, dtype=np.float32)
+    idx, out = fenced(rng.integers(-(2**16), 2**16, 300).astype(index)), np.zeros(300, np.float32)
+    jit(take)(table, idx, out)
+    assert np.array_equal(out, table[idx])
+
+    bag = vecir.jit(workloads.embedding_bag)
+    args = table.reshape(-1, 64), idx.reshape(-1, 5), np.zeros((60, 64), np.float32)
+    bag(*args)
+    np.testing.assert_allclose(args[2], args[0][args[1]].sum(1), rtol=1e-6)
+    assert "llvm.prefetch" in bag.inspect(*args).llvm
+    assert "llvm.prefetch" in jit(take).inspect(table, idx, out).llvm

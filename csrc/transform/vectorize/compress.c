@@ -1,8 +1,8 @@
 /* Stores through a counter: the lanes that are on, packed together.
  *
- * An exact store of a varying number of lanes is slow on most CPUs, and the elements beyond them
- * must not change. So a long loop packs into a stage on the stack, where whole vectors may be
- * stored, and copies the stage out each time that it has filled. */
+ * An exact store of a varying number of lanes is slow without an instruction for it, and the
+ * elements beyond them must not change. So a long loop packs into a stage on the stack, where whole
+ * vectors may be stored, and copies the stage out each time that it has filled. */
 #include "dialect/arith/arith.h"
 #include "dialect/memref/memref.h"
 #include "dialect/scf/scf.h"
@@ -86,6 +86,8 @@ void open_stages(Shape *shape, Builder *b)
         if (stage.counter < 0 || !can_be_staged(plan, op))
             continue;
         Type *element = op_named(op, "value")->type;
+        if (shape->target->compress_bits && element->width >= shape->target->compress_bits)
+            continue;
         stage.vector = lanes_type(shape->width, element);
         stage.buffer = build_stack_buffer(b, INTS(STAGED_ELEMENTS + 3 * shape->width), element);
         stage.start = build_stack_buffer(b, (Ints){0}, index_type(b->ctx));
