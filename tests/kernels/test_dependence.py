@@ -64,6 +64,7 @@ IN_ORDER = {
     "if b[i] > m:\n    m, c = b[i], i": "needs a value",
     "a[c] = b[i]\nif b[i] > 0:\n    c += 1": "needs a value",
     "for j in range(k[i] + 6 * (i == 0)):\n    t = j\na[i] = t": "needs a value",
+    "for j in range(2 * i, 2 * i + 3):\n    a[j] = a[j] * 3 + i\n    a[j] ^= 5": "writes to a",
     "a[i + 1 : i + 4] = a[i : i + 3]": "line 4",
     "if b[i] > 45:\n    break\na[i] = 1": "break",
 }
@@ -116,6 +117,21 @@ def test_an_inner_loops_variable_after_it(rng, eager_threads, header, trips, ope
     """)
     a, b, _, n = arguments(rng)
     assert_exact(compiled, a, b, n, trips)
+
+
+@pytest.mark.parametrize("header", ["lanes", "prange"])
+@pytest.mark.parametrize("end", ["i * step + size", "min(len(a), size + i * step)"])
+def test_each_iteration_has_its_own_block(rng, eager_threads, header, end):
+    compiled = kernel(f"""
+        def f(a, first, step, size):
+            for i in {header}(first, 9):
+                for j in range(i * step, {end}):
+                    a[j] = a[j] * 3 + i
+                    a[j] ^= j
+    """)
+    a = rng.integers(0, 9, 43)
+    for case in [(0, 5, 5), (0, 4, 3), (0, 2, 5), (0, 0, 2), (-8, 4, 4), (-8, -4, 4)]:
+        assert_exact(compiled, a, *case)
 
 
 def test_rows_are_copied_in_lanes_even_if_they_overlap(rng):

@@ -30,6 +30,8 @@ REFUSED = [
     ("x = lanes(3)", "lanes", "only after the 'in'"),
     ("x = f(a)", "f(a)", "cannot call itself"),
     ("x = x + 1", "x + 1", "read before it is assigned"),
+    ("for i in range(3): x += 1", "x +=", "read before it is assigned"),
+    ("for a[x] in a: x += 1", "x] in", "read before it is assigned"),
     ("x = a if a[0] else 0", "a if", "give it one type"),
     ("if a: pass", "a:", "no truth value"),
     ("with a: pass", "with", "put it around the call"),

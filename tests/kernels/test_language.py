@@ -30,6 +30,9 @@ BODIES = [
     "j\nreturn t",
     "t = 0\nfor x, y in zip(a, a[n:], strict=True):\n    t += x * y\nreturn t",
     "for i in range(n):\n    if a[i] > 5:\n        return i\nassert False, 'none'",
+    "t = 0\nfor i in range(n):\n    if i:\n        t += a[i] * last\n    last = a[i]\nreturn t",
+    "for i in range(n):\n    for j in range(i):\n        a[j] = y\n    if i > 2 or n == 2:\n"
+    "        m[0, 0] = x\n    x, y = i, (y if i else 0) + 1",
     # Expressions.
     "u = np.uint64(n)\nreturn max(u, -n), min(np.uint8(n), 300), np.clip(np.int8(n), -999, 2 + n)",
     "x = a[n] * 12.345\nreturn round(x, 2), round(np.float32(x), -1), np.round(n / 7, 3)",

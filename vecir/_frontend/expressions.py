@@ -12,10 +12,11 @@ from typing import Any, TypeVar
 import numpy as np
 
 from .. import _loops
+from .._errors import CompileError
 from . import library
 from .arrays import Key, Slice, checked_index, read, shape_of, subscript
 from .casts import cast, convert, truth
-from .frame import Frame
+from .frame import Frame, UnsetRead
 from .operators import OPERATORS, apply_operator, apply_ufunc, fold
 from .source import Definition
 from .values import (
@@ -141,9 +142,11 @@ class Expressions(Frame, ABC):
             )
             return value.value
         if value is None or isinstance(value, Maybe):
-            raise Refusal(
-                f"'{name}' is read before it is assigned; give it a value first, before any loop"
-            )
+            message = f"'{name}' is read before it is assigned; give it a value first"
+            if self.unset_reads is None:
+                raise Refusal(message)
+            self.unset_reads.append(CompileError(message, *self.e.location))
+            raise UnsetRead
         return value
 
     def _evaluate_Attribute(self, node: ast.Attribute) -> Value:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -48,6 +48,10 @@ class Translation:
         return Const(value)
 
 
+class UnsetRead(Exception):
+    """A variable has no type yet, though a later part of a loop may still give it one."""
+
+
 class Frame:
     """A variable that `variables` lacks is one that nothing reads on the present path."""
 
@@ -59,6 +63,8 @@ class Frame:
         self.live_at_jumps: Names = frozenset()
         self.live_around_marked_loops: Names = frozenset()
         self.loop_depth = 0
+        self.unset_reads: list[CompileError] | None = None
+        """Those of this pass over a loop's body; None outside loops."""
 
     @contextmanager
     def at(self, node: ast.stmt | ast.expr) -> Iterator[None]:
@@ -75,6 +81,14 @@ class Frame:
             raise CompileError(str(refusal), *place) from None
         finally:
             self.e.location = outer
+
+    @contextmanager
+    def until_unset_read(self) -> Iterator[None]:
+        """Such a read ends this path, in a pass that serves only to find the loop's types."""
+        try:
+            yield
+        except UnsetRead:
+            self.variables = {}
 
     def branch(
         self,
@@ -120,9 +134,12 @@ class Frame:
         name = "this expression"
 
         def evaluate(expression: Callable[[], Value]) -> None:
-            self.variables[name] = expression()
+            with suppress(UnsetRead):
+                self.variables[name] = expression()
 
         self.branch(
             condition, partial(evaluate, if_true), partial(evaluate, if_false), frozenset({name})
         )
+        if name not in self.variables:
+            raise UnsetRead
         return self.variables.pop(name)

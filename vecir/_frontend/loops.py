@@ -77,10 +77,11 @@ class Loops(Expressions):
     def _run_iteration(self, loop: ast.For | ast.While, item: Value | None) -> None:
         outer, self.live_at_jumps = self.live_at_jumps, self._live_around(loop)
         self.variables |= dict.fromkeys([SKIPPING, LEAVING, RETURNED], FALSE)
-        if isinstance(loop, ast.For) and item is not None:
-            self.assign(loop.target, item)
         self.loop_depth += 1
-        self.run(loop.body)
+        with self.until_unset_read():
+            if isinstance(loop, ast.For) and item is not None:
+                self.assign(loop.target, item)
+            self.run(loop.body)
         self.loop_depth -= 1
         self.live_at_jumps = outer
 
@@ -101,13 +102,19 @@ class Loops(Expressions):
         e, before, names = self.e, self.variables, self._carried_names(loop)
         forms = first = join_into({}, before, names, keeps_numbers=False)
         mark, allocations = e.op("vecir.mark"), e.allocations
+        outer_reads = self.unset_reads
         for _ in range(MOST_RETYPINGS):
+            self.unset_reads = []
             block, args = e.new_block(["index"] * bool(items) + all_types(forms))
             with e.inside(block):
                 self.variables = before | rebuild_all(e, forms, args[bool(items) :])
                 self._run_iteration(loop, items.item(args[0]) if items else None)
                 wider = join_into(forms, self.variables, names, keeps_numbers=False)
                 if wider == forms:
+                    reads = self.unset_reads
+                    if reads and outer_reads is None:
+                        raise reads[0]
+                    self.unset_reads = None if outer_reads is None else outer_reads + reads
                     carried = flatten_all(e, self.variables, forms)
                     if e.allocations > allocations:
                         e.add(

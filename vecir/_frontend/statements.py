@@ -93,6 +93,10 @@ class Statements(Loops):
         return run_function(self.shared, callee, dict(given))
 
     def run(self, body: Sequence[ast.stmt]) -> None:
+        with self.until_unset_read():
+            self._run_statements(body)
+
+    def _run_statements(self, body: Sequence[ast.stmt]) -> None:
         for position, node in enumerate(body):
             rest = body[position + 1 :]
             with self.at(node):

@@ -22,6 +22,18 @@ static bool is_store(const Op *op)
 
 /* Own elements. Each function may add to `tests` what must hold on entry for its answer to. */
 
+static bool span_fits_stride(Plan *plan, Value *span, Value *stride, Values *tests)
+{
+    Builder *b = &plan->entry;
+    int64_t distance, steps;
+    if (get_constant_int(stride, &distance) && get_constant_int(span, &steps))
+        return steps <= distance || (distance < 0 && -steps >= distance);
+    if (is_constant_int(stride, 0) || is_constant_int(stride, 1))
+        return false;
+    PUSH(plan->arena, *tests, build_cmpi(b, CMP_SLE, span, build_unary(b, OP_MATH_ABSI, stride)));
+    return true;
+}
+
 /* Whether an inner loop's sweep of x, and one of y, stay within one stride of each other. */
 static bool sweeps_fit_stride(Plan *plan, const Linear *x, const Linear *y, Values *tests)
 {
@@ -31,15 +43,57 @@ static bool sweeps_fit_stride(Plan *plan, const Linear *x, const Linear *y, Valu
     if (!same_value(for_lower(first), for_lower(second)) ||
         !same_value(for_upper(first), for_upper(second)))
         return false;
-    Builder *b = &plan->entry;
-    int64_t stride, steps;
-    Value *span = build_sub(b, for_upper(first), for_lower(first));
-    if (get_constant_int(x->stride, &stride) && get_constant_int(span, &steps))
-        return steps <= stride || (stride < 0 && -steps >= stride);
-    if (is_constant_int(x->stride, 0) || is_constant_int(x->stride, 1))
+    Value *span = build_sub(&plan->entry, for_upper(first), for_lower(first));
+    return span_fits_stride(plan, span, x->stride, tests);
+}
+
+static Value *without_casts(Value *value)
+{
+    Op *cast = defined_by(value, OP_ARITH_INDEX_CAST);
+    return cast && op_operand(cast, 0)->type->width == 64 && value->type->width == 64
+               ? without_casts(op_operand(cast, 0))
+               : value;
+}
+
+/* The inner loop whose counter this index is, or NULL. */
+static Op *loop_counted_by(const Plan *plan, Value *index)
+{
+    Op *check = defined_by(index, OP_VECIR_INDEX);
+    Value *counter = without_casts(check ? op_named(check, "index") : index);
+    Op *loop = counter->block ? counter->block->region->op : NULL;
+    return is_plannable(loop) && counter == for_counter(loop) &&
+                   is_defined_inside(counter, plan->loop) && loop != plan->loop
+               ? loop
+               : NULL;
+}
+
+/* Whether `end` is at most one stride past `start`; it may be the minimum of two values. */
+static bool ends_within_stride(Plan *plan, const Linear *start, Value *end, Values *tests)
+{
+    Op *least = defined_by(without_casts(end), OP_ARITH_MINSI);
+    if (least)
+        return ends_within_stride(plan, start, op_operand(least, 0), tests) ||
+               ends_within_stride(plan, start, op_operand(least, 1), tests);
+    const Linear *form = linear_form(plan, end);
+    if (!form || form->inner || !same_value(form->stride, start->stride))
         return false;
-    PUSH(plan->arena, *tests,
-         build_cmpi(b, CMP_SLE, span, build_unary(b, OP_MATH_ABSI, x->stride)));
+    Builder *b = &plan->entry;
+    Value *zero = build_index(b, 0);
+    Value *span =
+        build_sub(b, build_linear(b, form, zero, NULL), build_linear(b, start, zero, NULL));
+    return span_fits_stride(plan, span, start->stride, tests);
+}
+
+/* for j in range(i * size, min(i * size + size, n)) */
+static bool count_one_block(Plan *plan, Value *first, Value *second, Values *tests)
+{
+    Op *x = loop_counted_by(plan, first), *y = loop_counted_by(plan, second);
+    if (!x || !y || for_lower(x) != for_lower(y) || for_upper(x) != for_upper(y))
+        return false;
+    const Linear *start = linear_form(plan, for_lower(x));
+    if (!start || start->inner || !ends_within_stride(plan, start, for_upper(x), tests))
+        return false;
+    require_below(plan, start, build_index(&plan->entry, INT64_MAX / 2));
     return true;
 }
 
@@ -48,7 +102,9 @@ static bool differ_across_iterations(Plan *plan, Value *first, Value *second, Va
 {
     const Linear *x = linear_form(plan, first), *y = linear_form(plan, second);
     int64_t stride, gap;
-    if (!x || !y || !same_value(x->base, y->base) || !same_value(x->stride, y->stride) ||
+    if (!x || !y)
+        return count_one_block(plan, first, second, tests);
+    if (!same_value(x->base, y->base) || !same_value(x->stride, y->stride) ||
         __builtin_sub_overflow(x->offset, y->offset, &gap))
         return false;
     if (x->inner || y->inner)
@@ -135,7 +191,7 @@ static Ops trace_update(Plan *plan, Op *load, Op *store)
                 open_uses++;
         }
     }
-    return open_uses == 0 && LAST(ops) == store ? ops : (Ops){0};
+    return ops.count && open_uses == 0 && LAST(ops) == store ? ops : (Ops){0};
 }
 
 /* load, a widening cast?, one combination, the cast back?, store */

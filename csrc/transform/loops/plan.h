@@ -127,6 +127,9 @@ bool same_value(Value *x, Value *y);
 
 void find_window(Plan *plan);
 
+/* Narrows the window to where 0 <= form < limit. */
+void require_below(Plan *plan, const Linear *form, Value *limit);
+
 /* carries.c */
 
 void classify_carries(Plan *plan);

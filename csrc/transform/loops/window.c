@@ -45,8 +45,7 @@ static bool starts_in_range(const Plan *plan, const Linear *form)
             (form->inner_sign > 0 && get_constant_int(for_lower(inner), &lower) && lower >= 0));
 }
 
-/* Narrows the window to where 0 <= form < limit. */
-static void require_below(Plan *plan, const Linear *form, Value *limit)
+void require_below(Plan *plan, const Linear *form, Value *limit)
 {
     Builder *b = &plan->entry;
     Op *inner = inner_loop_of(form);
