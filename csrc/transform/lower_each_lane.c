@@ -26,15 +26,11 @@ Values split_into_lanes(Builder *b, Value *vector)
         pairs =
             build_cast(b, OP_VECTOR_BITCAST, vector, lanes_type(count / 2, int_type(b->ctx, 64)));
 
-    Values lanes = {0};
+    Values lanes = {NEW_ARRAY(b->arena, Value *, count), (int)count, 0};
     for (int64_t lane = 0; lane < count; lane++) {
         if (pairs)
-            pair = lane % 2 ? build_with_int(b, OP_ARITH_SHRUI, pair, 32)
-                            : build_unary(b, OP_LLVM_FREEZE, build_lane(b, pairs, lane / 2));
-        PUSH(b->arena, lanes,
-             same    ? same
-             : pairs ? build_int_cast(b, pair, element, true)
-                     : build_lane(b, vector, lane));
+            pair = lane % 2 ? build_with_int(b, OP_ARITH_SHRUI, pair, 32) : build_unary(b, OP_LLVM_FREEZE, build_lane(b, pairs, lane / 2));
+        lanes.items[lane] = same ? same : pairs ? build_int_cast(b, pair, element, true) : build_lane(b, vector, lane);
     }
     return lanes;
 }

@@ -22,8 +22,8 @@ static Value *result_of(Op *access)
 static Values indices_plus(Builder *b, Values indices, int dimension, Value *more)
 {
     Values moved = {0};
-    PUSH_ALL(b->arena, moved, indices);
-    moved.items[dimension] = build_add(b, moved.items[dimension], more);
+    for (int d = 0; d < indices.count; d++)
+        PUSH(b->arena, moved, d == dimension ? build_add(b, indices.items[d], more) : indices.items[d]);
     return moved;
 }
 

@@ -116,12 +116,12 @@ static Value *build_private_copy(Builder *b, Value *array, Value *scratch, Value
                      .offset = build_index(b, 0)};
     for (int d = 0; d < rank_of(type); d++)
         PUSH(b->arena, layout.sizes, build_dim(b, array, d));
-    PUSH_ALL(b->arena, layout.strides, layout.sizes);
-    Value *stride = build_index(b, 1);
-    for (int i = 0; i < rank_of(type); i++) {
-        int d = is_column_major(type) ? i : rank_of(type) - 1 - i;
-        layout.strides.items[d] = stride;
-        stride = build_mul(b, stride, layout.sizes.items[d]);
+    for (int d = 0; d < layout.sizes.count; d++) {
+        Value *stride = build_index(b, 1);
+        for (int inner = 0; inner < layout.sizes.count; inner++)
+            if (is_column_major(type) ? inner < d : inner > d)
+                stride = build_mul(b, stride, layout.sizes.items[inner]);
+        PUSH(b->arena, layout.strides, stride);
     }
     return build_cast(b, OP_MEMREF_CAST, build_view(b, layout), type);
 }
@@ -214,7 +214,7 @@ static void build_task(Builder *b, Launch launch, Value *task)
     Op *loop = clone_op(b, plan->loop, &mapping);
     set_iterations(loop, lower, upper, inits);
     set_attr(loop, PARALLEL_ATTR, NULL);
-    for (int i = 0; i < loop->results.count; i++)
+    for (int i = 0; i < launch.partials.count; i++)
         build_store(b, loop->results.items[i], launch.partials.items[i], VALUES(task));
     build_op(b, (OpSpec){.code = OP_FUNC_RETURN});
 }

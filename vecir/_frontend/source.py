@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import builtins
 import inspect
 import math
 from dataclasses import dataclass
@@ -92,7 +93,7 @@ class Resolver:
             except ValueError:
                 raise LookupError(name) from None
         value = self._seen(function.__globals__, name, function.__globals__.get(name, ABSENT))
-        return function.__builtins__[name] if value is ABSENT else value
+        return vars(builtins)[name] if value is ABSENT else value
 
     def attribute(self, owner: object, name: str) -> Any:
         value = getattr(owner, name)
