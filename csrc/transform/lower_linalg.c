@@ -5,7 +5,7 @@
 #include "dialect/memref/memref.h"
 #include "dialect/scf/scf.h"
 #include "ir/affine.h"
-#include "transform/check_views.h"
+#include "transform/checks/views.h"
 #include "transform/loops/plan.h"
 #include "transform/passes.h"
 #include "transform/tensors.h"

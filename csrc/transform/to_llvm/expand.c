@@ -5,7 +5,7 @@
 #include "dialect/vecir/vecir.h"
 #include "dialect/vector/vector.h"
 #include "rewrite/rewrite.h"
-#include "transform/lower_vecir.h"
+#include "transform/lower_vecir/lower_vecir.h"
 #include "transform/to_llvm/convert.h"
 
 /* The truncated quotient, moved by one where there is a remainder on the wrong side. */

@@ -2,7 +2,7 @@
 #include "dialect/arith/arith.h"
 #include "transform/analysis.h"
 #include "transform/linearize.h"
-#include "transform/lower_vecir.h"
+#include "transform/lower_vecir/lower_vecir.h"
 
 typedef struct {
     Layout layout;

@@ -4,7 +4,7 @@
 #include "dialect/memref/memref.h"
 #include "dialect/scf/scf.h"
 #include "dialect/vector/vector.h"
-#include "transform/lower_vecir.h"
+#include "transform/lower_vecir/lower_vecir.h"
 
 enum { MOST_UNROLLED_OPS = 640 };
 
@@ -29,8 +29,11 @@ Values split_into_lanes(Builder *b, Value *vector)
     Values lanes = {NEW_ARRAY(b->arena, Value *, count), (int)count, 0};
     for (int64_t lane = 0; lane < count; lane++) {
         if (pairs)
-            pair = lane % 2 ? build_with_int(b, OP_ARITH_SHRUI, pair, 32) : build_unary(b, OP_LLVM_FREEZE, build_lane(b, pairs, lane / 2));
-        lanes.items[lane] = same ? same : pairs ? build_int_cast(b, pair, element, true) : build_lane(b, vector, lane);
+            pair = lane % 2 ? build_with_int(b, OP_ARITH_SHRUI, pair, 32)
+                            : build_unary(b, OP_LLVM_FREEZE, build_lane(b, pairs, lane / 2));
+        lanes.items[lane] = same    ? same
+                            : pairs ? build_int_cast(b, pair, element, true)
+                                    : build_lane(b, vector, lane);
     }
     return lanes;
 }

@@ -1,6 +1,6 @@
 /* Chooses a lowering for each vector access. What it leaves is 1-D, on a base with stride 1, and
  * has an instruction on the target; the rest becomes scalar accesses in a `vecir.each_lane`. */
-#include "transform/lower_memory.h"
+#include "transform/lower_memory/lower_memory.h"
 #include "dialect/arith/arith.h"
 #include "dialect/scf/scf.h"
 #include "dialect/vecir/vecir.h"
@@ -23,7 +23,8 @@ static Values indices_plus(Builder *b, Values indices, int dimension, Value *mor
 {
     Values moved = {0};
     for (int d = 0; d < indices.count; d++)
-        PUSH(b->arena, moved, d == dimension ? build_add(b, indices.items[d], more) : indices.items[d]);
+        PUSH(b->arena, moved,
+             d == dimension ? build_add(b, indices.items[d], more) : indices.items[d]);
     return moved;
 }
 

@@ -1,7 +1,7 @@
 /* A `vector.compressstore` that may overwrite what follows its lanes needs no branch. */
 #include "dialect/arith/arith.h"
 #include "dialect/memref/memref.h"
-#include "transform/lower_memory.h"
+#include "transform/lower_memory/lower_memory.h"
 
 enum { GROUP = 8 };
 

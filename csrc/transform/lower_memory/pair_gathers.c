@@ -4,8 +4,8 @@
 #include "dialect/scf/scf.h"
 #include "dialect/vecir/vecir.h"
 #include "transform/linearize.h"
-#include "transform/lower_memory.h"
-#include "transform/lower_vecir.h"
+#include "transform/lower_memory/lower_memory.h"
+#include "transform/lower_vecir/lower_vecir.h"
 
 enum { MOST_PAIRED_LANES = 32, FARTHEST_PARTNER = 64 };
 

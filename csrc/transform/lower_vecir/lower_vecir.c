@@ -1,5 +1,5 @@
 /* Leaves only scalar `vecir.check` ops of the vecir dialect. */
-#include "transform/lower_vecir.h"
+#include "transform/lower_vecir/lower_vecir.h"
 
 #include "dialect/arith/arith.h"
 #include "dialect/scf/scf.h"

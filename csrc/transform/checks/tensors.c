@@ -1,11 +1,11 @@
+#include "transform/tensors.h"
 #include "dialect/arith/arith.h"
 #include "dialect/linalg/linalg.h"
 #include "dialect/memref/memref.h"
 #include "dialect/tensor/tensor.h"
 #include "dialect/vecir/vecir.h"
 #include "ir/affine.h"
-#include "transform/check_views.h"
-#include "transform/tensors.h"
+#include "transform/checks/views.h"
 
 static void check_size(Builder *b, Value *shaped, int axis, Value *size, const char *what)
 {

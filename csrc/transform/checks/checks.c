@@ -6,7 +6,7 @@
 #include "dialect/vecir/vecir.h"
 #include "dialect/vector/vector.h"
 #include "rewrite/rewrite.h"
-#include "transform/check_views.h"
+#include "transform/checks/views.h"
 #include "transform/desugar.h"
 #include "transform/passes.h"
 #include "transform/tensors.h"

@@ -1,4 +1,4 @@
-#include "transform/check_views.h"
+#include "transform/checks/views.h"
 
 #include "dialect/arith/arith.h"
 #include "dialect/memref/memref.h"
