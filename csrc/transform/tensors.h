@@ -22,7 +22,7 @@ Op *expand_elementwise(Builder *b, Op *op);
 /* `one-shot-bufferize`, with signatures left as they are. */
 void bufferize_bodies(Op *module);
 
-/* check_tensors.c */
+/* checks/tensors.c */
 
 /* The part of `insert-checks` for shapes and slices. Does nothing for other ops. */
 void check_tensor_shapes(Builder *b, Op *op);

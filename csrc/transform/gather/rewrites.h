@@ -1,4 +1,4 @@
-/* The passes in this folder are run by hand; `compile` chooses its lowerings in lower_memory.c.
+/* The passes in this folder are run by hand; `compile` chooses its lowerings in lower_memory/.
  * Each keeps the answers of a program whose accesses are in range, with checks on or off. */
 #pragma once
 
