@@ -9,7 +9,7 @@ import weakref
 
 import numpy as np
 import pytest
-from kernel_tools import define, kernel
+from kernel_tools import define, fenced, kernel
 
 import vecir
 
@@ -215,3 +215,11 @@ def test_the_jit_can_be_disabled(monkeypatch):
 def test_a_kernel_looks_like_its_function():
     compiled = kernel('def named(x):\n    """Doubles."""\n    return 2 * x')
     assert (compiled.__name__, compiled.__doc__, compiled(2)) == ("named", "Doubles.", 4)
+
+
+def test_a_column_that_ends_at_a_guard_page(each_cpu):
+    compiled = kernel(SCALE)
+    for rows in (1, 17, 40):
+        x, out = (fenced(np.arange(3.0 * rows)).reshape(rows, 3)[:, 2] for _ in range(2))
+        compiled(x, out)
+        assert np.array_equal(out, 2 * x)
