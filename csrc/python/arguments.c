@@ -119,7 +119,7 @@ static bool has_layout(const Parameter *parameter, PyArrayObject *array)
         return false;
     if (!parameter->type->layout || PyArray_SIZE(array) == 0)
         return PyArray_IS_C_CONTIGUOUS(array);
-    int64_t lanes = element_count(parameter->type->element);
+    int64_t lanes = parameter->lanes;
     for (int d = 0; d < parameter->shape.count; d++) {
         int64_t needed = parameter->strides.items[d],
                 given = PyArray_STRIDE(array, d) >> parameter->size_shift;
@@ -151,10 +151,9 @@ static bool bind_memref(const Parameter *parameter, PyObject *object, Bound *bou
     if (!has_layout(parameter, array) && !(array = bound->copy = copy_in_layout(parameter, array)))
         return false;
 
-    const Type *type = parameter->type;
-    int rank = rank_of(type);
-    int64_t lanes = element_count(type->element);
-    uint64_t offset = memref_offset(type) == DYNAMIC ? 0 : (uint64_t)memref_offset(type);
+    int rank = parameter->type->shape.count;
+    int64_t lanes = parameter->lanes;
+    uint64_t offset = (uint64_t)parameter->offset;
     words[DESCRIPTOR_BUFFER] =
         (uintptr_t)PyArray_DATA(array) - (offset * (uint64_t)lanes << parameter->size_shift);
     words[DESCRIPTOR_OFFSET] = offset;

@@ -163,7 +163,7 @@ static bool guard_holds(PyObject *guard)
 {
     PyObject *owner = PyTuple_GET_ITEM(guard, 0), *name = PyTuple_GET_ITEM(guard, 1),
              *then = PyTuple_GET_ITEM(guard, 2);
-    PyObject *now = PyDict_CheckExact(owner) ? Py_XNewRef(PyDict_GetItem(owner, name))
+    PyObject *now = PyDict_CheckExact(owner) ? Py_XNewRef(PyDict_GetItemWithError(owner, name))
                                              : PyObject_GetAttr(owner, name);
     if (!now) {
         PyErr_Clear();

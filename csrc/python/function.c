@@ -34,9 +34,11 @@ static Parameter describe_parameter(Type *type, int *word)
     parameter.size_shift = __builtin_ctzll((uint64_t)byte_size(parameter.scalar));
     *word += frame_words(type);
     if (is_memref(type)) {
+        parameter.lanes = element_count(element);
+        parameter.offset = memref_offset(type) == DYNAMIC ? 0 : memref_offset(type);
         Ints strides = memref_strides(type);
         FOR_EACH (stride, strides)
-            PUSH(arena, parameter.strides, static_product(stride, element_count(element)));
+            PUSH(arena, parameter.strides, static_product(stride, parameter.lanes));
         PUSH_ALL(arena, parameter.shape, element->shape);
         PUSH_ALL(arena, parameter.strides, memref_strides(element));
     }

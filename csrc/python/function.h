@@ -14,6 +14,8 @@ typedef struct {
     int type_number; /* of the NumPy dtype that holds `scalar` */
     int size_shift;  /* log2 of that dtype's size */
     int word;        /* where it lies in the frame */
+    int64_t lanes;   /* of each element of a memref */
+    int64_t offset;  /* that a memref is given: its type's, or 0 */
     bool written;
     bool is_tensor; /* its array is a value: see TENSOR_ATTR */
     Ints shape;     /* of the array: the type's, then that of its elements if they are vectors */

@@ -3,6 +3,7 @@
 #include "dialect/arith/arith.h"
 #include "dialect/func/func.h"
 #include "dialect/linalg/linalg.h"
+#include "dialect/scf/scf.h"
 
 bool is_speculatable(const Op *op)
 {
@@ -86,5 +87,14 @@ bool may_be_written(Value *buffer)
             follow(&search, use, element);
         }
     }
+    return false;
+}
+
+bool is_cold(const Op *op)
+{
+    for (Op *around; (around = parent_op(op)); op = around)
+        if (is_op(around, OP_SCF_IF) && op_attr(around, COLD_ATTR) &&
+            op->block == op_block(around, 0))
+            return true;
     return false;
 }

@@ -11,3 +11,6 @@ bool may_be_written(Value *buffer);
 
 /* On a `memref.extract_aligned_pointer_as_index` whose address is never accessed. */
 #define COMPARED_ONLY_ATTR "vecir.compared"
+
+/* Whether `op` is in a branch that is marked as rarely taken. */
+bool is_cold(const Op *op);

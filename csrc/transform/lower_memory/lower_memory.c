@@ -6,6 +6,7 @@
 #include "dialect/vecir/vecir.h"
 #include "ir/spelling.h"
 #include "rewrite/rewrite.h"
+#include "transform/analysis.h"
 #include "transform/linearize.h"
 #include "transform/passes.h"
 
@@ -52,7 +53,7 @@ Value *access_each_lane(Builder *b, Access access, Value *mask)
  */
 static Value *gather_by_scalars(Builder *b, Access access)
 {
-    if (is_all_on(access.mask))
+    if (is_all_on(access.mask) || (b->before && is_cold(b->before)))
         return access_each_lane(b, access, access.mask);
     Op *branch = build_if(b, build_any(b, access.mask), TYPES(access.type));
     Builder some = builder_in(branch, 0), none = builder_in(branch, 1);

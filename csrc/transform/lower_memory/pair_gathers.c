@@ -3,6 +3,7 @@
 #include "dialect/arith/arith.h"
 #include "dialect/scf/scf.h"
 #include "dialect/vecir/vecir.h"
+#include "transform/analysis.h"
 #include "transform/linearize.h"
 #include "transform/lower_memory/lower_memory.h"
 #include "transform/lower_vecir/lower_vecir.h"
@@ -164,7 +165,7 @@ void pair_gathers(Op *module, const Target *target)
 {
     Ops ops = nested_ops(module);
     FOR_EACH (op, ops)
-        if (is_op(op, OP_VECTOR_GATHER) && op->block &&
+        if (is_op(op, OP_VECTOR_GATHER) && op->block && !is_cold(op) &&
             !is_native(access_of(op), target->gather_bits))
             find_partner(op);
 }
