@@ -4,6 +4,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
+PIP_INSTALL = PYTHONWARNINGS=ignore $(BIN)/python -m pip install --quiet
 PYTEST_FLAGS ?= -q -n auto
 CLANG_FORMAT ?= clang-format-22
 CLANG_TIDY ?= clang-tidy-22
@@ -25,14 +26,14 @@ build: $(VENV)/has-vecir
 
 $(VENV)/has-vecir: | pyproject.toml
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --upgrade pip setuptools 'numpy>=2'
+	$(PIP_INSTALL) --upgrade pip setuptools 'numpy>=2'
 	$(BIN)/python -c 'import setup; setup.find_llvm()' || { test -z "$$LLVM_CONFIG" && \
 	    $(if $(filter 0,$(shell id -u)),,sudo) sh -c 'apt-get update && apt-get install -y llvm-dev'; }
-	$(BIN)/python -m pip install --quiet --no-build-isolation --editable .
+	$(PIP_INSTALL) --no-build-isolation --editable .
 	touch $@
 
 $(VENV)/has-%: pyproject.toml | $(VENV)/has-vecir
-	$(BIN)/python -m pip install --quiet --no-build-isolation --editable '.[$*]'
+	$(PIP_INSTALL) --no-build-isolation --editable '.[$*]'
 	touch $@
 
 # The files that are made from the op and pass tables.

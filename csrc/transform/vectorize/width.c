@@ -3,7 +3,7 @@
 #include "dialect/scf/scf.h"
 #include "transform/vectorize/widen.h"
 
-enum { MOST_REQUESTED = 256, MOST_CHOSEN = 64, DEPENDENT_LOADS = 32 };
+enum { MOST_REQUESTED = 256, MOST_CHOSEN = 64, DEPENDENT_LOADS = 32, UPDATED_LANES = 8 };
 
 bool is_nested_loop(const Op *loop)
 {
@@ -51,8 +51,10 @@ int choose_width(Shape *shape)
     if (!is_nested_loop(loop) && (bytes < 64 || widest == 8))
         bytes *= 2;
     /* Moving lanes to and from scalars is slower in 512-bit registers than in 256-bit ones. */
-    if (shape->target->vector_bits == 512 &&
-        (updates || (is_irregular && !shape->target->gather_bits)))
+    if (shape->target->vector_bits == 512 && is_irregular && !shape->target->gather_bits)
         bytes = widest == 8 ? 64 : 32;
+    /* An update holds each lane's index in a register of its own. */
+    if (updates)
+        return UPDATED_LANES;
     return (int)min_int(bytes / max_int(widest, is_irregular ? 4 : 1), MOST_CHOSEN);
 }
