@@ -81,6 +81,9 @@ def assert_same(actual, expected, expression, context):
         part in expression for part in ("min", "max", "clip")
     ):
         same &= (np.signbit(actual) == np.signbit(expected)) | np.isnan(expected)
+    if "nextafter" in expression and expected.dtype == np.float16:
+        # NumPy's releases differ on which zero follows the other.
+        same |= (actual == 0) & (expected == 0)
     wrong = [(context[i], actual.flat[i], expected.flat[i]) for i in np.flatnonzero(~same)]
     assert not wrong, f"{expression}: {wrong[:3]}"
 

@@ -111,11 +111,7 @@ def _next_after(e: Emitter, kind: Kind, x: Ir, towards: Ir) -> Ir:
     moved = e.select(grows, e.with_int("arith.addi", bits, 1), e.with_int("arith.addi", bits, -1))
     least = e.op("math.copysign", e.number(np.finfo(kind.dtype).smallest_subnormal, kind), towards)
     result = e.select(e.compare("oeq", x, 0), least, e.op("arith.bitcast", moved, to=kind.ir))
-    # Between the two zeros, NumPy stays put in float16 and moves in the wider types.
-    settled = e.select(_is_nan(e, x), x, towards)
-    if kind.bits == 16:
-        settled = e.select(e.compare("oeq", x, towards), x, settled)
-    return e.select(e.compare("ueq", x, towards), settled, result)
+    return e.select(e.compare("ueq", x, towards), e.select(_is_nan(e, x), x, towards), result)
 
 
 def _spacing(e: Emitter, kind: Kind, x: Ir) -> Ir:

@@ -35,7 +35,7 @@ class Definition:
         try:
             self._lines, self._first_line = inspect.getsourcelines(self.code)
         except (OSError, SyntaxError):
-            self._lines = []
+            self._lines, self._first_line = ["pass"], 1
 
     def _refuse(self, message: str) -> CompileError:
         return CompileError(message, self.code.co_filename, self.code.co_firstlineno)
@@ -45,22 +45,20 @@ class Definition:
         name = self.code.co_name
         if name == "<lambda>":
             raise self._refuse("a lambda cannot be a kernel; write it with def")
-        if not self._lines:
-            raise self._refuse(
-                f"cannot find the source text of {name}, as happens at the plain prompt and with "
-                "exec; define it in a file, in IPython or in Jupyter"
-            )
         # Dedenting would move the columns, and break lines inside strings and brackets.
         opening = "if True:\n" if self._lines[0][0].isspace() else "\n"
         try:
             node = ast.parse(opening + "".join(self._lines)).body[0]
-        except SyntaxError:
+        except (SyntaxError, IndexError):
             node = ast.Pass()
         node = node.body[0] if isinstance(node, ast.If) else node
         if isinstance(node, ast.AsyncFunctionDef):
             raise self._refuse("a kernel cannot be async; write a plain def")
         if not isinstance(node, ast.FunctionDef) or node.name != name:
-            raise self._refuse(f"the file no longer holds {name} at this line; import it again")
+            raise self._refuse(
+                f"cannot find the source text of {name}, as happens at the plain prompt and with "
+                "exec; define it in a file, in IPython or in Jupyter"
+            )
         return ast.increment_lineno(node, self._first_line - 2)
 
     @cached_property
