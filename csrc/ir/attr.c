@@ -165,12 +165,6 @@ int64_t constant_bits(const Attr *constant, int64_t element)
     return constant->ints.items[is_splat(constant) ? 0 : element];
 }
 
-double constant_float(const Attr *constant, int64_t element)
-{
-    FloatFormat format = element_of(constant->type)->format;
-    return decode_float(format, (uint64_t)constant_bits(constant, element));
-}
-
 Attr *int_list_attr(Context *ctx, Ints values)
 {
     Attrs elements = {0};

@@ -65,7 +65,6 @@ Attr *i64_attr(Context *ctx, int64_t value);
 Attr *float_attr(Type *type, double value);
 bool is_splat(const Attr *constant);
 int64_t constant_bits(const Attr *constant, int64_t element);
-double constant_float(const Attr *constant, int64_t element);
 
 int64_t sign_extend(uint64_t bits, int width);
 uint64_t zero_extend(int64_t bits, int width);

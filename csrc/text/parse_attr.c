@@ -296,12 +296,6 @@ Attr *parse_attr(Parser *p)
     return attr;
 }
 
-Ints parse_int_list(Parser *p)
-{
-    expect(p, "[");
-    return parse_elements_until(p, int_type(p->ctx, 64), "]")->ints;
-}
-
 static Attr *parse_enum_case(Parser *p, const AttrSlot *slot)
 {
     Loc loc = here(p);

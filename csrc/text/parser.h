@@ -75,7 +75,6 @@ int64_t parse_size(Parser *p); /* an integer, or ? */
 
 Attr *parse_attr(Parser *p);
 Attr *parse_slot_attr(Parser *p, const AttrSlot *slot); /* in the custom syntax of its form */
-Ints parse_int_list(Parser *p);                         /* [1, 2] */
 
 /* A number or dense<...> whose type is written elsewhere. */
 Attr *parse_constant_of_type(Parser *p, Type *type);

@@ -6,9 +6,8 @@
 Type *signature_of(const Op *function);
 bool is_public(const Op *function);
 
-/* An attribute of one argument or result, or NULL. */
+/* An attribute of one argument, or NULL. */
 Attr *argument_attr(const Op *function, int position, const char *name);
-Attr *result_attr(const Op *function, int position, const char *name);
 void set_argument_attr(Op *function, int position, const char *name, Attr *value);
 
 /* The function around `op`, or NULL. */

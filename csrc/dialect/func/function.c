@@ -26,11 +26,6 @@ Attr *argument_attr(const Op *function, int position, const char *name)
     return dict_get(dict_at(function, "arg_attrs", position), name);
 }
 
-Attr *result_attr(const Op *function, int position, const char *name)
-{
-    return dict_get(dict_at(function, "res_attrs", position), name);
-}
-
 /* NULL if no dictionary has an entry. */
 static Attr *dict_list(Context *ctx, Attrs dicts)
 {

@@ -6,11 +6,6 @@
 #include "ir/spelling.h"
 #include "text/syntax.h"
 
-bool is_transfer(const Op *op)
-{
-    return is_op(op, OP_VECTOR_TRANSFER_READ) || is_op(op, OP_VECTOR_TRANSFER_WRITE);
-}
-
 /* The last dimensions of the base, in order. NULL if it has too few. */
 static Attr *default_map(Type *base, Type *vector)
 {

@@ -160,7 +160,6 @@ typedef struct {
     Type *footprint;
 } Transfer;
 
-bool is_transfer(const Op *op);
 Transfer transfer_of(const Op *op);
 Op *build_transfer(Builder *b, Transfer transfer);
 
