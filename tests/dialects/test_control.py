@@ -1,4 +1,4 @@
-"""The functions of ir/control.mlir against plain Python, also after each pass that changes them."""
+"""The functions of control.mlir against plain Python, also after each pass that changes them."""
 
 import itertools
 import math
@@ -9,7 +9,7 @@ import pytest
 
 import vecir
 
-MODULE = vecir.parse(Path(__file__).parent / "ir" / "control.mlir")
+MODULE = vecir.parse(Path(__file__).parents[1] / "programs" / "control.mlir")
 PIPELINES = [
     "",
     "canonicalize,cse,loop-invariant-code-motion",

@@ -8,7 +8,7 @@ from pathlib import Path
 from tools import op_reference
 from vecir._cli import main
 
-PAGE = (Path(__file__).parent.parent / "docs" / "mlir.md").read_text("utf-8")
+PAGE = (Path(__file__).parents[2] / "docs" / "mlir.md").read_text("utf-8")
 
 
 def blocks(language):

@@ -10,7 +10,7 @@ from mlir_tools import run_tool, tool_path
 
 import vecir
 
-PROGRAM = Path(__file__).parent / "ir" / "printing.mlir"
+PROGRAM = Path(__file__).parents[1] / "programs" / "printing.mlir"
 
 
 def without_addresses(text):

@@ -10,7 +10,8 @@ from mlir_tools import run_tool
 import vecir
 
 SAMPLES = [
-    Path(__file__).parent / "ir" / f"{name}.mlir" for name in ("structure", "control", "spellings")
+    Path(__file__).parents[1] / "programs" / f"{name}.mlir"
+    for name in ("structure", "control", "spellings")
 ]
 each_sample = pytest.mark.parametrize("path", SAMPLES, ids=lambda path: path.stem)
 
