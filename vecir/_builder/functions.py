@@ -6,17 +6,17 @@ from collections.abc import Callable, Sequence
 from typing import Any, overload
 
 from .._module import Module, Source
-from .regions import annotated_types, end_region, run_in
-from .session import (
+from .draft import (
+    Draft,
     Scope,
-    Session,
-    current_session,
+    current_draft,
     faults_at,
     invalid,
     is_building,
-    new_session,
+    new_draft,
     users_place,
 )
+from .regions import annotated_types, end_region, run_in
 from .spelling import quoted
 from .values import Operand, Operands, as_list, as_values, emit, returned, types_of
 
@@ -31,22 +31,22 @@ def _function_type(dialect: str, inputs: list[str], results: list[str]) -> str:
     return f"!llvm.func<{results[0] if results else 'void'} ({', '.join(inputs)})>"
 
 
-def _define(session: Session, dialect: str, name: str, types: Sequence[str], body: Body) -> None:
+def _define(draft: Draft, dialect: str, name: str, types: Sequence[str], body: Body) -> None:
     """Each of `types` may be followed by the dictionary of its argument's attributes."""
     place = users_place()
     if not all(isinstance(type, str) for type in types):
         raise TypeError('types are written as text, as in @vecir.build("memref<?xf32>", "index")')
     split = [type.partition("{") for type in types or annotated_types(body)]
-    scope = Scope(session, [type for type, _, _ in split], None)
-    waiting = set(session.unfinished)
+    scope = Scope(draft, [type for type, _, _ in split], None)
+    waiting = set(draft.unfinished)
     outcome = run_in(scope, body)
-    for statement, error in session.unfinished.items():
+    for statement, error in draft.unfinished.items():
         if statement not in waiting:
             raise error
     end_region(scope, f"{dialect}.return", outcome, place=place)
 
     exits = (block for block in [scope, *scope.others] if block.terminator == f"{dialect}.return")
-    results = types_of(next(exits, Scope(session, [], None)).yielded)
+    results = types_of(next(exits, Scope(draft, [], None)).yielded)
     inputs = [argument.type() for argument in scope.arguments]
     attributes = {
         "sym_name": quoted(name),
@@ -54,11 +54,11 @@ def _define(session: Session, dialect: str, name: str, types: Sequence[str], bod
     }
     if any(brace for _, brace, _ in split):
         attributes["arg_attrs"] = f"[{', '.join(brace + rest or '{}' for _, brace, rest in split)}]"
-    if session.builder.function_signature(name):
+    if draft.builder.function_signature(name):
         raise invalid(f"the module already has a function @{name}; give this one a name=", place)
-    top = session.builder.top_block()
+    top = draft.builder.top_block()
     with faults_at(place):
-        session.builder.add_op(
+        draft.builder.add_op(
             top, (*place, 0), f"{dialect}.func", [], [], attributes, [scope.blocks], [], True
         )
 
@@ -90,9 +90,9 @@ def build(*types: Any, name: str | None = None) -> Any:
     """
 
     def decorate(body: Body) -> _Built:
-        with new_session() as session:
-            _define(session, "func", _name_of(body, name), types, body)
-            module = _Built(session.builder.finish(), Source())
+        with new_draft() as draft:
+            _define(draft, "func", _name_of(body, name), types, body)
+            module = _Built(draft.builder.finish(), Source())
         module._name = _name_of(body, name)
         return module
 
@@ -103,7 +103,7 @@ def build(*types: Any, name: str | None = None) -> Any:
 
 def _definer(dialect: str, types: Sequence[str], name: str | None) -> Callable[[Body], Body]:
     def decorate(body: Body) -> Body:
-        _define(current_session(), dialect, _name_of(body, name), types, body)
+        _define(current_draft(), dialect, _name_of(body, name), types, body)
         return lambda *operands: call(_name_of(body, name), operands)
 
     return decorate
@@ -130,11 +130,11 @@ def call(
 
     A function that is not finished yet, as in recursion, needs its result types in `type`.
     """
-    session = current_session()
+    draft = current_draft()
     if module is not None:
         with faults_at(users_place()):
-            session.builder.include(module._handle)
-    known = session.builder.function_signature(callee)
+            draft.builder.include(module._handle)
+    known = draft.builder.function_signature(callee)
     if known is None and type is None:
         raise invalid(f"the module has no finished function @{callee}, so the call needs type=")
     kind, inputs, results = known or ("func.func", [], as_list(type))

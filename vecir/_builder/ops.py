@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from .conventions import DEFAULTS, LOOKS_AROUND, REGION_ARGUMENTS, TERMINATORS, Call
+from .draft import Scope, current_draft, invalid
 from .parameters import FIXED_TYPES, needs_type, signature_of, static_twin
 from .regions import Block, annotated_types, end_region, run_region
-from .session import Scope, current_session, invalid
 from .spelling import element_of, kind_of, quoted, shape_of, shaped, with_element
 from .table import Row, Slot, has_op, python_name, row_of
 from .values import Value, as_list, as_value, emit, literal_text, own_type, returned, types_of
@@ -136,8 +136,8 @@ def _result_types(row: Row, call: Call, given: list[str], yielded: list[Value]) 
 
 
 def _build(row: Row, call: Call) -> Any:
-    session = current_session()
-    given = [session.spelled(type) for type in as_list(call["type"] if row.results else None)]
+    draft = current_draft()
+    given = [draft.spelled(type) for type in as_list(call["type"] if row.results else None)]
     if given:
         call["type"] = given[0]
     groups = _operands(row, call, given)

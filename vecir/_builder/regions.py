@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from .session import Place, Scope, current_session, invalid
+from .draft import Place, Scope, current_draft, invalid
 from .values import Value, as_values, emit, returned
 
 
@@ -29,14 +29,14 @@ def run_in(scope: Scope, body: Callable[..., Any]) -> Any:
     except TypeError:
         types = ", ".join(argument.type for argument in arguments)
         raise invalid(f"expected a function that takes ({types}), not {body!r}") from None
-    with scope.session.filling(scope):
+    with scope.draft.filling(scope):
         return body(*arguments)
 
 
 def run_region(body: Callable[..., Any], types: Sequence[str]) -> tuple[Scope, Any]:
     """Its block, which has no terminator unless `body` built one, and what `body` returned."""
-    session = current_session()
-    scope = Scope(session, types, session.scope)
+    draft = current_draft()
+    scope = Scope(draft, types, draft.scope)
     return scope, run_in(scope, body)
 
 
@@ -48,7 +48,7 @@ def end_region(
     place: Place | None = None,
 ) -> list[Value]:
     """Closes the region, and gives what it yields. `types` are for the numbers in `outcome`."""
-    with scope.session.filling(scope):
+    with scope.draft.filling(scope):
         if terminator and not (scope.has_ended and outcome is None):
             emit(terminator, [as_values(outcome, types)], place=place)
     scope.is_closed = True
@@ -61,20 +61,20 @@ class Block:
     __module__ = "vecir.dialects"
 
     def __init__(self, *types: str) -> None:
-        session = current_session()
-        self._scope = Scope(session, types, session.scope)
-        self._scope.first = session.scope.first
+        draft = current_draft()
+        self._scope = Scope(draft, types, draft.scope)
+        self._scope.first = draft.scope.first
         self._scope.first.others.append(self._scope)
 
     def __enter__(self) -> Any:
-        self._scope.session.scopes.append(self._scope)
+        self._scope.draft.scopes.append(self._scope)
         return returned(arguments_of(self._scope))
 
     def __exit__(self, *exception: object) -> None:
-        self._scope.session.scopes.pop()
+        self._scope.draft.scopes.pop()
 
     @staticmethod
     def _scope_of(block: object) -> Scope:
-        if not isinstance(block, Block) or block._scope.first is not current_session().scope.first:
+        if not isinstance(block, Block) or block._scope.first is not current_draft().scope.first:
             raise invalid("a branch needs a vecir.dialects.Block of its own region")
         return block._scope

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+from .draft import Scope, current_draft, invalid, users_place
 from .regions import Block, arguments_of, end_region, run_region
-from .session import Scope, current_session, invalid, users_place
 from .values import (
     Operand,
     Operands,
@@ -26,7 +26,7 @@ Target = Block | tuple[Block, Any]
 
 
 def _typed_text(value: Any, type: str | None, integer: str) -> tuple[str, str]:
-    type = current_session().spelled(type) if type else own_type(value, integer)
+    type = current_draft().spelled(type) if type else own_type(value, integer)
     return literal_text(value, type), type
 
 
@@ -46,19 +46,19 @@ class _Statement:
     """An op that waits for the body of a `for` or `with` statement."""
 
     def __init__(self, advice: str) -> None:
-        self._session, self._place = current_session(), users_place()
-        self._session.unfinished[self] = invalid(advice)
+        self._draft, self._place = current_draft(), users_place()
+        self._draft.unfinished[self] = invalid(advice)
 
     def _open(self, types: list[str]) -> Scope:
-        scope = Scope(self._session, types, self._session.scope)
-        self._session.scopes.append(scope)
+        scope = Scope(self._draft, types, self._draft.scope)
+        self._draft.scopes.append(scope)
         return scope
 
     def _close(self, scope: Scope) -> None:
-        if self._session.scope is not scope:
-            raise list(self._session.unfinished.values())[-1]
-        self._session.scopes.pop()
-        self._session.unfinished.pop(self, None)
+        if self._draft.scope is not scope:
+            raise list(self._draft.unfinished.values())[-1]
+        self._draft.scopes.pop()
+        self._draft.unfinished.pop(self, None)
         end_region(scope, "scf.yield", None, place=self._place)
 
 
@@ -72,7 +72,7 @@ class _Loop(_Statement):
         return returned(emit("scf.for", operands, regions=[scope], place=self._place))
 
     def __call__(self, body: Body) -> Any:
-        self._session.unfinished.pop(self, None)
+        self._draft.unfinished.pop(self, None)
         scope, outcome = run_region(body, types_of([self._bounds[0], *self._inits]))
         end_region(scope, "scf.yield", outcome, types_of(self._inits), self._place)
         return self._emit(scope)
@@ -109,12 +109,12 @@ class _Branch(_Statement):
         self._condition = condition
 
     def __enter__(self) -> None:
-        self._depth = len(self._session.scopes)
+        self._depth = len(self._draft.scopes)
         self._scope = self._open([])
 
     def __exit__(self, failure: object, *details: object) -> None:
         if failure:
-            del self._session.scopes[self._depth :]
+            del self._draft.scopes[self._depth :]
         else:
             self._close(self._scope)
             emit("scf.if", [[self._condition]], regions=[self._scope], place=self._place)
@@ -145,7 +145,7 @@ def while_(inits: Operands, before: Body, after: Body) -> Any:
     test, outcome = run_region(before, types_of(carried))
     if not test.has_ended:
         condition, *others = as_list(outcome) or [None]
-        with test.session.filling(test):
+        with test.draft.filling(test):
             passed = as_values(others) or arguments_of(test)
             emit("scf.condition", [[as_value(condition, "i1")], passed])
     results = types_of(end_region(test, None, None)[1:])

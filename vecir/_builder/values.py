@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 import vecir._core as _core
 
-from .session import Place, Scope, current_session, faults_at, invalid, users_place
+from .draft import Place, Scope, current_draft, faults_at, invalid, users_place
 from .spelling import (
     constant_text,
     element_of,
@@ -159,7 +159,7 @@ class Value:
 
 
 def _handle_of(value: Value, place: Place) -> _core.Value:
-    if value._scope.entry is not current_session().scope.entry:
+    if value._scope.entry is not current_draft().scope.entry:
         raise invalid("this value belongs to another function; pass it as an argument", place)
     if value._scope.first.is_closed:
         raise invalid("this value was made in a region that has ended; return it from there", place)
@@ -181,15 +181,15 @@ def emit(
 
     One that does not stand alone has rules that look at the ops around it, and waits for the end.
     """
-    session, row, place = current_session(), row_of(name), place or users_place()
-    scope = session.scope
+    draft, row, place = current_draft(), row_of(name), place or users_place()
+    scope = draft.scope
     if scope.has_ended:
         raise invalid(f"'{name}' cannot follow the terminator of its block", place)
     groups = [[_handle_of(value, place) for value in group] for group in operands]
     groups += [[] for _ in row.operands[len(groups) :]]
     with faults_at(place):
-        results = session.builder.add_op(
-            session.builder.top_block() if "sym_name" in attributes else scope.block,
+        results = draft.builder.add_op(
+            draft.builder.top_block() if "sym_name" in attributes else scope.block,
             (*place, 0),
             name,
             groups,
@@ -224,12 +224,12 @@ def as_value(operand: Operand, type: str | None = None) -> Value:
     """Numbers become a constant in the function's first block, and so never crowd a mask region."""
     if isinstance(operand, Value):
         return operand
-    session, place = current_session(), users_place()
-    entry = session.scope.entry
+    draft, place = current_draft(), users_place()
+    entry = draft.scope.entry
     text = literal_text(operand, type or own_type(operand))
     if text not in entry.constants:
         with faults_at(place):
-            [entry.constants[text]] = session.builder.add_op(
+            [entry.constants[text]] = draft.builder.add_op(
                 entry.block, (*place, 0), "arith.constant", [], [], {"value": text}, [], [], True
             )
     return Value(entry.constants[text], entry)

@@ -48,10 +48,10 @@ def faults_at(place: Place) -> Iterator[None]:
 class Scope:
     """A block. Its values can be used until its region is closed."""
 
-    def __init__(self, session: Session, types: Sequence[str], outer: Scope | None) -> None:
+    def __init__(self, draft: Draft, types: Sequence[str], outer: Scope | None) -> None:
         with faults_at(users_place()):
-            self.block, self.arguments = session.builder.new_block(list(types))
-        self.session = session
+            self.block, self.arguments = draft.builder.new_block(list(types))
+        self.draft = draft
         self.first = self  # the first block of its region
         self.entry: Scope = outer.entry if outer else self  # and that of its function
         self.others: list[Scope] = []  # the region's other blocks, in its first one
@@ -70,7 +70,7 @@ class Scope:
         return [scope.block for scope in (self, *self.others)]
 
 
-class Session:
+class Draft:
     def __init__(self) -> None:
         self.builder = _core.Builder()
         self.scopes: list[Scope] = []
@@ -94,25 +94,25 @@ class Session:
         return Scope(self, [type], None).arguments[0].type()
 
 
-_session: ContextVar[Session | None] = ContextVar("vecir builder", default=None)
+_draft: ContextVar[Draft | None] = ContextVar("vecir builder", default=None)
 
 
 def is_building() -> bool:
-    return _session.get() is not None
+    return _draft.get() is not None
 
 
-def current_session() -> Session:
-    session = _session.get()
-    if session is None:
+def current_draft() -> Draft:
+    draft = _draft.get()
+    if draft is None:
         raise invalid("ops can be built only inside a function that has @vecir.build")
-    return session
+    return draft
 
 
 @contextmanager
-def new_session() -> Iterator[Session]:
-    session = Session()
-    token = _session.set(session)
+def new_draft() -> Iterator[Draft]:
+    draft = Draft()
+    token = _draft.set(draft)
     try:
-        yield session
+        yield draft
     finally:
-        _session.reset(token)
+        _draft.reset(token)
