@@ -10,13 +10,23 @@ CLANG_FORMAT ?= clang-format-22
 CLANG_TIDY ?= clang-tidy-22
 C_FILES = $(shell find csrc -name '*.[ch]')
 
-.PHONY: demo test bench build generate lint format tidy clean
+.PHONY: demo test fuzz fuzz-random bench build generate lint format tidy clean
 
 demo: build
 	$(BIN)/python -m vecir demo
 
 test: build $(VENV)/has-test
 	$(BIN)/python -m pytest $(PYTEST_FLAGS)
+
+fuzz: fuzz-random
+
+# Random kernels and IR programs: FUZZ_COUNT of each, from the seed FUZZ_START.
+FUZZ_COUNT ?= 20000
+FUZZ_START ?= 0
+
+fuzz-random: build
+	PYTHONPATH=.:tests/support $(BIN)/python tests/fuzz/long_run.py \
+	    --start $(FUZZ_START) --count $(FUZZ_COUNT) $(FUZZ_FLAGS)
 
 bench: build $(VENV)/has-benchmark
 	$(BIN)/python -m benchmarks
