@@ -1,196 +1,157 @@
-"""Random kernels whose result is defined exactly: integers only, and no division by zero."""
+"""A random kernel with its options and arguments, as a script that needs nothing else."""
 
 import numpy as np
+from kernel_arrays import (
+    FAMILIES,
+    LAYOUTS,
+    PLAIN_FAMILIES,
+    UNSURE_FAMILIES,
+    declare,
+)
+from kernel_expressions import TYPES, is_float, spelled
+from kernel_statements import Statements, indented, names_in
 
-ARRAYS = ["a", "b", "c"]
-SIZE = 90
+MOST_STATEMENTS = 5  # about; compiling takes most of the time
+BOUNDS = ["n", "n", "n", "1, n", "0, n, 2", "n - 1, -1, -1", "d, n", "-2, n", "n, 0, -3"]
+WIDTHS = {None: 12, 4: 6, 2: 3, 8: 3, 1: 0.5, 3: 2, 5: 1, 7: 0.5, 16: 1, 32: 0.3, 64: 0.05}
+STYLES = {"counting": 0.5, "small": 3, "rough": 3, "extreme": 2}
+INDEX_STYLES = {"counting": 0.5, "positive": 2, "small": 3, "repeating": 1}
 
 
-class Writer:
-    """Variables are np.int64 throughout, so that plain Python wraps as the kernel does."""
+class Script(Statements):
+    def __init__(self, choices):
+        super().__init__(choices)
+        self.budget, self.counts = MOST_STATEMENTS, 0
+        self.threads = choices.weighted({None: 7, "parallel": 2, "prange": 1})
+        self.in_order = self.chance(0.12)
+        self.outer = choices.weighted({None: 18, "range(2)": 1, "prange(3)": 1})
+        self.is_nested = self.outer is not None
+        self.borrower = choices.weighted({None: 17, "x": 2, "q": 0.5, "idx": 0.5})
+        self.independent = self.chance(0.05) and not (self.borrower or self.in_order)
+        self.bounds = self.pick(*BOUNDS[: 6 if self.independent else None])
+        self.uniforms = {"n": int, "d": int, "w": self.pick(*TYPES, int, float)}
+        self.declare_arrays()
 
-    def __init__(self, rng):
-        self.rng = rng
-        self.lines = []
-        self.names = 0
-        self.written = [name for name in [*ARRAYS, "m"] if rng.random() < 0.5]
-        self.habits = {
-            name: self.pick("own", "own", "add", "max", "store", "any") for name in self.written
+    def declare_arrays(self):
+        alone = not self.threads or self.in_order
+        roles = {"own": 5, "accumulate": 3, "store": 2 * alone, "update": 0.7 * alone}
+        roles["any"] = 5 if self.in_order else 0.3 * alone
+        families = FAMILIES * 2 + UNSURE_FAMILIES
+        if self.independent:
+            roles, families = {"own": 1}, PLAIN_FAMILIES
+        uses = {"x": {"read": 1}, "y": {"read": 1}, "idx": {"index": 1}, "p": roles, "q": roles}
+        uses["out"] = {"compress": 1}
+        self.arrays = {name: declare(self.choices, name, uses[name], families) for name in uses}
+        for array in self.arrays.values():
+            if array.layout == "broadcast" and self.independent:
+                array.layout = "plain"
+        if self.borrower:
+            self.share(self.arrays["p"], self.arrays[self.borrower])
+
+    def share(self, lender, borrower):
+        lender.type, lender.axis, lender.operator = borrower.type, borrower.axis, borrower.operator
+        lender.layout = lender.layout if lender.layout in LAYOUTS else "plain"
+        if self.chance(0.5):
+            borrower.family = lender.family
+        for array in (lender, borrower):
+            array.role = "own" if array.is_reordered else array.role
+
+    def heading(self):
+        options = [self.bounds]
+        if (width := self.choices.weighted(WIDTHS)) and self.threads != "prange":
+            options.append(f"width={width}")
+        options += ["parallel=True"] * (self.threads == "parallel")
+        options += ["assume_independent=True"] * self.independent
+        return (
+            f"for i in {'prange' if self.threads == 'prange' else 'lanes'}({', '.join(options)}):"
+        )
+
+    def start_of(self, name):
+        if name == "count":
+            return self.pick("0", "0", "1", "d")
+        kind, number = self.totals[name], self.pick(1, 3, 100)
+        # A Python number takes the type of what it meets in the loop.
+        meets = (
+            self.operators.get(name) in ("+=", "-=") and kind is not np.bool_ and self.chance(0.3)
+        )
+        return str(number) if meets else f"{spelled(kind)}({number})"
+
+    def kernel(self):
+        """The lines of the kernel and of those that it calls, and its parameters."""
+        heading = self.heading()
+        body = self.statements(1, 3)
+        with self.choices.part("statement"):
+            # A loop that stores nothing would be removed.
+            body += self.write() if self.chance(0.8) else []
+        body = [heading, *indented(body)]
+        if self.outer:
+            body = [f"for _ in {self.outer}:", *indented(body)]
+        results = names_in(body, [*self.totals, "count"])
+        starts = {name: f"{name} = {self.start_of(name)}" for name in [*self.totals, "count"]}
+        body = [*(starts[name] for name in results), *body, "return RESULTS"]
+        body = [line.replace("RESULTS", f"({''.join(f'{r}, ' for r in results)})") for line in body]
+        parameters = names_in(body, [*self.arrays, *self.uniforms])
+        callees = [line for callee in self.callees for line in [*callee, ""]]
+        return [*callees, "@jit", f"def f({', '.join(parameters)}):", *indented(body)], parameters
+
+    def array_arguments(self, names, n, d):
+        counters = eval(f"range({self.bounds})", {"n": n, "d": d})
+        lengths = {name: max(self.arrays[name].length(n, d, counters), 2) for name in names}
+        shares = self.borrower in names and "p" in names
+        if shares:
+            lengths["p"] = max(lengths["p"], lengths[self.borrower]) + 1
+        texts = {}
+        for name in names:
+            with self.choices.part(name):
+                holds_indices = name == "idx" or (name == "p" and self.borrower == "idx")
+                style = self.choices.weighted(INDEX_STYLES if holds_indices else STYLES)
+                length = lengths[name] + self.pick(0, 0, 0, 1, 9)
+                if self.risks(IndexError) and self.chance(0.6):
+                    length = self.pick(max(lengths[name] - 1, 2), lengths[name] // 2 + 1, length)
+                    style = (
+                        "stray" if name == "idx" and self.arrays[name].type != np.uint64 else style
+                    )
+                texts[name] = self.arrays[name].argument(length, style, self.choices.below(1000))
+        if shares:
+            del texts[self.borrower]
+            axis = ":, " * (self.arrays["p"].axis or 0)
+            texts[self.borrower] = f"p[{axis}{self.view}]"
+        return texts
+
+    def call_of(self, parameters):
+        """A function that makes the arguments."""
+        n = self.choices.below(self.choices.weighted({24: 4, 72: 3}))
+        if self.chance(0.1 if self.counts else 0.01) and not self.sums_halves:
+            n = 500 + self.choices.below(700)
+        d = self.pick(1, 2, 3, 0, -1, -2)
+        w = self.pick(3, 0, 1, 100, 0.3 if is_float(self.uniforms["w"]) else 7)
+        texts = {"n": n, "d": d, "w": f"{spelled(self.uniforms['w'])}({w})"}
+        texts |= self.array_arguments([name for name in parameters if name in self.arrays], n, d)
+        lines = [f"{name} = {text}" for name, text in texts.items() if name in parameters]
+        return [
+            "@call",
+            "def arguments():",
+            *indented([*lines, f"return [{', '.join(parameters)}]"]),
+        ]
+
+    def settings(self):
+        errors = {self.hazard, IndexError if self.borrower == "idx" else None} - {None}
+        loose = [name for name, array in self.arrays.items() if array.is_reordered]
+        return {
+            "boundscheck": not self.chance(0.25),
+            "gather": self.pick("auto", "scalar", "hardware"),
+            "cpu": self.pick(None, "x86-64-v3", "x86-64"),
+            "threads": self.pick(2, 1, 2, 3, 4, 7),
+            "errors": sorted(error.__name__ for error in errors),
+            "either_zero": loose,
         }
-        self.own = {name: self.linear() for name in [*ARRAYS, "m"]}
 
-    def pick(self, *choices):
-        return choices[self.rng.integers(len(choices))]
-
-    def linear(self):
-        return self.pick(
-            "i",
-            "i",
-            "i",
-            "i + 1",
-            "i - 2",
-            "-i",
-            "n - 1 - i",
-            "2 * i",
-            "2 * i + 1",
-            "i + d",
-            "i * d",
-            "i - n",
-        )
-
-    def index(self, scope):
-        counters = [name for name in scope if name[0] == "k"] or ["0"]
-        k = self.pick(*counters)
-        return self.pick(
-            self.linear(),
-            self.linear(),
-            "idx[i]",
-            "idx[i] + 1",
-            f"{self.value(scope, 1)} % 9",
-            k,
-            f"i + {k}",
-            f"2 * i + {k}",
-            "d",
-        )
-
-    def element(self, name, scope):
-        own = self.habits.get(name) == "own" and self.rng.random() < 0.95
-        index = self.own[name] if own else self.index(scope)
-        return f"m[{index}, {self.value(scope, 0)} % 3]" if name == "m" else f"{name}[{index}]"
-
-    def value(self, scope, depth=2):
-        readable = [
-            name for name in [*ARRAYS, "m"] if self.habits.get(name, "own") in ("own", "any")
-        ]
-        kind = self.rng.integers(9 if depth else 3)
-        if kind < 2:
-            return f"np.int64({self.pick('i', 'd', 'idx[i]', self.rng.integers(-5, 9))})"
-        if kind == 2 or (kind < 5 and not readable):
-            return f"np.int64({self.pick(*scope, 'i')})"
-        if kind < 5:
-            return f"np.int64({self.element(self.pick(*readable), scope if depth > 1 else [])})"
-        x, y = self.value(scope, depth - 1), self.value(scope, depth - 1)
-        choice = f"({x} if {self.test(scope, depth - 1)} else {y})"
-        return self.pick(
-            f"({x} {self.pick(*'+-*&^')} {y})", f"max({x}, {y})", f"({x} // ({y} | 1))", choice
-        )
-
-    def test(self, scope, depth=1):
-        simple = f"{self.value(scope, depth)} {self.pick('<', '>', '!=')} {self.value(scope, 0)}"
-        if depth and self.rng.random() < 0.3:
-            return f"({simple} {self.pick('and', 'or')} {self.test(scope, 0)})"
-        return self.pick(simple, simple, simple, "d > 0", "i % 3 == 0")
-
-    def store(self, scope):
-        name = self.pick(*self.written)
-        target, value = self.element(name, scope), self.value(scope)
-        habit = self.habits[name]
-        if habit == "max":
-            return f"{target} = max({target}, {name}.dtype.type({value}))"
-        operator = {"add": "+=", "store": "="}.get(habit) or self.pick("=", "+=", "^=")
-        return f"{target} {operator} {name}.dtype.type({value})"
-
-    def fresh(self, letter):
-        self.names += 1
-        return f"{letter}{self.names}"
-
-    def block(self, scope, indent, in_loop):
-        scope = list(scope)
-        for _ in range(self.rng.integers(1, 4)):
-            self.statement(scope, indent, in_loop)
-
-    def statement(self, scope, indent, in_loop):
-        def emit(*lines):
-            self.lines += ["    " * indent + line for line in lines]
-
-        kind = self.rng.integers(14 if indent < 5 else 9)
-        variables = [name for name in scope if name[0] == "v"]
-        if kind < 3 and self.written:
-            emit(self.store(scope))
-        elif kind < 5:
-            name = self.pick(*variables, self.fresh("v"))
-            emit(f"{name} = {self.value(scope)}")
-            scope.append(name)
-        elif kind < 7:
-            value = self.value(scope)
-            emit(
-                self.pick(
-                    f"s += {value}",
-                    f"s -= {value}",
-                    f"t = max(t, {value})",
-                    f"last = {value}" if indent == 2 else f"s += {value}",
-                )
-            )
-        elif kind == 7:
-            emit(
-                *self.pick(
-                    ["out[count] = " + self.value(scope), "count += 1"],
-                    ["count += 1", "out[count] = i"],
-                    ["out[i] = count", "count += 2"],
-                )
-            )
-        elif kind == 8:
-            emit(
-                f"if {self.test(scope)}:",
-                f"    {self.pick('continue', 'break') if in_loop else 'continue'}",
-            )
-        elif kind < 12:
-            emit(f"if {self.test(scope)}:")
-            self.block(scope, indent + 1, in_loop)
-            if self.rng.random() < 0.5:
-                emit("else:")
-                self.block(scope, indent + 1, in_loop)
-        else:
-            name, trips = self.fresh("k"), self.pick("2", "d", f"{self.value(scope, 1)} % 4")
-            if kind == 12:
-                emit(f"for {name} in range({self.pick('0', '0', '-1', 'i % 2')}, {trips}):")
-            else:
-                emit(
-                    f"{name} = np.int64(0)", f"while {name} < min({trips}, 4):", f"    {name} += 1"
-                )
-            self.block([*scope, name], indent + 1, True)
-
-
-def random_kernel(seed):
-    """The source of a kernel, and arguments for it."""
-    rng = np.random.default_rng(seed)
-    writer = Writer(rng)
-    width, bounds = (
-        writer.pick(None, None, 1, 3, 4, 16),
-        writer.pick("n", "n", "1, n", "d, n", "0, n, 2", "n, 0, -1"),
-    )
-    loop = writer.pick(
-        *[f"lanes({bounds}, width={width})"] * 3,
-        f"lanes({bounds}, parallel=True)",
-        f"prange({bounds})",
-    )
-    writer.block([], 2, False)
-    source = "\n".join(
-        [
-            "def f(a, b, c, m, idx, out, n, d):",
-            "    s = t = last = np.int64(0)",
-            "    count = 0",
-            f"    for i in {loop}:",
-            *writer.lines,
-            "    return s, t, last, count",
-        ]
-    )
-
-    def array(*shape):
-        return rng.integers(-9, 9, shape).astype(
-            writer.pick(np.int8, np.uint16, np.int32, np.int64)
-        )
-
-    a, b, c = array(SIZE), array(SIZE), array(writer.pick(SIZE, SIZE, SIZE, 30))
-    b = writer.pick(b, b, b, b, b, a, a[1:], a[::-1])
-    idx = rng.integers(writer.pick(0, -9), 9, SIZE).astype(writer.pick(np.int8, np.int32, np.int64))
-    return source, (
-        a,
-        b,
-        c,
-        array(SIZE, 3),
-        idx,
-        np.zeros(writer.pick(400, 400, 20), np.int64),
-        int(rng.integers(40)),
-        int(rng.integers(-2, 4)),
-    )
+    def text(self):
+        with self.choices.part("kernel"):
+            lines, parameters = self.kernel()
+        self.view = self.pick(":", ":", "1:", ":-1", "::-1")
+        with self.choices.part("settings"):
+            lines = [f"settings = {self.settings()}", "", *lines]
+        for _ in self.choices.several("call", 4, 4):
+            lines += ["", *self.call_of(parameters)]
+        return "\n".join(lines) + "\n"

@@ -1,20 +1,127 @@
-"""Random kernels against the plain Python."""
+"""Random kernels against the plain Python, bit for bit. See shrinking.py for the three functions.
 
-from kernel_generator import random_kernel
-from kernel_tools import any_speed, assert_exact, define
+`python tests/fuzz/random_kernels.py FILE` checks a script that a failure printed.
+"""
+
+import sys
+import warnings
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+from unittest import mock
+
+import numpy as np
+from choices import Choices, Part, smaller_trees
+from kernel_arrays import sample
+from kernel_generator import Script
+from kernel_tools import arranged, define, memory_of, runnable_cpus, threads_at_once
 
 import vecir
+from vecir import _options
 
 
-def generate(seed):
-    return random_kernel(seed)
+class Case(NamedTuple):
+    script: str
+    tree: Part | None = None
+
+    def __str__(self):
+        return self.script
+
+
+def generate(source):
+    choices = Choices(source)
+    return Case(Script(choices).text(), choices.tree)
 
 
 def smaller(case):
-    return ()
+    return map(generate, smaller_trees(case.tree))
+
+
+def load(script, jit):
+    """The kernel as `jit` makes it, the script's settings, and its makers of arguments."""
+    makers = []
+    names = {"jit": jit, "call": makers.append, "arranged": arranged, "sample": sample}
+    space = define(script + "def space(): return globals()\n", **names)()
+    return space["f"], space["settings"], makers
+
+
+class _ZeroDivisors:
+    """Where NumPy's integers only warn, a kernel raises. Scripts use `divmod` for floats."""
+
+    def write(self, message):
+        if "floor_divide" in message or "remainder" in message:
+            raise ZeroDivisionError(message)
+
+
+def attempt(function, args):
+    try:
+        with np.errstate(all="ignore", divide="log", call=_ZeroDivisors()):
+            return function(*args)
+    except (IndexError, OverflowError, ValueError, ZeroDivisionError) as error:
+        return error
+
+
+def assert_same(name, actual, expected, either_zero):
+    """Which NaN it is does not matter."""
+    actual, expected = np.atleast_1d(actual), np.atleast_1d(expected)
+    same = (actual == expected) | ((actual != actual) & (expected != expected))
+    if expected.dtype.kind == "f" and not either_zero:
+        same &= (expected != 0) | (np.signbit(actual) == np.signbit(expected))
+    if not same.all():
+        at = np.flatnonzero(~same)[:8]
+        raise AssertionError(f"{name} at {at} is {actual[at]}, but should be {expected[at]}")
+
+
+def compare(function, settings, actual, expected):
+    """Each side is a result or an exception, and the arguments after the call."""
+    results = actual[0], expected[0]
+    if any(isinstance(result, Exception) for result in results):
+        kinds = {type(result).__name__ for result in results}
+        # Of several iterations that would raise, any may be the first to.
+        if len(kinds) > 1 and not kinds <= set(settings["errors"]):
+            raise AssertionError(f"the kernel gave {results[0]!r}, and Python {results[1]!r}")
+        return
+    for position, pair in enumerate(zip(*results, strict=True)):
+        assert_same(f"result {position}", *pair, either_zero=True)
+    for name, *pair in zip(function.__code__.co_varnames, actual[1], expected[1], strict=False):
+        if isinstance(pair[0], np.ndarray):
+            either_zero = name in settings["either_zero"]
+            assert_same(f"the memory of {name}", *map(memory_of, pair), either_zero)
+
+
+@contextmanager
+def running_with(settings):
+    """Gives the list of warnings."""
+    cpu = settings["cpu"] if settings["cpu"] in runnable_cpus() else None
+    with (
+        mock.patch.object(_options, "running_cpu", cpu),
+        threads_at_once(settings["threads"]),
+        warnings.catch_warnings(record=True) as caught,
+    ):
+        warnings.simplefilter("always")
+        yield caught
 
 
 def check(case):
-    source, args = case
-    with any_speed():
-        assert_exact(vecir.jit(define(source)), *args)
+    function, settings, makers = load(case.script, lambda function: function)
+    expected = [(attempt(function, args), args) for args in (make() for make in makers)]
+    errors = [type(result).__name__ for result, _ in expected if isinstance(result, Exception)]
+    assert set(errors) <= set(settings["errors"]), f"the script is at fault: {expected}"
+
+    jit = vecir.jit(boundscheck=settings["boundscheck"] or bool(errors), gather=settings["gather"])
+    kernel = load(case.script, jit)[0]
+    with running_with(settings) as caught:
+        for make, outcome in zip(makers, expected, strict=True):
+            args = make()
+            compare(function, settings, (attempt(kernel, args), args), outcome)
+
+    is_slow = any(warning.category is vecir.PerformanceWarning for warning in caught)
+    return [
+        "a loop runs in order" if is_slow else "all loops run in SIMD or on threads",
+        *(f"a call raises {error}" for error in errors),
+        *["no call raises"] * (not errors),
+    ]
+
+
+if __name__ == "__main__":
+    print(*check(Case(Path(sys.argv[1]).read_text())), sep="\n")

@@ -1,19 +1,14 @@
-"""Random kernels against the plain Python. VECIR_RANDOM_KERNELS=START:STOP runs other seeds."""
+"""A short run of the random kernels. `make fuzz` is the long one."""
 
-import os
+from collections import Counter
 
-import pytest
-from kernel_generator import random_kernel
-from kernel_tools import any_speed, assert_exact, define
-
-import vecir
-
-SEEDS = range(*map(int, os.environ.get("VECIR_RANDOM_KERNELS", "0:100").split(":")))
+import random_kernels
+from shrinking import assert_seeds_pass
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_matches_python(eager_threads, seed):
-    source, args = random_kernel(seed)
-    print(source)
-    with any_speed():
-        assert_exact(vecir.jit(define(source), gather=("hardware", "scalar")[seed % 2]), *args)
+def test_random_kernels_match_python():
+    outcomes = assert_seeds_pass(random_kernels, range(100))
+    tally = Counter(word for outcome in outcomes for word in outcome.words)
+    # A loop that runs in order, or stops at an exception, says little about the vectorizer.
+    assert tally["all loops run in SIMD or on threads"] >= 70
+    assert tally["no call raises"] >= 80
