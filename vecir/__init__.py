@@ -38,6 +38,13 @@ else:
         return sorted({*globals(), *__all__})
 
 
+def load_ipython_extension(shell: _typing.Any) -> None:
+    """IPython calls this for `%load_ext vecir`, which adds the `%%mlir` magic."""
+    from ._notebook.magic import MlirMagics
+
+    shell.register_magics(MlirMagics)
+
+
 __version__ = "0.1.0"
 
 __all__ = [

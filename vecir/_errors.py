@@ -28,6 +28,11 @@ class Error(Exception):
         if encoded and self._byte_column:
             self.column = len(encoded[: self._byte_column - 1].decode(errors="replace")) + 1
 
+    def _render_traceback_(self) -> list[str]:
+        from ._notebook.errors import render
+
+        return render(self)
+
     def __str__(self) -> str:
         place = "".join(f"{part}:" for part in (self.filename, self.line, self.column) if part)
         lines = [f"{place} error: {self.message}" if place else self.message]

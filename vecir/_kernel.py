@@ -79,13 +79,21 @@ class Kernel(_core.Dispatcher):
     def __repr__(self) -> str:
         return f"<vecir.Kernel {self.py_func.__qualname__}>"
 
+    def _repr_html_(self) -> str | None:
+        from ._notebook import views
+
+        return views.kernel(self)
+
     def __get__(self, instance: object, owner: type | None = None) -> Any:
         return self if instance is None else MethodType(self, instance)
 
     def inspect(self, *args: Any, cpu: str | None = None, **keywords: Any) -> Inspection:
         """Every stage of compiling for these arguments, on this CPU or a named one."""
-        translated = self._translate(self._key_of(self._bind(*args, **keywords), self._labels))
-        return inspect_module(translated.module, False, self._gather, cpu or _options.running_cpu)
+        return self._inspect(self._key_of(self._bind(*args, **keywords), self._labels), cpu)
+
+    def _inspect(self, key: bytes, cpu: str | None) -> Inspection:
+        module, source = self._translate(key).module, self._definition.source_lines()
+        return inspect_module(module, False, self._gather, cpu or _options.running_cpu, source)
 
     def _translate(self, key: bytes) -> Translated:
         try:

@@ -12,7 +12,7 @@ from typing import Any, BinaryIO
 
 from . import _core, _options
 from ._errors import Error
-from ._inspection import Inspection, inspect_module
+from ._inspection import Inspection, Listing, inspect_module, numbered
 
 
 @dataclass(frozen=True)
@@ -62,6 +62,12 @@ class Module:
     def __repr__(self) -> str:
         return self.to_text()
 
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        Listing(self.to_text())._repr_pretty_(printer, cycle)
+
+    def _repr_html_(self) -> str | None:
+        return Listing(self.to_text())._repr_html_()
+
     def to_text(self, *, generic: bool = False) -> str:
         """The module in MLIR's custom syntax, or in its generic one."""
         return self._handle.to_text(bool(generic))
@@ -81,10 +87,9 @@ class Module:
 
     def inspect(self, cpu: str | None = None) -> Inspection:
         """Every stage of compiling the module, with checks, for this CPU or a named one."""
+        source = numbered(self._source.filename, self._source.text, "mlir")
         with self._source.shown_in_errors():
-            return inspect_module(
-                self._handle, True, _options.gather_choice("auto"), cpu, self._source.line
-            )
+            return inspect_module(self._handle, True, _options.gather_choice("auto"), cpu, source)
 
 
 class Executable:
@@ -92,7 +97,8 @@ class Executable:
 
     __module__ = "vecir"
 
-    def __init__(self, functions: list[_core.Function]) -> None:
+    def __init__(self, functions: list[_core.Function], module: Module) -> None:
+        self.__module = module
         self.__functions = {function.__name__: function for function in functions}
         vars(self).update(item for item in self.__functions.items() if not item[0].startswith("_"))
 
@@ -110,6 +116,11 @@ class Executable:
 
     def __repr__(self) -> str:
         return f"<vecir.Executable with {self.__listing('no public function')}>"
+
+    def _repr_html_(self) -> str | None:
+        from ._notebook import views
+
+        return views.executable(self.__listing("no public function"), self.__module)
 
     def __listing(self, if_empty: str) -> str:
         return ", ".join(self.__functions) or if_empty
@@ -148,7 +159,7 @@ def compile(
         module = parse(module)
     with module._source.shown_in_errors():
         functions, _ = _core.compile(module._handle, boundscheck, choice, _options.running_cpu)
-    return Executable(functions)
+    return Executable(functions, module)
 
 
 def passes() -> dict[str, str]:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 import vecir._core as _core
 
+from .._cells import readable_name
 from .._errors import Error, VerifyError
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ def users_place() -> Place:
         or frame.f_globals.get("__name__") == "contextlib"
     ):
         frame = frame.f_back
-    return frame.f_code.co_filename, frame.f_lineno
+    return readable_name(frame.f_code.co_filename), frame.f_lineno
 
 
 def invalid(message: str, place: Place | None = None) -> VerifyError:

@@ -93,7 +93,7 @@ class Loops(Expressions):
                     f"'{name}' becomes {kind} in this loop, as in NumPy, and will wrap early; "
                     "start it as np.int64(0) for a wide sum"
                 )
-                self.shared.warnings[self.definition.code.co_filename, loop.lineno, message] = None
+                self.shared.warnings[self.definition.filename, loop.lineno, message] = None
 
     def _build_body(
         self, loop: ast.For | ast.While, items: Iteration | None, own_counter: bool

@@ -11,7 +11,9 @@ from functools import cached_property
 from types import FunctionType, ModuleType
 from typing import Any
 
+from .._cells import readable_name
 from .._errors import CompileError
+from .._inspection import SourceLine, numbered
 from .liveness import Liveness
 
 # What the extension checks on each call: a dict or an object, a name, and the value that it had.
@@ -32,13 +34,17 @@ class Definition:
         self.function = function
         self.options = options
         self.code = function.__code__
+        self.filename = readable_name(self.code.co_filename)
         try:
             self._lines, self._first_line = inspect.getsourcelines(self.code)
         except (OSError, SyntaxError):
             self._lines, self._first_line = ["pass"], 1
 
+    def source_lines(self) -> list[SourceLine]:
+        return numbered(self.filename, "".join(self._lines), "python", self._first_line)
+
     def _refuse(self, message: str) -> CompileError:
-        return CompileError(message, self.code.co_filename, self.code.co_firstlineno)
+        return CompileError(message, self.filename, self.code.co_firstlineno)
 
     @cached_property
     def tree(self) -> ast.FunctionDef:

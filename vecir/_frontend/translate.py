@@ -48,7 +48,7 @@ def _result_form(form: Form) -> Any:
 
 def translate(definition: Definition, parameters: list[str], key: bytes) -> Translated:
     e, tree = Emitter(), definition.tree
-    e.location = place = (definition.code.co_filename, tree.lineno, tree.col_offset + 1)
+    e.location = place = (definition.filename, tree.lineno, tree.col_offset + 1)
     arguments = Arguments(e)
     shared = Translation(e, arguments)
     words = words_of(key)

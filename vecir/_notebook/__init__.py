@@ -1,0 +1,1 @@
+"""What IPython and Jupyter show, and the `%%mlir` magic. It is loaded on first use."""

@@ -1,0 +1,85 @@
+"""The `%%mlir` cell magic."""
+
+from __future__ import annotations
+
+import shlex
+import traceback
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+from IPython.core import magic_arguments
+from IPython.core.error import UsageError
+from IPython.core.magic import Magics, cell_magic, magics_class, no_var_expand
+
+from .._cells import cell_name
+from .._module import Module, Source, compile, parse_source
+from . import changes, markup, views
+
+
+@dataclass(frozen=True)
+class Changes:
+    """What `--diff` shows."""
+
+    stages: list[tuple[str, str]]
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        lines = []
+        for (_, before), (name, after) in pairwise(self.stages):
+            lines += [f"// {name}", *changes.diff(before, after)]
+        views.show_text(printer, "\n".join(lines))
+
+    def _repr_html_(self) -> str:
+        advice = "Module.run_passes gives all"
+        return markup.page(changes.changes(self.stages, 4 * markup.MOST_CHARACTERS, advice, True))
+
+
+def _running_cell() -> str:
+    names = (cell_name(frame.f_code.co_filename) for frame, _ in traceback.walk_stack(None))
+    return next(filter(None, names), "<cell>")
+
+
+def _is_public(name: str) -> bool:
+    return name.isidentifier() and not name.startswith("_")
+
+
+def _after_passes(module: Module, pipeline: str, as_diff: bool) -> Module | Changes:
+    stages = [("input", module.to_text())]
+    try:
+        result = module._run_passes(pipeline, stages if as_diff else None)
+    except ValueError as error:
+        raise UsageError(str(error)) from None
+    return Changes(stages) if as_diff else result
+
+
+@magics_class
+class MlirMagics(Magics):
+    @magic_arguments.magic_arguments()
+    @magic_arguments.argument(
+        "--passes",
+        metavar="PIPELINE",
+        help="show the IR after these passes, as in canonicalize,cse",
+    )
+    @magic_arguments.argument("--diff", action="store_true", help="show what each of them changed")
+    @magic_arguments.argument("--module", metavar="NAME", help="also keep the Module, as NAME")
+    @no_var_expand
+    @cell_magic
+    def mlir(self, line: str, cell: str) -> Module | Changes | None:
+        """Compile the cell's MLIR, as it is written, and define its public functions."""
+        try:
+            options = self.mlir.parser.parse_args(shlex.split(line))
+        except ValueError as error:
+            raise UsageError(f"cannot read the options: {error}") from None
+        if options.diff and options.passes is None:
+            raise UsageError("--diff needs --passes")
+        if options.module is not None and not options.module.isidentifier():
+            raise UsageError(f"--module takes a Python name, not {options.module!r}")
+
+        # The magic's own line is the cell's first.
+        module = parse_source(Source(_running_cell(), "\n" + cell))
+        shown = (
+            None if options.passes is None else _after_passes(module, options.passes, options.diff)
+        )
+        names = {name: value for name, value in vars(compile(module)).items() if _is_public(name)}
+        self.shell.push(names | ({options.module: module} if options.module else {}))
+        return shown

@@ -1,0 +1,134 @@
+"""Text as HTML that needs no script and no style sheet, which an untrusted notebook would lose.
+
+Nothing sets a text or a background color but for a few hues of middle lightness and some faint
+tints, so the same markup reads in a light and in a dark theme.
+"""
+
+from __future__ import annotations
+
+import html
+from collections.abc import Iterable
+from functools import cache
+from importlib.util import find_spec
+from itertools import groupby
+from typing import Any
+
+MOST_LINES = 200
+LONGEST_LINE = 240
+MOST_CHARACTERS = 12_000
+
+GREY, GREEN, RED = "#7d7d7d", "#268c45", "#d8453f"
+BLUE, PURPLE, TEAL, BROWN = "#307cd4", "#a05bd6", "#12898c", "#b06c12"
+TINTS = {"+": "rgba(40,170,80,0.17)", "-": "rgba(240,70,60,0.15)"}
+BLOCK = (
+    "margin:2px 0;padding:6px 8px;overflow:auto;max-height:34em;white-space:pre;line-height:1.35;"
+    "color:inherit;background-color:rgba(128,128,128,0.07)"
+)
+
+
+def can_highlight() -> bool:
+    return find_spec("pygments") is not None
+
+
+def escape(text: str) -> str:
+    """Also of lone surrogates, which stand for bytes that were not UTF-8."""
+    return html.escape(text.encode(errors="replace").decode(), quote=False)
+
+
+def colored(text: str, color: str | None) -> str:
+    return f'<span style="color:{color}">{escape(text)}</span>' if color else escape(text)
+
+
+@cache
+def _lexer(language: str) -> Any:
+    from pygments.lexer import RegexLexer
+    from pygments.lexers import get_lexer_by_name
+    from pygments.token import Comment, Keyword, Name, Number, String, Text
+
+    class MlirLexer(RegexLexer):
+        tokens = {  # noqa: RUF012
+            "root": [
+                (r"//.*", Comment),
+                (r'"(\\.|[^"\\\n])*"', String),
+                (r"[%^#][\w$.#-]+", Text),
+                (r"@[\w$.]+", Name.Function),
+                (r"(vector|memref|tensor)<([^<>\n]|<[^<>\n]*>)*>", Keyword.Type),
+                (r"![\w.]+|([su]?i\d+|b?f\d+|index)\b", Keyword.Type),
+                (r"[a-z_]\w*(\.\w+)+|(module|return|call)\b", Keyword),
+                (r"-?\d(\w|\.|(?<=e)[+-])*|(true|false)\b", Number),
+                (r"\w+|\s+|.", Text),
+            ]
+        }
+
+    return MlirLexer() if language == "mlir" else get_lexer_by_name(language)
+
+
+@cache
+def _color(token: Any) -> str | None:
+    from pygments.token import Comment, Keyword, Literal, Name, Operator
+
+    colors = {
+        Comment: GREY,
+        Keyword.Type: TEAL,
+        Keyword: PURPLE,
+        Operator.Word: PURPLE,
+        Literal: BROWN,
+        Name.Function: BLUE,
+        Name.Decorator: BLUE,
+        Name.Builtin: TEAL,
+    }
+    return next((color for kind, color in colors.items() if token in kind), None)
+
+
+def highlighted(lines: list[str], language: str) -> list[str]:
+    """The HTML of each line."""
+    tokens = _lexer(language).get_tokens_unprocessed("".join(f"{line}\n" for line in lines))
+    marked = ""
+    for color, run in groupby(tokens, lambda token: _color(token[1])):
+        pieces = "".join(token[2] for token in run).split("\n")
+        marked += "\n".join(colored(piece, color) if piece else "" for piece in pieces)
+    return marked.split("\n")[: len(lines)]
+
+
+def shortened(line: str) -> str:
+    return line if len(line) <= LONGEST_LINE else line[:LONGEST_LINE] + "\u2026"
+
+
+def head(lines: list[str], characters: int = MOST_CHARACTERS) -> tuple[list[str], int]:
+    """The first lines, and how many are left out."""
+    kept: list[str] = []
+    for line in map(shortened, lines[:MOST_LINES]):
+        characters -= len(line) + 1
+        if characters < 0:
+            break
+        kept.append(line)
+    return kept, len(lines) - len(kept)
+
+
+def rest_note(count: int, advice: str) -> str:
+    return f"\u2026 {count:,} more line{'s' * (count != 1)}; {advice}"
+
+
+def block(marked: Iterable[str], left_out: int = 0, advice: str = "") -> str:
+    lines = [*marked, *[colored(rest_note(left_out, advice), GREY)] * bool(left_out)]
+    return f'<pre style="{BLOCK}">' + "\n".join(lines) + "</pre>"
+
+
+def code(
+    text: str, language: str, advice: str = "print() shows all", characters: int = MOST_CHARACTERS
+) -> str:
+    lines, left_out = head(text.removesuffix("\n").split("\n"), characters)
+    return block(highlighted(lines, language), left_out, advice)
+
+
+def section(title: str, body: str, remark: str = "", is_open: bool = False) -> str:
+    return (
+        f'<details{" open" * is_open} style="margin:3px 0">'
+        f'<summary style="cursor:pointer;display:list-item"><b>{escape(title)}</b> '
+        f'{colored(remark, GREY)}</summary><div style="margin-left:1.1em">{body}</div></details>'
+    )
+
+
+def page(*parts: str) -> str:
+    """The classes keep MathJax away from dollar signs."""
+    return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
