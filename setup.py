@@ -84,6 +84,16 @@ def words_of(variable: str, default: str = "") -> list[str]:
     return shlex.split(os.environ.get(variable, default))
 
 
+def write_digest(objects: list[str], link_flags: list[str]) -> str:
+    """A C file that names this very build, so that no other takes its code from the disk cache."""
+    digest = hashlib.sha256(repr(link_flags).encode())
+    for name in objects:
+        digest.update(Path(name).read_bytes())
+    source = Path(objects[0]).with_name("build_digest.c")
+    source.write_text(f'const char build_digest[] = "{digest.hexdigest()}";\n')
+    return str(source)
+
+
 class BuildCore(build_ext):
     """Compiles in parallel, and only the files whose inputs or flags have changed."""
 
@@ -120,7 +130,8 @@ class BuildCore(build_ext):
                 *words_of("CFLAGS"),
                 *words_of("LDFLAGS"),
             ]
-            subprocess.run([*compiler, "-shared", *objects, *libraries, "-o", output], check=True)
+            inputs = [*objects, write_digest(objects, libraries), *libraries]
+            subprocess.run([*compiler, *C_FLAGS, "-shared", *inputs, "-o", output], check=True)
         except subprocess.CalledProcessError:
             raise SystemExit("The C compiler failed; its messages are above.") from None
 

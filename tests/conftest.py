@@ -27,3 +27,11 @@ def eager_threads():
     """Two threads, even for loops that are small enough for plain Python to check."""
     with threads_at_once(2):
         yield
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _private_cache(tmp_path_factory):
+    """Keeps the tests, and the processes that they start, out of the user's cache folder."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("VECIR_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        yield

@@ -16,15 +16,54 @@ def _refuse_masked(value: object, name: str) -> None:
         raise TypeError(f"{name} is a masked array; pass its .data and .mask as two arrays")
 
 
+def _refuse_altered_column(column: Any, made: np.dtype[Any], name: str) -> None:
+    """pandas turns whatever has no NumPy dtype of its own into floats, without a word."""
+    own, pandas = column.dtype, sys.modules["pandas"]
+    is_plain_float = own.kind == "f" and getattr(own, "na_value", None) is not pandas.NA
+    if not isinstance(own, np.dtype) and not is_plain_float and column.isna().any():
+        raise ValueError(
+            f"{name} has dtype {own} and missing values; fill or drop them, or choose what they "
+            "become with .to_numpy(dtype, na_value=...)"
+        )
+    if own.kind in "iu" and made.kind == "f" and len(column):
+        if max(int(column.max()), -int(column.min())) > 2 ** (np.finfo(made).nmant + 1):
+            raise ValueError(
+                f"{name} holds integers that are too large for {made}, the common dtype of the "
+                "columns; pass the columns one by one"
+            )
+
+
+def _refuse_altered(value: Any, array: Array, name: str) -> None:
+    pandas = sys.modules.get("pandas")
+    if pandas is None or array.dtype.kind not in "fO":
+        return
+    if isinstance(value, pandas.DataFrame):
+        for position, (label, dtype) in enumerate(value.dtypes.items()):
+            if dtype != array.dtype:
+                column = value.iloc[:, position]
+                _refuse_altered_column(column, array.dtype, f"column {label!r} of {name}")
+    elif isinstance(value, pandas.Series | pandas.Index | pandas.api.extensions.ExtensionArray):
+        _refuse_altered_column(value, array.dtype, name)
+
+
 def _converted(value: object, name: str, dtype: np.dtype[Any] | None = None) -> Array:
     try:
-        return np.asarray(value, dtype)
+        array = np.asarray(value, dtype)
     except (TypeError, ValueError, OverflowError) as error:
         raise type(error)(f"{name} cannot be made an array: {error}") from None
+    _refuse_altered(value, array, name)
+    return array
+
+
+def _describes_array(value: object) -> bool:
+    return hasattr(value, "__array__") or hasattr(value, "__array_interface__")
 
 
 def as_array(value: Any, name: str) -> Array:
-    """`value`'s own memory where it offers that, and else a read-only array of its items."""
+    """`value`'s own memory where it offers that, and else a read-only array of its items.
+
+    What `__array__` gives may be a copy, or be shared until it is written to, so it is only read.
+    """
     _refuse_masked(value, name)
     if isinstance(value, np.ndarray):
         return np.asarray(value)
@@ -33,14 +72,18 @@ def as_array(value: Any, name: str) -> Array:
             return np.from_dlpack(value)
         except (BufferError, RuntimeError, TypeError) as error:
             raise TypeError(f"{name} cannot be used as an array on the CPU: {error}") from None
-    if isinstance(value, list | tuple | range) or hasattr(value, "__array__"):
+    if isinstance(value, list | tuple | range) or _describes_array(value):
         array = _converted(value, name).view()
         array.flags.writeable = False
         return array
     try:
         return np.asarray(memoryview(value))
     except TypeError:
-        raise TypeError(f"{name} is a {type(value).__name__}, not an array or a number") from None
+        is_sparse = hasattr(value, "tocsr")
+        raise TypeError(
+            f"{name} is a {type(value).__name__}, not an array or a number"
+            + "; pass its parts, such as .indptr, .indices and .data" * is_sparse
+        ) from None
 
 
 def as_vector(value: object, dtype: np.dtype[Any], name: str) -> Array:

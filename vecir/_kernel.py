@@ -57,7 +57,7 @@ class Kernel(_core.Dispatcher):
     py_func: Callable[..., Any]
     """The plain function."""
 
-    def __init__(self, function: FunctionType, options: Options, gather: int) -> None:
+    def __init__(self, function: FunctionType, options: Options, gather: int, cache: bool) -> None:
         parameters = inspect.signature(function, follow_wrapped=False).parameters.values()
         if any(part.kind is part.VAR_KEYWORD for part in parameters):
             raise TypeError(
@@ -67,6 +67,7 @@ class Kernel(_core.Dispatcher):
         self.py_func = function
         self._definition = Definition(function, options)
         self._gather = gather
+        self._cache = cache
         self._parameters = [part.name for part in parameters]
         self._labels = tuple(map(label, self._parameters))
         self._bind = _binder(function)
@@ -104,8 +105,8 @@ class Kernel(_core.Dispatcher):
     def _specialize(self, key: bytes) -> tuple[Any, ...]:
         """The extension calls this for a key that has no function, or only a stale one."""
         translated = self._translate(key)
-        (function,), remarks = _core.compile(
-            translated.module, False, self._gather, _options.running_cpu
+        (function,), remarks = _core.compile(  # type: ignore[call-arg]
+            translated.module, False, self._gather, _options.running_cpu, self._cache
         )
         entry = (
             key,
@@ -164,7 +165,8 @@ def jit(
     """Make a function a Kernel, which gives what the function gives under NumPy 2, or raises.
 
     `boundscheck=False` drops the checks of indices and of integer overflow. `fastmath` allows FMA
-    and reassociation. `gather` may force the "hardware" or the "scalar" lowering.
+    and reassociation. `gather` may force the "hardware" or the "scalar" lowering. `cache` keeps
+    the machine code on disk, for later processes.
     """
     for name in unknown:
         advice = NUMBA_OPTIONS.get(name, "its options are boundscheck, fastmath, cache and gather")
@@ -179,6 +181,6 @@ def jit(
                 "signature, since the types come from each call"
             )
         is_disabled = os.environ.get("VECIR_DISABLE_JIT", "0") not in ("", "0")
-        return (_PlainKernel if is_disabled else Kernel)(function, options, choice)
+        return (_PlainKernel if is_disabled else Kernel)(function, options, choice, bool(cache))
 
     return decorate if fn is None else decorate(fn)

@@ -24,3 +24,7 @@ def lanes(
 def prange(*bounds: SupportsIndex, assume_independent: bool = False) -> range:
     """`prange([start,] stop[, step])`: a `range` whose iterations a kernel runs on threads."""
     return range(*bounds)
+
+
+# Pickles name a function by its module.
+lanes.__module__ = prange.__module__ = "vecir"

@@ -1,11 +1,21 @@
 #include <llvm/Config/llvm-config.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "codegen/translation.h"
 
 const char *llvm_version(void)
 {
+#if LLVM_VERSION_MAJOR >= 16
+    /* The library may have been updated since the build. */
+    static _Thread_local char text[40];
+    unsigned major, minor, patch;
+    LLVMGetVersion(&major, &minor, &patch);
+    snprintf(text, sizeof text, "%u.%u.%u", major, minor, patch);
+    return text;
+#else
     return LLVM_VERSION_STRING;
+#endif
 }
 
 int llvm_major(void)

@@ -7,21 +7,26 @@
 #include "transform/abi.h"
 #include "transform/passes.h"
 
+/* A hash of the extension's own code, which setup.py links in. */
+extern const char build_digest[];
+
 typedef struct {
     Op *module;
-    bool inserts_checks;
+    bool inserts_checks, uses_cache;
     Cpu cpu;
 } Job;
 
 static bool read_job(PyObject *args, Job *job)
 {
     PyObject *module;
-    int inserts_checks, gather;
+    int inserts_checks, gather, uses_cache = false;
     const char *cpu;
-    if (!PyArg_ParseTuple(args, "O!piz", &ModuleType, &module, &inserts_checks, &gather, &cpu))
+    if (!PyArg_ParseTuple(args, "O!piz|p", &ModuleType, &module, &inserts_checks, &gather, &cpu,
+                          &uses_cache))
         return false;
     job->module = working_copy(module);
     job->inserts_checks = inserts_checks;
+    job->uses_cache = uses_cache;
     job->cpu = find_cpu(job->module->ctx->arena, cpu, (GatherChoice)gather);
     return true;
 }
@@ -45,6 +50,37 @@ static Translation *translate_and_optimize(Job *job)
     Translation *translation = translate_module(job->module, &job->cpu);
     optimize(translation);
     return translation;
+}
+
+/* All that decides the object. The passes have run, so the IR shows what the options did, and it
+ * holds the places that failures name. */
+static const char *describe_object(Job *job)
+{
+    Arena *arena = job->module->ctx->arena;
+    return format(arena, "%s\n%s\n%s\n%s\n%s\n%s", build_digest, llvm_version(), job->cpu.triple,
+                  job->cpu.name, job->cpu.features, op_to_text(arena, job->module, true));
+}
+
+/* False, with an exception set, if Python was interrupted or ran out of memory. */
+static bool obtain_object(Job *job, Buffer *object)
+{
+    const char *description = job->uses_cache ? describe_object(job) : NULL;
+    if (description) {
+        PyObject *found = call_package("vecir._cache", "load", "(y)", description);
+        if (!found)
+            return false;
+        defer_decref(found);
+        if (PyBytes_Check(found)) {
+            *object = (Buffer){.bytes = PyBytes_AS_STRING(found),
+                               .length = (size_t)PyBytes_GET_SIZE(found)};
+            return true;
+        }
+    }
+    *object = emit_object(translate_and_optimize(job));
+    if (description)
+        Py_XDECREF(call_package("vecir._cache", "store", "(yy#)", description, object->bytes,
+                                (Py_ssize_t)object->length));
+    return !PyErr_Occurred();
 }
 
 static PyObject *list_remarks(Context *ctx)
@@ -73,7 +109,10 @@ static PyObject *compile_body(PyObject *self, PyObject *args)
         return NULL;
     run_to_vector_ir(&job, NULL);
     run_to_llvm_dialect(&job, NULL);
-    Jit *jit = jit_load(emit_object(translate_and_optimize(&job)));
+    Buffer object;
+    if (!obtain_object(&job, &object))
+        return NULL;
+    Jit *jit = jit_load(object);
     PyObject *code = PyCapsule_New(jit, NULL, release_jit);
     if (!code)
         return NULL;

@@ -46,6 +46,14 @@ static PyObject *to_text_body(PyObject *self, PyObject *generic)
 }
 static PROTECTED(to_text)
 
+static PyObject *to_located_text_body(PyObject *self, PyObject *args)
+{
+    (void)args;
+    Arena *scratch = context_create(all_ops())->arena;
+    return to_str(op_to_located_text(scratch, ((ModuleObject *)self)->op));
+}
+static PROTECTED(to_located_text)
+
 static void record_stage(void *stages, const char *name, Op *module)
 {
     verify(module);
@@ -115,6 +123,7 @@ PyObject *list_passes(PyObject *self, PyObject *args)
 
 static PyMethodDef methods[] = {
     {"to_text", to_text, METH_O, NULL},
+    {"to_located_text", to_located_text, METH_NOARGS, NULL},
     {"run_passes", run_passes, METH_VARARGS, NULL},
     {"walk", walk, METH_NOARGS, NULL},
     {0},

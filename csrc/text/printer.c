@@ -303,6 +303,14 @@ void print_op_without_results(Printer *p, Op *op)
     (op->def->print ? op->def->print : print_with_syntax)(p, op);
 }
 
+static void print_location(Printer *p, Loc loc)
+{
+    const char *file = loc.file ? loc.file : "";
+    print(p, " loc(");
+    append_quoted(&p->out, file, strlen(file));
+    append_format(&p->out, ":%d:%d)", loc.line, loc.column);
+}
+
 static void print_op(Printer *p, Op *op)
 {
     if (op->results.count) {
@@ -312,14 +320,26 @@ static void print_op(Printer *p, Op *op)
         print(p, " = ");
     }
     print_op_without_results(p, op);
+    if (p->shows_locations)
+        print_location(p, op->loc);
 }
 
-const char *op_to_text(Arena *arena, Op *op, bool generic)
+static const char *print_whole(Printer printer, Op *op)
 {
-    Printer printer = {.out = {.arena = arena}, .generic = generic};
     name_results(&printer, op);
     name_contents(&printer, op);
     print_op(&printer, op);
     print(&printer, "\n");
     return buffer_text(&printer.out);
+}
+
+const char *op_to_text(Arena *arena, Op *op, bool generic)
+{
+    return print_whole((Printer){.out = {.arena = arena}, .generic = generic}, op);
+}
+
+const char *op_to_located_text(Arena *arena, Op *op)
+{
+    return print_whole((Printer){.out = {.arena = arena}, .generic = true, .shows_locations = true},
+                       op);
 }

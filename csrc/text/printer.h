@@ -6,11 +6,14 @@
 /* The text lives in `arena`. */
 const char *op_to_text(Arena *arena, Op *op, bool generic);
 
+/* The generic form with each op's place, from which the parser gives back all that `op` holds. */
+const char *op_to_located_text(Arena *arena, Op *op);
+
 /* The rest serves the ops' print hooks, which start right after the op's name. */
 
 struct Printer {
     Buffer out;
-    bool generic;
+    bool generic, shows_locations;
     int indent;
     Map names; /* of values and blocks */
 

@@ -12,7 +12,16 @@ DOCS = Path(__file__).parents[2] / "docs"
 
 @pytest.mark.parametrize(
     "name",
-    ["../README.md", "kernels.md", "numba.md", "vector-features.md", "builder.md", "tensors.md"],
+    [
+        "../README.md",
+        "kernels.md",
+        "numba.md",
+        "vector-features.md",
+        "builder.md",
+        "tensors.md",
+        "cache.md",
+        "arrays.md",
+    ],
 )
 def test_the_examples_run(name):
     page, names = (DOCS / name).read_text(), {}
