@@ -11,11 +11,29 @@ ROW = 4  # the size of a 2-D array's other axis
 TABLE = 16  # an index that is computed from data lies in [-TABLE, TABLE)
 
 # Sets of indices that give each iteration its own elements, unless they wrap.
-PLAIN_FAMILIES = [["i"], ["i"], ["i"], ["i + 1"], ["2 * i", "2 * i + 1"], ["n - 1 - i"]]
+PLAIN_FAMILIES = [*[["i"]] * 8, ["i + 1"], ["2 * i", "2 * i + 1"], ["n - 1 - i"]]
 BLOCKS = ["3 * i", "3 * i + 1", "3 * i + 2"]
 FAMILIES = [*PLAIN_FAMILIES, BLOCKS, ["i - 2"], ["-i"], ["i + d"], ["i - n"], ["np.int32(i)"]]
 # Whether these do depends on `d`, or on the bounds of inner loops.
 UNSURE_FAMILIES = [["i * d"], ["d * i", "d * i + 1"], ["4 * i + k"], ["i * d + k"], ["5 * i - k"]]
+# These only just fail to.
+NEAR_MISSES = [
+    ["i", "i + 1"],
+    ["i", "i - 3"],
+    ["2 * i", "2 * i + 2"],
+    ["3 * i - 6", "3 * i"],
+    ["i", "2 * i"],
+    ["i", "-i"],
+    ["i", "i + d"],
+    ["i", "i - n"],
+    ["i * d", "i * d + 2"],
+    ["3 * i + k"],
+    ["2 * i - k"],
+    ["4 * i + k", "4 * i + k + 1"],
+    ["4 * i + k", "4 * i - k"],
+    ["i", "0"],
+    ["i >> 1"],
+]
 LINEAR = [index for family in FAMILIES + UNSURE_FAMILIES for index in family]
 LINEAR += ["i - 1", "i + k", "i << 1", "d", "k", "0", "-1"]
 
@@ -54,6 +72,10 @@ class Array:
     family: list[str]
     operator: str
     reached: set[str] = field(default_factory=set)  # indices that must be in range
+
+    @property
+    def may_be_shared(self):
+        return self.family in UNSURE_FAMILIES + NEAR_MISSES
 
     @property
     def is_reordered(self):

@@ -62,7 +62,7 @@ def low_bits(x, mask):
 def type_of(template, *kinds):
     """What Python and NumPy make of these types, or None if they refuse them."""
     text = template.format(*(f"{spelled(kind)}(1)" for kind in kinds))
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.simplefilter("error")
         try:
             return type(eval(text, {"np": np, "math": math}))
@@ -71,7 +71,7 @@ def type_of(template, *kinds):
 
 
 class Expressions:
-    """A subclass gives `name()`, `element(depth)` and `summary(depth)`: the leaves."""
+    """A subclass has a `scope`, and makes the leaves: `name`, `element` and `summary`."""
 
     def __init__(self, choices):
         self.choices = choices
@@ -112,7 +112,11 @@ class Expressions:
 
     def value(self, depth):
         with self.choices.part("value"):
-            leaves = {self.name: 4, self.element: 8 * (depth >= 0), self.number: 1.5}
+            leaves = {
+                self.name: 3 + 5 * bool(self.scope),
+                self.element: 8 * (depth >= 0),
+                self.number: 1.5,
+            }
             others = {
                 self.binary: 12,
                 self.unary: 2,

@@ -4,6 +4,7 @@ import numpy as np
 from kernel_arrays import (
     FAMILIES,
     LAYOUTS,
+    NEAR_MISSES,
     PLAIN_FAMILIES,
     UNSURE_FAMILIES,
     declare,
@@ -11,8 +12,18 @@ from kernel_arrays import (
 from kernel_expressions import TYPES, is_float, spelled
 from kernel_statements import Statements, indented, names_in
 
-MOST_STATEMENTS = 5  # about; compiling takes most of the time
-BOUNDS = ["n", "n", "n", "1, n", "0, n, 2", "n - 1, -1, -1", "d, n", "-2, n", "n, 0, -3"]
+# What may keep a loop out of SIMD. A kernel gets only one, as the first would hide any others.
+OBSTACLES = {
+    None: 76,
+    "near misses": 8,
+    "any indices": 2,
+    "carries": 2,
+    "counters": 2,
+    "exits": 2,
+    "operators": 3,
+    "peeks": 3,
+}
+BOUNDS = [*["n"] * 7, "1, n", "0, n, 2", "n - 1, -1, -1", "d, n", "-2, n", "n, 0, -3"]
 WIDTHS = {None: 12, 4: 6, 2: 3, 8: 3, 1: 0.5, 3: 2, 5: 1, 7: 0.5, 16: 1, 32: 0.3, 64: 0.05}
 STYLES = {"counting": 0.5, "small": 3, "rough": 3, "extreme": 2}
 INDEX_STYLES = {"counting": 0.5, "positive": 2, "small": 3, "repeating": 1}
@@ -21,22 +32,25 @@ INDEX_STYLES = {"counting": 0.5, "positive": 2, "small": 3, "repeating": 1}
 class Script(Statements):
     def __init__(self, choices):
         super().__init__(choices)
-        self.budget, self.counts = MOST_STATEMENTS, 0
         self.threads = choices.weighted({None: 7, "parallel": 2, "prange": 1})
-        self.in_order = self.chance(0.12)
+        self.obstacle = choices.weighted(OBSTACLES)
+        if self.obstacle == "peeks":
+            self.totals |= {"s": np.int32, "last": np.int16}
         self.outer = choices.weighted({None: 18, "range(2)": 1, "prange(3)": 1})
         self.is_nested = self.outer is not None
         self.borrower = choices.weighted({None: 17, "x": 2, "q": 0.5, "idx": 0.5})
-        self.independent = self.chance(0.05) and not (self.borrower or self.in_order)
-        self.bounds = self.pick(*BOUNDS[: 6 if self.independent else None])
+        self.independent = self.chance(0.05) and not (self.borrower or self.obstacle)
+        self.bounds = self.pick(*BOUNDS[: 10 if self.independent else None])
         self.uniforms = {"n": int, "d": int, "w": self.pick(*TYPES, int, float)}
         self.declare_arrays()
 
     def declare_arrays(self):
-        alone = not self.threads or self.in_order
+        alone = not self.threads or self.obstacle == "any indices"
         roles = {"own": 5, "accumulate": 3, "store": 2 * alone, "update": 0.7 * alone}
-        roles["any"] = 5 if self.in_order else 0.3 * alone
+        roles["any"] = 10 if self.obstacle == "any indices" else 0.1 * alone
         families = FAMILIES * 2 + UNSURE_FAMILIES
+        if self.obstacle == "near misses":
+            roles, families = {"own": 1}, NEAR_MISSES
         if self.independent:
             roles, families = {"own": 1}, PLAIN_FAMILIES
         uses = {"x": {"read": 1}, "y": {"read": 1}, "idx": {"index": 1}, "p": roles, "q": roles}
@@ -72,7 +86,10 @@ class Script(Statements):
         kind, number = self.totals[name], self.pick(1, 3, 100)
         # A Python number takes the type of what it meets in the loop.
         meets = (
-            self.operators.get(name) in ("+=", "-=") and kind is not np.bool_ and self.chance(0.3)
+            self.operators.get(name) in ("+=", "-=")
+            and kind is not np.bool_
+            and self.chance(0.3)
+            and self.obstacle is None
         )
         return str(number) if meets else f"{spelled(kind)}({number})"
 
@@ -80,7 +97,7 @@ class Script(Statements):
         """The lines of the kernel and of those that it calls, and its parameters."""
         heading = self.heading()
         body = self.statements(1, 3)
-        with self.choices.part("statement"):
+        with self.choices.part("ending"):
             # A loop that stores nothing would be removed.
             body += self.write() if self.chance(0.8) else []
         body = [heading, *indented(body)]

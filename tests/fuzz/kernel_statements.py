@@ -4,7 +4,7 @@ import re
 from contextlib import contextmanager
 
 import numpy as np
-from kernel_arrays import BLOCKS, LINEAR, OPERATORS, ROW, TABLE, UNSURE_FAMILIES, suited
+from kernel_arrays import BLOCKS, LINEAR, OPERATORS, ROW, TABLE, suited
 from kernel_expressions import (
     TYPES,
     Expression,
@@ -17,6 +17,7 @@ from kernel_expressions import (
 )
 
 DEEPEST = 3
+MOST_STATEMENTS = 5  # roughly; compiling takes most of the time
 
 
 def indented(lines):
@@ -29,7 +30,7 @@ def names_in(lines, names):
 
 
 class Statements(Expressions):
-    """A subclass sets `arrays`, `uniforms`, `threads`, `in_order` and `is_nested`."""
+    """A subclass sets `arrays`, `uniforms`, `threads`, `borrower`, `obstacle` and `is_nested`."""
 
     def __init__(self, choices):
         super().__init__(choices)
@@ -37,6 +38,8 @@ class Statements(Expressions):
         self.totals = {name: self.pick(*TYPES, int) for name in ("s", "t", "last", "carry")}
         self.operators = {name: suited(self.pick(*OPERATORS), self.totals[name]) for name in "st"}
         self.callees = []
+        self.budget = MOST_STATEMENTS
+        self.counts = 0  # the most that `count` grows by in an iteration
         self.sums_halves = False
         self.scope = {}  # the variables that are surely set, and their types
         self.counters = []  # of the inner loops; each lies in [-1, ROW)
@@ -55,13 +58,18 @@ class Statements(Expressions):
     # Leaves and indices.
 
     def name(self, _):
+        if self.chance(0.6) and self.obstacle == "peeks" and not self.result:
+            name = self.pick("s", "count", "last")
+            return Expression(name, self.totals.get(name, int), -(2**40), 2**40)
         known = {"i": int, **self.uniforms, **dict.fromkeys(self.counters, int), **self.scope}
         name = self.pick("i", *self.uniforms, *[*self.scope, *self.counters] * 3)
         return Expression(name, known[name])
 
     def readable(self):
-        roles = ("read", "index", "own", "any")
-        return self.pick(*(array for array in self.arrays.values() if array.role in roles))
+        array = self.arrays[self.pick("x", "y", "idx", "p", "q", "x", "p")]
+        is_hidden = array.role in ("store", "accumulate", "update")
+        peeks = self.obstacle == "peeks" and not is_float(array.type)
+        return self.arrays["y"] if is_hidden and not peeks else array
 
     def element(self, depth):
         array = self.readable()
@@ -171,6 +179,9 @@ class Statements(Expressions):
         return f"{spelled(kind)}({low_bits(self.integer(1), 63)}) * 0.25"
 
     def accumulation(self, target, kind, operator):
+        other = suited(self.pick(*OPERATORS), kind)
+        if self.obstacle == "operators" and not is_float(kind):
+            operator = other
         operator = "+=" if kind is int and (operator == "*=" or "np." in operator) else operator
         term = self.term(kind, operator)
         if operator == "if >":
@@ -183,7 +194,7 @@ class Statements(Expressions):
 
     def write_own(self, array):
         target = self.place(array, 0)
-        is_shared = self.is_nested or self.in_inner_lanes or array.family in UNSURE_FAMILIES
+        is_shared = self.is_nested or self.in_inner_lanes or array.may_be_shared
         if is_shared and is_float(array.type):
             return [f"{target} = {self.unreordered(self.typed(array.type, 2))}"]
         form = self.choices.weighted({"store": 5, "update": 3, "many": 2})
@@ -241,8 +252,16 @@ class Statements(Expressions):
             f"{name} = {self.small(self.converted(x, self.locals[name]))}",
         ]
 
+    def scratch(self):
+        name = self.pick(*self.locals)
+        kind, term = self.locals[name], self.typed(np.int32, 1)
+        total = self.small(self.converted(Expression(f"z[{self.column(0)}]", np.int32), kind))
+        lines = [f"z = np.ones({ROW}, np.int32)", f"z[{self.column(0)}] += {term}"]
+        self.scope[name] = kind
+        return [*lines, f"{name} = {total}"]
+
     def reduce(self):
-        name = self.pick("s", "t")
+        name = self.pick("s", "s", "t")
         return self.accumulation(name, self.totals[name], self.operators[name])
 
     def remember(self):
@@ -256,7 +275,7 @@ class Statements(Expressions):
 
     def compress(self):
         array = self.arrays["out"]
-        self.counts += 2 * ROW ** len(self.counters)
+        self.counts += 2 * ROW ** len(self.counters) * (3 if self.is_nested else 1)
         array.reached.add(f"{self.counts} * (n + 3) + 2")
         column = self.column(-2)
         store = f"{self.subscript(array, 'count', column)} = {self.stored(array, 1)}"
@@ -291,7 +310,7 @@ class Statements(Expressions):
         if self.result:
             ways.append(f"return {self.typed(self.result, 0)}")
         elif not self.counters:
-            ways += ["continue", "break", "return RESULTS"][: 3 if self.in_order else 1]
+            ways += ["continue", "break", "return RESULTS"][: 3 if self.obstacle == "exits" else 1]
         return [f"if {self.test(0)}:", f"    {self.pick(*ways)}"]
 
     def complain(self):
@@ -331,18 +350,20 @@ class Statements(Expressions):
 
     def statement(self):
         in_kernel, may_nest = not self.result, self.nesting < DEEPEST and self.budget > 0
-        is_plain = self.nesting == 0 or self.in_order
-        may_count = (not self.counts and not self.counters and not self.threads) or self.in_order
+        is_plain = self.nesting == 0 or self.obstacle == "carries"
+        may_count = not (self.counts or self.counters or self.threads)
+        counts_freely = self.obstacle == "counters"
         weights = {
             self.write: 10,
             self.assign: 3,
             self.reduce: 4 * in_kernel,
             self.remember: 0.5 * (in_kernel and is_plain),
-            self.recur: 2 * (in_kernel and self.in_order),
-            self.compress: 2 * (in_kernel and may_count),
+            self.recur: 5 * (in_kernel and self.obstacle == "carries"),
+            self.compress: in_kernel * (10 if counts_freely else 2.5 * may_count),
             self.interpolate: 0.7,
             self.guard: 0.7,
-            self.leave: 4 if self.counters or self.result else 1,
+            self.scratch: 1.5 * (self.threads == "prange" and not self.in_inner_lanes),
+            self.leave: 4 if self.counters or self.result or self.obstacle == "exits" else 1,
             self.complain: 5 * (self.hazard is ValueError),
             self.branch: 5 * may_nest,
             self.loop: 3 * (may_nest and len(self.counters) < 2),

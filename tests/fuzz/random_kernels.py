@@ -106,7 +106,8 @@ def check(case):
     function, settings, makers = load(case.script, lambda function: function)
     expected = [(attempt(function, args), args) for args in (make() for make in makers)]
     errors = [type(result).__name__ for result, _ in expected if isinstance(result, Exception)]
-    assert set(errors) <= set(settings["errors"]), f"the script is at fault: {expected}"
+    if not set(errors) <= set(settings["errors"]):
+        raise RuntimeError(f"the generator is at fault, since plain Python raises {errors}")
 
     jit = vecir.jit(boundscheck=settings["boundscheck"] or bool(errors), gather=settings["gather"])
     kernel = load(case.script, jit)[0]
