@@ -6,6 +6,16 @@
 
 #include "support/error.h"
 
+/* AddressSanitizer is told of each allocation, so that it sees an overrun inside a chunk. */
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+enum { GAP = 16 };
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)0)
+enum { GAP = 0 };
+#endif
+
 enum { ALIGNMENT = 8, FIRST_CHUNK = 4 << 10, LARGEST_CHUNK = 1 << 20 };
 
 typedef struct Chunk {
@@ -52,19 +62,21 @@ void *arena_alloc(Arena *arena, size_t size)
 {
     if (size > SIZE_MAX / 2)
         fail_out_of_memory();
-    size = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    if (size > arena->chunk_size / 2)
+    size_t padded = (size + GAP + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    if (padded > arena->chunk_size / 2)
         return add_chunk(arena, size);
 
-    if (size >= arena->left) {
+    if (padded >= arena->left) {
         arena->next = add_chunk(arena, arena->chunk_size);
         arena->left = arena->chunk_size;
+        ASAN_POISON_MEMORY_REGION(arena->next, arena->left);
         if (arena->chunk_size < LARGEST_CHUNK)
             arena->chunk_size *= 2;
     }
     char *memory = arena->next;
-    arena->next += size;
-    arena->left -= size;
+    arena->next += padded;
+    arena->left -= padded;
+    ASAN_UNPOISON_MEMORY_REGION(memory, size);
     return memory;
 }
 

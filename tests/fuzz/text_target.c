@@ -1,0 +1,106 @@
+/* A libFuzzer target. Its input is IR text, which may be refused at any point. But a module that
+ * verifies must print as text that reads back, each pass must leave a module that verifies, and
+ * LLVM must accept what it is given. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "codegen/codegen.h"
+#include "ir/verify.h"
+#include "text/parser.h"
+#include "text/printer.h"
+#include "transform/passes.h"
+
+typedef struct {
+    const char *text;
+    size_t length;
+    uint64_t choices; /* a hash of the text, so that a failure repeats */
+    const char *step; /* that must not fail, or NULL */
+} Trial;
+
+static int choose(Trial *trial, int count)
+{
+    trial->choices = hash_word(trial->choices, 1);
+    return (int)(trial->choices % (uint64_t)count);
+}
+
+static void verify_after_pass(void *data, const char *name, Op *module)
+{
+    Trial *trial = data;
+    trial->step = name;
+    verify(module);
+    trial->step = NULL;
+}
+
+static void read_back(Trial *trial, Op *module)
+{
+    bool generic = choose(trial, 2);
+    const char *text = op_to_text(module->ctx->arena, module, generic);
+    trial->step = generic ? "reading the generic form back" : "reading the custom form back";
+    verify(parse_module(context_create(all_ops()), "printed", text, strlen(text)));
+    trial->step = NULL;
+}
+
+static void run_some_passes(Trial *trial, Op *module)
+{
+    static const char *const with_options[] = {
+        "one-shot-bufferize{bufferize-function-boundaries}",
+        "one-shot-bufferize{bufferize-function-boundaries copy-before-write}",
+        "unroll-vectors{shape=2,4}", "unroll-vectors{shape=3}", "fix-vscale{vscale=3}"};
+    for (int left = 1 + choose(trial, 4); left > 0; left--) {
+        int pick = choose(trial, pass_count + COUNT_OF(with_options));
+        run_pipeline(module,
+                     pick < pass_count ? all_passes[pick].name : with_options[pick - pass_count],
+                     &generic_target, &(Observer){verify_after_pass, trial});
+    }
+    read_back(trial, module);
+}
+
+static void compile(Trial *trial, Op *module)
+{
+    static const char *const cpus[] = {"x86-64", "x86-64-v3", "x86-64-v4", "neoverse-n1"};
+    Cpu cpu = find_cpu(module->ctx->arena, cpus[choose(trial, COUNT_OF(cpus))],
+                       (GatherChoice)choose(trial, GATHER_SCALAR + 1));
+    const char *parts[] = {preparing_pipeline, choose(trial, 4) ? checking_pipeline : "",
+                           vectorizing_pipeline, lowering_pipeline};
+    /* Verifying after each pass, and LLVM, each take longer than all the rest. */
+    Observer verifier = {verify_after_pass, trial};
+    const Observer *observer = choose(trial, 8) ? NULL : &verifier;
+    for (int i = 0; i < COUNT_OF(parts); i++)
+        run_pipeline(module, parts[i], &cpu.target, observer);
+    verify_after_pass(trial, "the pipeline", module);
+    if (choose(trial, 4))
+        return;
+    Translation *translation = translate_module(module, &cpu);
+    trial->step = "LLVM";
+    optimize(translation);
+    emit_object(translation);
+}
+
+static void try_text(void *data)
+{
+    Trial *trial = data;
+    Context *ctx = context_create(all_ops());
+    const char *text = arena_copy(ctx->arena, trial->text, trial->length);
+    Op *parsed = parse_module(ctx, "input", text, trial->length);
+    verify(parsed);
+    read_back(trial, parsed);
+    Op *module = import_op(context_create(all_ops()), parsed);
+    int plan = choose(trial, 4);
+    if (plan != 0)
+        run_some_passes(trial, module);
+    if (plan < 2)
+        compile(trial, module);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
+{
+    Trial trial = {(const char *)bytes, length, hash_bytes(0, bytes, length), NULL};
+    Error error;
+    if (!protect(try_text, &trial, &error) && trial.step) {
+        fprintf(stderr, "FAULT in %s: %d:%d: %s\n", trial.step, error.line, error.column,
+                error.message);
+        abort();
+    }
+    return 0;
+}
