@@ -2,10 +2,10 @@
  * goes when it does. */
 #include <llvm-c/LLJIT.h>
 #include <llvm-c/Orc.h>
-#include <stdlib.h>
 
 #include "codegen/translation.h"
 #include "runtime/symbols.h"
+#include "support/heap.h"
 
 void jit_destroy(void *jit)
 {
@@ -23,9 +23,7 @@ static void ignore_error(void *data, LLVMErrorRef error)
 
 static void define_runtime(LLVMOrcLLJITRef jit)
 {
-    LLVMOrcCSymbolMapPairs pairs = calloc((size_t)runtime_symbol_count, sizeof *pairs);
-    if (!pairs)
-        fail_out_of_memory();
+    LLVMOrcCSymbolMapPairs pairs = allocate((size_t)runtime_symbol_count * sizeof *pairs);
     for (int i = 0; i < runtime_symbol_count; i++) {
         pairs[i].Name = LLVMOrcLLJITMangleAndIntern(jit, runtime_symbols[i].name);
         pairs[i].Sym.Address = (uintptr_t)runtime_symbols[i].address;

@@ -4,8 +4,10 @@
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "codegen/translation.h"
+#include "support/heap.h"
 
 static void register_targets(void)
 {
@@ -52,14 +54,18 @@ static void require_true(bool succeeded, char *message, const char *action)
         fail(ERROR_COMPILE, NO_LOC, "LLVM could not %s: %s", action, message);
 }
 
-/* Without a handler, LLVM ends the process on an error. */
+/* Without a handler, LLVM ends the process on an error. The warning about a frame is the one that
+ * each function's "warn-stack-size" asks for. */
 static void record_diagnostic(LLVMDiagnosticInfoRef info, void *data)
 {
     Translation *t = data;
-    if (LLVMGetDiagInfoSeverity(info) != LLVMDSError || t->diagnostic[0])
+    LLVMDiagnosticSeverity severity = LLVMGetDiagInfoSeverity(info);
+    if (severity != LLVMDSError && severity != LLVMDSWarning)
         return;
     char *description = LLVMGetDiagInfoDescription(info);
-    snprintf(t->diagnostic, sizeof t->diagnostic, "%s", description);
+    t->has_large_frame |= strstr(description, "stack frame size") != NULL;
+    if (severity == LLVMDSError && !t->diagnostic[0])
+        snprintf(t->diagnostic, sizeof t->diagnostic, "%s", description);
     LLVMDisposeMessage(description);
 }
 
@@ -90,12 +96,14 @@ static void create_machine(Translation *t)
     LLVMSetTarget(t->module, t->cpu->triple);
 }
 
-Translation *begin_translation(Arena *arena, const Cpu *cpu)
+Translation *begin_translation(Arena *arena, const Cpu *cpu, Weight weight)
 {
+    require_address_space(memory_for_llvm(weight));
     initialize_llvm();
     Translation *t = NEW(arena, Translation);
     t->arena = arena;
     t->cpu = cpu;
+    t->weight = weight;
     t->context = LLVMContextCreate();
     t->module = LLVMModuleCreateWithNameInContext("vecir", t->context);
     t->builder = LLVMCreateBuilderInContext(t->context);
@@ -107,10 +115,12 @@ Translation *begin_translation(Arena *arena, const Cpu *cpu)
 
 /* The code is already vectorized and hoisted, so a few cheap passes are enough. instcombine is left
  * out on purpose: it undoes the way that lanes are taken out of vectors, and gains nothing else. */
-void optimize(Translation *t)
+static void run_optimizer(void *translation)
 {
+    Translation *t = translation;
     const char *pipeline =
-        "cgscc(inline),function(sroa,early-cse,instsimplify,simplifycfg),globaldce";
+        format(t->arena, "%sfunction(sroa,early-cse,instsimplify,simplifycfg),globaldce",
+               may_inline(t->weight) ? "cgscc(inline)," : "");
     char *message = NULL;
     bool valid = !LLVMVerifyModule(t->module, LLVMReturnStatusAction, &message);
     require_true(valid, message, "accept the module");
@@ -122,6 +132,11 @@ void optimize(Translation *t)
     avoid_backend_faults(t);
 }
 
+void optimize(Translation *t)
+{
+    with_stack(stack_for_llvm(t->weight), run_optimizer, t);
+}
+
 const char *llvm_ir_text(Translation *t)
 {
     char *text = LLVMPrintModuleToString(t->module);
@@ -129,19 +144,34 @@ const char *llvm_ir_text(Translation *t)
     return format(t->arena, "%s", text);
 }
 
-static Buffer emit(Translation *t, LLVMCodeGenFileType kind)
+typedef struct {
+    Translation *translation;
+    LLVMCodeGenFileType kind;
+    Buffer out;
+} Emission;
+
+static void run_code_generator(void *data)
 {
+    Emission *e = data;
+    Translation *t = e->translation;
     char *message = NULL;
     LLVMMemoryBufferRef emitted = NULL;
     bool succeeded =
-        !LLVMTargetMachineEmitToMemoryBuffer(t->machine, t->module, kind, &message, &emitted);
+        !LLVMTargetMachineEmitToMemoryBuffer(t->machine, t->module, e->kind, &message, &emitted);
     defer(dispose_buffer, emitted);
     require_true(succeeded, message, "generate code");
     if (t->diagnostic[0])
         fail(ERROR_COMPILE, NO_LOC, "LLVM could not generate code: %s", t->diagnostic);
-    Buffer out = {.arena = t->arena};
-    append_bytes(&out, LLVMGetBufferStart(emitted), LLVMGetBufferSize(emitted));
-    return out;
+    if (t->has_large_frame)
+        refuse_frame(NO_LOC);
+    append_bytes(&e->out, LLVMGetBufferStart(emitted), LLVMGetBufferSize(emitted));
+}
+
+static Buffer emit(Translation *t, LLVMCodeGenFileType kind)
+{
+    Emission emission = {t, kind, {.arena = t->arena}};
+    with_stack(stack_for_llvm(t->weight), run_code_generator, &emission);
+    return emission.out;
 }
 
 Buffer emit_assembly(Translation *t)

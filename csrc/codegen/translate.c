@@ -9,6 +9,7 @@
 #include "ir/dominance.h"
 #include "ir/spelling.h"
 #include "runtime/symbols.h"
+#include "support/limits.h"
 #include "transform/abi.h"
 
 /* A name that LLVM, the linker or the runtime would give a meaning to is spelled out in hex. */
@@ -30,16 +31,8 @@ const char *linker_name(Arena *arena, const char *name)
 
 /* Types and constants. */
 
-/* LLVM ends the process if it runs out of memory for an object file, or of addresses. */
+/* LLVM's own sizes could overflow. */
 enum { MOST_ARRAY_BYTES = 1 << 30 };
-
-/* A bound, which counts an empty dimension as one element. */
-static double array_bytes(const Type *type)
-{
-    return type->kind == TYPE_LLVM_ARRAY
-               ? (double)max_int(element_count(type), 1) * array_bytes(type->element)
-               : (double)byte_size(type);
-}
 
 LLVMTypeRef translate_type(Translation *t, Type *type)
 {
@@ -56,7 +49,7 @@ LLVMTypeRef translate_type(Translation *t, Type *type)
     case TYPE_VECTOR:
         return LLVMVectorType(translate_type(t, type->element), (unsigned)element_count(type));
     case TYPE_LLVM_ARRAY:
-        if (array_bytes(type) > MOST_ARRAY_BYTES)
+        if (llvm_size_of(type) > MOST_ARRAY_BYTES)
             fail(ERROR_COMPILE, t->op->loc, "%s is larger than the limit of %d bytes",
                  type_text(type), MOST_ARRAY_BYTES);
         return LLVMArrayType(translate_type(t, type->element), (unsigned)element_count(type));
@@ -379,6 +372,7 @@ static LLVMValueRef declare_function(Translation *t, Op *op, const char *name)
     if (op_block(op, 0)) {
         add_attribute(t, function, "target-cpu", t->cpu->name);
         add_attribute(t, function, "target-features", t->cpu->features);
+        add_attribute(t, function, "warn-stack-size", format(t->arena, "%d", MOST_FRAME_BYTES));
     }
     return function;
 }
@@ -451,7 +445,7 @@ static void translate_body(Translation *t, Op *op)
 
 Translation *translate_module(Op *module, const Cpu *cpu)
 {
-    Translation *t = begin_translation(module->ctx->arena, cpu);
+    Translation *t = begin_translation(module->ctx->arena, cpu, weigh_module(module, &cpu->target));
     FOR_EACH_OP (op, op_block(module, 0))
         declare_symbol(t, op);
     FOR_EACH_OP (op, op_block(module, 0))

@@ -7,23 +7,38 @@
 
 #include "codegen/codegen.h"
 
+/* Estimates of what a module asks of LLVM. */
+typedef struct {
+    int64_t work, instructions, calls, global_bytes, initialized_elements;
+} Weight;
+
 struct Translation {
     Arena *arena;
     const Cpu *cpu;
+    Weight weight;
     LLVMContextRef context;
     LLVMModuleRef module;
     LLVMBuilderRef builder;
     LLVMTargetMachineRef machine;
     char diagnostic[256]; /* the first error that LLVM reported */
-    Map values;           /* from our values, blocks and symbols to LLVM's */
-    Op *op;               /* the one being translated */
+    bool has_large_frame;
+    Map values; /* from our values, blocks and symbols to LLVM's */
+    Op *op;     /* the one being translated */
 };
+
+/* budget.c */
+
+Weight weigh_module(Op *module, const Target *target); /* fails if it passes a limit */
+bool may_inline(Weight weight);
+size_t memory_for_llvm(Weight weight);
+size_t stack_for_llvm(Weight weight);
+_Noreturn void refuse_frame(Loc loc);
 
 /* machine.c */
 
 void initialize_llvm(void);
 void dispose_message(void *message);
-Translation *begin_translation(Arena *arena, const Cpu *cpu);
+Translation *begin_translation(Arena *arena, const Cpu *cpu, Weight weight);
 
 /* Fails with ERROR_COMPILE if there is an error, which it consumes. */
 void require_success(LLVMErrorRef error, const char *action);

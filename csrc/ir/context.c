@@ -2,15 +2,10 @@
 
 #include <string.h>
 
-static void destroy_arena(void *arena)
-{
-    arena_destroy(arena);
-}
-
 Context *context_create(const OpTable *ops)
 {
     Arena *arena = arena_create();
-    defer(destroy_arena, arena);
+    defer(arena_destroy, arena);
     Context *ctx = NEW(arena, Context);
     ctx->arena = arena;
     ctx->ops = ops;

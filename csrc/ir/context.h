@@ -44,6 +44,7 @@ typedef struct {
     Arena *arena;
     const OpTable *ops;
     Table names, types, attrs;
+    int ops_made;
     Map symbols; /* a cache for lookup_symbol */
     LIST(Remark) remarks;
 } Context;

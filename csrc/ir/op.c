@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "support/limits.h"
+
 void op_error(const Op *op, const char *format, ...)
 {
     Buffer message = {.arena = op->ctx->arena};
@@ -90,6 +92,9 @@ static Types infer_results(Op *op)
 
 Op *create_op(Context *ctx, Loc loc, OpSpec spec)
 {
+    if (ctx->ops_made == MOST_OPS)
+        fail(ERROR_COMPILE, loc, "the module grows past the limit of %d ops", MOST_OPS);
+    ctx->ops_made++;
     Arena *arena = ctx->arena;
     Op *op = NEW(arena, Op);
     op->def = ctx->ops->by_code[spec.code];

@@ -15,6 +15,7 @@ static uint64_t hash_name(const char *name)
 OpTable *op_table_create(OpDef **by_code, int count, int constant_code)
 {
     Arena *arena = arena_create();
+    defer(arena_destroy, arena);
     OpTable *table = NEW(arena, OpTable);
     *table = (OpTable){
         .by_code = by_code, .count = count, .arena = arena, .constant_code = constant_code};
@@ -23,6 +24,7 @@ OpTable *op_table_create(OpDef **by_code, int count, int constant_code)
         def->slots = parse_signature(arena, def->name, def->signature);
         *table_entry(arena, &table->by_name, hash_name(def->name), has_name, def->name) = def;
     }
+    cancel_deferred(arena);
     return table;
 }
 

@@ -140,6 +140,25 @@ static Region *region_from(PyObject *builder, PyObject *body, const Builder *b)
     return region;
 }
 
+/* Blocks are nested from the outside in, or from the inside out. */
+static int regions_around(const Block *block)
+{
+    int depth = 0;
+    for (; block && block->region && block->region->op; block = block->region->op->block)
+        depth++;
+    return depth;
+}
+
+static void require_nesting_within(const Op *op, int levels, Loc loc)
+{
+    if (op->regions.count && levels <= 0)
+        fail(ERROR_VERIFY, loc, "regions nest deeper than the limit of %d", MAX_NESTING);
+    FOR_EACH (region, op->regions)
+        FOR_EACH (block, region->blocks)
+            FOR_EACH_OP (inner, block)
+                require_nesting_within(inner, levels - 1, loc);
+}
+
 /* The op's block may have no parent yet, so the hook sees it as standing in the module. */
 static void verify_alone(Op *op, Op *module)
 {
@@ -177,6 +196,7 @@ static PyObject *add_op_body(PyObject *self, PyObject *args)
         PUSH(ctx->arena, spec.successors,
              target_of(self, &BlockType, PyList_GET_ITEM(successors, i), loc));
     Op *op = create_op(ctx, loc, spec);
+    require_nesting_within(op, MAX_NESTING - regions_around(b.block), loc);
     verify_signature(op);
     if (verifies)
         verify_alone(op, ((BuilderObject *)self)->module);

@@ -5,6 +5,9 @@
 #include "python/function.h"
 #include "runtime/interrupt.h"
 #include "runtime/threads.h"
+#include "support/heap.h"
+#include "support/limits.h"
+#include "support/stack.h"
 
 PyObject *to_str(const char *text)
 {
@@ -63,13 +66,46 @@ static void enter(void *data)
     entry->result = entry->body(entry->self, entry->args);
 }
 
+static PyObject *enter_protected(void *entry)
+{
+    Error error;
+    if (!protect(enter, entry, &error))
+        raise_error(&error);
+    return ((Entry *)entry)->result;
+}
+
 PyObject *call_protected(PyCFunction body, PyObject *self, PyObject *args)
 {
+    /* Enough to read, verify and print the deepest nesting. Passes and LLVM ask for their own. */
+    enum { NEEDED = MAX_NESTING * 2048 };
     Entry entry = {body, self, args, NULL};
-    Error error;
-    if (!protect(enter, &entry, &error))
-        raise_error(&error);
-    return entry.result;
+    return stack_room() < NEEDED ? call_on_new_stack(enter_protected, &entry)
+                                 : enter_protected(&entry);
+}
+
+typedef struct {
+    PyObject *(*body)(void *data);
+    void *data;
+    PyObject *result, *exception[3];
+} Handover;
+
+static void take_over(void *data)
+{
+    Handover *h = data;
+    PyGILState_STATE state = PyGILState_Ensure();
+    h->result = h->body(h->data);
+    PyErr_Fetch(&h->exception[0], &h->exception[1], &h->exception[2]);
+    PyGILState_Release(state);
+}
+
+PyObject *call_on_new_stack(PyObject *(*body)(void *data), void *data)
+{
+    Handover h = {.body = body, .data = data};
+    PyThreadState *thread = PyEval_SaveThread();
+    bool ran = run_on_new_stack(0, take_over, &h);
+    PyEval_RestoreThread(thread);
+    PyErr_Restore(h.exception[0], h.exception[1], h.exception[2]);
+    return ran ? h.result : PyErr_NoMemory();
 }
 
 static void decref(void *object)
@@ -107,7 +143,17 @@ static PyObject *exchange_work(PyObject *self, PyObject *args)
                                               : NULL;
 }
 
+static PyObject *exchange_countdown(PyObject *self, PyObject *args)
+{
+    (void)self;
+    long long count;
+    return PyArg_ParseTuple(args, "L", &count)
+               ? PyLong_FromLongLong(atomic_exchange(&allocations_until_failure, count))
+               : NULL;
+}
+
 static PyMethodDef functions[] = {
+    {"exchange_allocations_until_failure", exchange_countdown, METH_VARARGS, NULL},
     {"exchange_work_per_thread", exchange_work, METH_VARARGS, NULL},
     {"thread_count", get_threads, METH_NOARGS, NULL},
     {"set_thread_count", set_threads, METH_VARARGS, NULL},

@@ -22,6 +22,10 @@
 PyObject *call_protected(PyCFunction body, PyObject *self, PyObject *args);
 PyObject *defer_decref(PyObject *object);
 
+/* For a thread whose stack is too small: another runs the body with the GIL, while this one waits
+ * for its result or its exception. */
+PyObject *call_on_new_stack(PyObject *(*body)(void *data), void *data);
+
 /* Defines `name` as `name##_body`, protected. */
 #define PROTECTED(name)                                                                            \
     PyObject *name(PyObject *self, PyObject *args)                                                 \

@@ -2,6 +2,8 @@
 
 #include "ir/spelling.h"
 #include "runtime/interrupt.h"
+#include "support/limits.h"
+#include "support/stack.h"
 #include "transform/abi.h"
 
 /* Describing parameters. */
@@ -168,8 +170,24 @@ static PyObject *bind_and_run(Function *function, PyObject *const *args, PyObjec
     return results;
 }
 
+typedef struct {
+    Function *function;
+    PyObject *const *args;
+    PyObject *form;
+} Request;
+
+static PyObject *call_as_requested(void *data)
+{
+    Request *request = data;
+    return call_function(request->function, request->args, request->form);
+}
+
 PyObject *call_function(Function *function, PyObject *const *args, PyObject *form)
 {
+    /* With room beyond the margin, so that the function can call others too. */
+    if (stack_room() < STACK_MARGIN + STACK_MARGIN / 4)
+        return call_on_new_stack(call_as_requested, &(Request){function, args, form});
+
     uint64_t nearby[160];
     int count = function->arguments.count;
     size_t bytes = sizeof(uint64_t) * (size_t)function->frame_words + sizeof(Bound) * (size_t)count;

@@ -34,7 +34,10 @@ void runtime_fail(Call *call, const char *site, int64_t count, int64_t a, int64_
 /* Writes the message, cut to `size`. */
 void describe_failure(const Failure *failure, char *text, size_t size);
 
-/* Returns 1, with a failure, if little of the thread's stack is left. Also polls. */
+/* False, with a failure, if little of the thread's stack is left. */
+bool has_stack_for_call(Call *call);
+
+/* Returns 1 if there is no stack for a call, or if a poll says to stop. */
 int32_t runtime_check_stack(Call *call);
 
 /* A zeroed buffer of as many bytes as the product of `factors`; or NULL, with a failure. */

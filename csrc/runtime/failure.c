@@ -1,10 +1,11 @@
 #include <inttypes.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "runtime/call.h"
 #include "runtime/interrupt.h"
+#include "support/limits.h"
+#include "support/stack.h"
 
 void runtime_fail(Call *call, const char *site, int64_t count, int64_t a, int64_t b, int64_t c)
 {
@@ -30,28 +31,16 @@ void describe_failure(const Failure *failure, char *text, size_t size)
     text[length] = '\0';
 }
 
-/* Leaves room for the next function's frame and for what it calls in the C library. */
-static uintptr_t lowest_usable_address(void)
+bool has_stack_for_call(Call *call)
 {
-    enum { MARGIN = 512 << 10 };
-    pthread_attr_t attributes;
-    void *bottom = NULL;
-    size_t size = 0;
-    if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
-        pthread_attr_getstack(&attributes, &bottom, &size);
-        pthread_attr_destroy(&attributes);
-    }
-    return (uintptr_t)bottom + (size / 2 < MARGIN ? size / 2 : MARGIN);
+    if (stack_room() > STACK_MARGIN)
+        return true;
+    call->failure =
+        (Failure){.error = "RecursionError", .message = "calls nest too deeply for the stack"};
+    return false;
 }
 
 int32_t runtime_check_stack(Call *call)
 {
-    static _Thread_local uintptr_t limit;
-    if (!limit)
-        limit = lowest_usable_address();
-    if ((uintptr_t)__builtin_frame_address(0) > limit)
-        return *call->flag && runtime_poll(call);
-    call->failure =
-        (Failure){.error = "RecursionError", .message = "calls nest too deeply for the stack"};
-    return 1;
+    return !has_stack_for_call(call) || (*call->flag && runtime_poll(call));
 }

@@ -1,10 +1,10 @@
 /* A call lists its buffers, so that they are freed however it ends. */
-#include <stdlib.h>
 #include <sys/mman.h>
 
 #include "runtime/call.h"
+#include "support/heap.h"
 
-/* The start of a block from calloc; the buffer follows. */
+/* The start of a block from the heap; the buffer follows. */
 struct Allocation {
     Allocation *earlier;
     void *buffer;
@@ -41,7 +41,7 @@ void *runtime_allocate(Call *call, const int64_t *factors, int64_t count, int64_
     }
     if (__builtin_add_overflow(bytes, alignment + (int64_t)sizeof(Allocation), &padded))
         return refuse(call, "MemoryError", "cannot allocate more than {} bytes", INT64_MAX);
-    Allocation *allocation = calloc(1, (size_t)padded);
+    Allocation *allocation = try_allocate((size_t)padded);
     if (!allocation)
         return refuse(call, "MemoryError", "cannot allocate {} bytes", bytes);
 

@@ -8,6 +8,7 @@
 
 #include "runtime/interrupt.h"
 #include "runtime/runner.h"
+#include "support/stack.h"
 
 /* Lives on the caller's stack, until `unfinished` is 0. */
 typedef struct {
@@ -134,10 +135,13 @@ bool start_thread(void *(*body)(void *))
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, USUAL_STACK_BYTES);
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
     pthread_t thread;
-    bool started = pthread_create(&thread, NULL, body, NULL) == 0;
-    if (started)
-        pthread_detach(thread);
+    bool started = pthread_create(&thread, &attributes, body, NULL) == 0;
+    pthread_attr_destroy(&attributes);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return started;
 }
@@ -188,6 +192,8 @@ static void run_job(Call *call, Job *job)
 
 int32_t runtime_launch(Call *call, Task *task, const uint64_t *frame, int64_t words)
 {
+    if (!has_stack_for_call(call))
+        return 1;
     int64_t count = (int64_t)frame[0];
     Job job = {.parent = *call,
                .task = task,

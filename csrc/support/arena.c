@@ -1,10 +1,10 @@
 #include "support/arena.h"
 
-#include <stdint.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "support/error.h"
+#include "support/heap.h"
+#include "support/limits.h"
 
 /* AddressSanitizer is told of each allocation, so that it sees an overrun inside a chunk. */
 #ifdef __SANITIZE_ADDRESS__
@@ -26,20 +26,19 @@ typedef struct Chunk {
 struct Arena {
     Chunk *chunks;
     char *next;
-    size_t left, chunk_size;
+    size_t left, chunk_size, total;
 };
 
 Arena *arena_create(void)
 {
-    Arena *arena = calloc(1, sizeof *arena);
-    if (!arena)
-        fail_out_of_memory();
+    Arena *arena = allocate(sizeof *arena);
     arena->chunk_size = FIRST_CHUNK;
     return arena;
 }
 
-void arena_destroy(Arena *arena)
+void arena_destroy(void *memory)
 {
+    Arena *arena = memory;
     while (arena->chunks) {
         Chunk *earlier = arena->chunks->earlier;
         free(arena->chunks);
@@ -50,9 +49,11 @@ void arena_destroy(Arena *arena)
 
 static char *add_chunk(Arena *arena, size_t size)
 {
-    Chunk *chunk = calloc(1, sizeof *chunk + size);
-    if (!chunk)
-        fail_out_of_memory();
+    if (size > MOST_ARENA_BYTES - arena->total)
+        fail(ERROR_COMPILE, NO_LOC, "the module takes more memory than the limit of %d bytes",
+             MOST_ARENA_BYTES);
+    Chunk *chunk = allocate(sizeof *chunk + size);
+    arena->total += size;
     chunk->earlier = arena->chunks;
     arena->chunks = chunk;
     return chunk->bytes;
@@ -60,10 +61,10 @@ static char *add_chunk(Arena *arena, size_t size)
 
 void *arena_alloc(Arena *arena, size_t size)
 {
-    if (size > SIZE_MAX / 2)
+    if (allocation_must_fail())
         fail_out_of_memory();
     size_t padded = (size + GAP + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    if (padded > arena->chunk_size / 2)
+    if (size > arena->chunk_size / 2)
         return add_chunk(arena, size);
 
     if (padded >= arena->left) {

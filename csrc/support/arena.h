@@ -6,7 +6,7 @@
 typedef struct Arena Arena;
 
 Arena *arena_create(void);
-void arena_destroy(Arena *arena);
+void arena_destroy(void *arena);
 void *arena_alloc(Arena *arena, size_t size);
 
 /* The copy is followed by a zero byte, so that it can serve as a string. */

@@ -3,7 +3,9 @@
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
+
+#include "support/heap.h"
+#include "support/stack.h"
 
 typedef struct Deferred {
     struct Deferred *earlier;
@@ -50,6 +52,34 @@ bool protect(void (*body)(void *data), void *data, Error *error)
     return succeeded;
 }
 
+typedef struct {
+    Protection protection;
+    void (*body)(void *data);
+    void *data;
+    bool succeeded;
+} Continuation;
+
+static void continue_here(void *data)
+{
+    Continuation *c = data;
+    innermost = &c->protection;
+    c->succeeded = attempt(c->protection.landing, c->body, c->data);
+}
+
+void with_stack(size_t bytes, void (*body)(void *data), void *data)
+{
+    if (stack_room() >= bytes) {
+        body(data);
+        return;
+    }
+    Continuation c = {*innermost, body, data, false};
+    if (!run_on_new_stack(bytes, continue_here, &c))
+        fail_out_of_memory();
+    innermost->deferred = c.protection.deferred;
+    if (!c.succeeded)
+        longjmp(innermost->landing, 1);
+}
+
 void fail(ErrorKind kind, Loc loc, const char *format, ...)
 {
     Error *error = innermost->error;
@@ -72,7 +102,7 @@ void fail_out_of_memory(void)
 
 void defer(void (*release)(void *resource), void *resource)
 {
-    Deferred *entry = malloc(sizeof *entry);
+    Deferred *entry = try_allocate(sizeof *entry);
     if (!entry) {
         if (resource)
             release(resource);

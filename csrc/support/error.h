@@ -4,6 +4,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 
 #define PRINTF_LIKE(format_at) __attribute__((format(printf, (format_at), (format_at) + 1)))
 
@@ -33,6 +34,10 @@ typedef struct {
 
 /* Runs body(data). Returns false, with `error` filled in, if it failed. Calls may nest. */
 bool protect(void (*body)(void *data), void *data, Error *error);
+
+/* Runs body(data) as a part of the current protected call, with at least `bytes` of stack. That may
+ * take another thread, so the body must not call CPython. */
+void with_stack(size_t bytes, void (*body)(void *data), void *data);
 
 _Noreturn void fail(ErrorKind kind, Loc loc, const char *format, ...) PRINTF_LIKE(3);
 _Noreturn void fail_out_of_memory(void);

@@ -6,8 +6,7 @@
 #pragma once
 
 #include "ir/builder.h"
-
-enum { MAX_NESTING = 200 };
+#include "support/limits.h"
 
 /* The module in `text`, which ends in a zero byte, not yet verified. Ops at the top level are
  * wrapped in a module. */

@@ -79,14 +79,16 @@ static NamedAttrs take_options(Context *ctx, const char **text, const Pass *pass
 
 typedef struct {
     const Pass *pass;
-    NamedAttrs options;
+    Op *module;
+    PassInput input;
 } Step;
 
 typedef LIST(Step) Steps;
 
 /* Every pass runs on the whole module, so the nesting says nothing. */
-static Steps parse_pipeline(Context *ctx, const char *pipeline)
+static Steps parse_pipeline(Op *module, const char *pipeline, const Target *target)
 {
+    Context *ctx = module->ctx;
     Steps steps = {0};
     int depth = 0;
     const char *text = pipeline;
@@ -97,9 +99,9 @@ static Steps parse_pipeline(Context *ctx, const char *pipeline)
             depth++;
         }
         if (*name) {
-            Step step = {.pass = find_pass(ctx->arena, name)};
+            Step step = {find_pass(ctx->arena, name), module, {.target = target}};
             if (take(&text, '{'))
-                step.options = take_options(ctx, &text, step.pass);
+                step.input.options = take_options(ctx, &text, step.pass);
             PUSH(ctx->arena, steps, step);
         }
         while (depth > 0 && take(&text, ')'))
@@ -111,11 +113,24 @@ static Steps parse_pipeline(Context *ctx, const char *pipeline)
     return steps;
 }
 
+static void run_step(void *data)
+{
+    Step *step = data;
+    step->pass->run(step->module, &step->input);
+}
+
+/* A pass may recurse along a chain of values or calls, which can be as long as the module. */
+static size_t stack_for_pass(const Context *ctx)
+{
+    enum { LEAST = 2 << 20, PER_OP = 512 };
+    return LEAST + PER_OP * (size_t)ctx->ops_made;
+}
+
 void run_pipeline(Op *module, const char *pipeline, const Target *target, const Observer *observer)
 {
-    Steps steps = parse_pipeline(module->ctx, pipeline);
+    Steps steps = parse_pipeline(module, pipeline, target);
     FOR_EACH (step, steps) {
-        step.pass->run(module, &(PassInput){target, step.options});
+        with_stack(stack_for_pass(module->ctx), run_step, &step);
         if (observer)
             observer->after_pass(observer->data, step.pass->name, module);
     }

@@ -27,6 +27,9 @@ RETURNED = "<returned>"
 RESULT = "the result"
 JUMP_STATE = frozenset({SKIPPING, LEAVING, RETURNED, RESULT})
 
+# Each call is inlined, and a loop's body is read again if its types widen, so nests multiply.
+MOST_NODES = 30_000
+
 
 @dataclass
 class Translation:
@@ -37,6 +40,7 @@ class Translation:
     resolver: Resolver = field(default_factory=Resolver)
     call_stack: list[Definition] = field(default_factory=list)
     warnings: dict[tuple[str, int, str], None] = field(default_factory=dict)
+    nodes_read: int = 0
 
     def from_python(self, name: str, value: Any) -> Value:
         if isinstance(value, np.ndarray):
@@ -75,7 +79,13 @@ class Frame:
             node.lineno,
             node.col_offset + 1,
         )
+        self.shared.nodes_read += 1
         try:
+            if self.shared.nodes_read > MOST_NODES:
+                raise Refusal(
+                    f"this kernel grows past the limit of {MOST_NODES} statements and expressions "
+                    "as its calls are inlined and its loops are typed; split it"
+                )
             yield
         except Refusal as refusal:
             raise CompileError(str(refusal), *place) from None

@@ -9,4 +9,7 @@
 /* Whether LLVM has this type: no index, signedness, memref, or vector of another rank than 1. */
 bool is_llvm_type(const Type *type);
 
+/* The distance between two in an array of LLVM's, or more; saturating at INT64_MAX. */
+int64_t llvm_size_of(const Type *type);
+
 bool is_llvm_op(const Op *op);

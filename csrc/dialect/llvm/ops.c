@@ -15,6 +15,18 @@ bool is_llvm_type(const Type *type)
            type->kind == TYPE_POINTER;
 }
 
+/* LLVM pads a vector to a power of two. An empty array counts as one element, so that no size is
+ * hidden inside it. */
+int64_t llvm_size_of(const Type *type)
+{
+    if (!type->element)
+        return type->kind == TYPE_POINTER ? (int64_t)sizeof(void *) : byte_size(type);
+    int64_t count = max_int(element_count(type), 1), bytes;
+    while (is_vector(type) && !is_power_of_two(count) && count < INT32_MAX)
+        count += count & -count;
+    return __builtin_mul_overflow(count, llvm_size_of(type->element), &bytes) ? INT64_MAX : bytes;
+}
+
 bool is_llvm_op(const Op *op)
 {
     return starts_with(op->def->name, "llvm.");

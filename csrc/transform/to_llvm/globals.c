@@ -2,9 +2,6 @@
 #include "ir/spelling.h"
 #include "transform/to_llvm/convert.h"
 
-/* LLVM keeps an object for each element of an array that is not all zeros. */
-enum { MOST_GLOBAL_BYTES = 1 << 30, MOST_INITIALIZED_ELEMENTS = 1 << 24 };
-
 static void add_global(Converter *c, const void *key, const char *kind, Type *element,
                        int64_t count, NamedAttrs attrs)
 {
@@ -43,12 +40,9 @@ static Attr *stored_elements(Converter *c, Op *global)
         fail(ERROR_COMPILE, c->op->loc, "cannot use @%s, which is defined in no module",
              op_text(global, "sym_name"));
     Ints bits = ints_copy(c->b.arena, value->kind == ATTR_UNIT ? INTS(0) : value->ints);
-    int64_t count = element_count(type) * element_count(type->element);
-    if (type->layout || byte_size(type) > MOST_GLOBAL_BYTES ||
-        (count > MOST_INITIALIZED_ELEMENTS && !ints_all(bits, 0)))
-        fail(ERROR_COMPILE, global->loc,
-             "cannot compile a global of type %s: it must have no layout, at most 2^30 bytes, and "
-             "at most 2^24 elements unless all are zero",
+    int64_t count = byte_size(type) / byte_size(scalar);
+    if (type->layout)
+        fail(ERROR_COMPILE, global->loc, "cannot compile a global of type %s, which has a layout",
              type_text(type));
     for (int i = 0; i < bits.count; i++)
         bits.items[i] = (int64_t)zero_extend(bits.items[i], scalar->width);

@@ -282,6 +282,16 @@ static void define_dense(Converter *c, Value *memref, Value *buffer, Values size
     define_memref(c, memref, buffer, emit_i64(c, 0), sizes, sizes);
 }
 
+static bool is_in_first_block(const Op *op)
+{
+    return op->block == op_block(parent_op(op), 0) && is_op(parent_op(op), OP_FUNC_FUNC);
+}
+
+static int64_t buffer_alignment(const Op *op)
+{
+    return max_int(op_attr(op, "alignment") ? op_int(op, "alignment") : 1, DEFAULT_ALIGNMENT);
+}
+
 /* A stack slot is made once for the function, so one in a loop must not outlive its iteration. */
 static bool fits_on_stack(Converter *c, Op *op)
 {
@@ -289,7 +299,7 @@ static bool fits_on_stack(Converter *c, Op *op)
     if (!is_op(op, OP_MEMREF_ALLOCA) || !has_static_shape(type) ||
         byte_size(type) > MOST_STACK_BYTES - c->stack_bytes)
         return false;
-    if (op->block == op_block(parent_op(op), 0) && is_op(parent_op(op), OP_FUNC_FUNC))
+    if (is_in_first_block(op))
         return true;
     FOR_EACH_USE (use, op_result(op))
         if (!is_access(use->user))
@@ -312,10 +322,10 @@ static void clear_stack_slot(Converter *c, Value *slot, int64_t bytes)
 }
 
 /* The runtime multiplies the sizes, and so sees a negative one or an overflow. */
-static Value *emit_heap_buffer(Converter *c, Type *type, Values sizes, int64_t alignment)
+static Value *emit_heap_buffer(Converter *c, Type *element, Values sizes, int64_t alignment)
 {
     Type *i64 = int_type(c->b.ctx, 64);
-    PUSH(c->b.arena, sizes, emit_i64(c, byte_size(type->element)));
+    PUSH(c->b.arena, sizes, emit_i64(c, byte_size(element)));
     Value *factors = emit_stored_words(c, sizes);
     Value *buffer = call_runtime(
         c, "allocate", VALUES(c->call, factors, emit_i64(c, sizes.count), emit_i64(c, alignment)),
@@ -331,8 +341,7 @@ static void convert_allocation(Converter *c, Op *op)
     if (type->layout)
         fail(ERROR_COMPILE, op->loc, "'%s' cannot make a buffer with a layout; cast a plain one",
              op->def->name);
-    int64_t alignment =
-        max_int(op_attr(op, "alignment") ? op_int(op, "alignment") : 1, DEFAULT_ALIGNMENT);
+    int64_t alignment = buffer_alignment(op);
     Values sizes = emit_mixed(c, type->shape, op_named_group(op, "sizes"));
     if (alignment == DEFAULT_ALIGNMENT && fits_on_stack(c, op)) {
         c->stack_bytes += byte_size(type);
@@ -341,14 +350,35 @@ static void convert_allocation(Converter *c, Op *op)
         if (!op_attr(op, SCRATCH_ATTR))
             clear_stack_slot(c, buffer, byte_size(type));
     } else {
-        buffer = emit_heap_buffer(c, type, sizes, alignment);
+        buffer = emit_heap_buffer(c, type->element, sizes, alignment);
     }
     define_dense(c, memref, buffer, sizes);
+}
+
+/* Each run gives memory of its own, so only a small one in the first block can be a stack slot. */
+static void convert_raw_allocation(Converter *c, Op *op)
+{
+    int64_t size = llvm_size_of(op_attr(op, "elem_type")->type), count;
+    int64_t alignment = buffer_alignment(op);
+    Type *byte = int_type(op->ctx, 8);
+    bool fits = get_constant_int(op_operand(op, 0), &count) && count >= 0 &&
+                count <= (MOST_STACK_BYTES - c->stack_bytes) / size;
+    if (fits && alignment == DEFAULT_ALIGNMENT && is_in_first_block(op)) {
+        c->stack_bytes += count * size;
+        define(c, op_result(op), emit_stack_slot(c, byte, count * size, alignment));
+        return;
+    }
+    Values factors =
+        VALUES(emit_resized(c, converted(c, op_operand(op, 0)), 64, true), emit_i64(c, size));
+    define(c, op_result(op), emit_heap_buffer(c, byte, factors, alignment));
 }
 
 bool convert_memory(Converter *c, Op *op)
 {
     switch (op_code(op)) {
+    case OP_LLVM_ALLOCA:
+        convert_raw_allocation(c, op);
+        return true;
     case OP_MEMREF_ALLOC:
     case OP_MEMREF_ALLOCA:
         convert_allocation(c, op);

@@ -1,0 +1,21 @@
+/* The compiler and the runtime allocate through these, so that a test can make any one fail. */
+#pragma once
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdlib.h>
+
+/* A test sets this to n to make the nth allocation from then on fail. */
+extern atomic_llong allocations_until_failure;
+
+static inline bool allocation_must_fail(void)
+{
+    return allocations_until_failure > 0 && --allocations_until_failure == 0;
+}
+
+/* Zeroed memory, to be freed with `free`. The first returns NULL where the second fails. */
+void *try_allocate(size_t size);
+void *allocate(size_t size);
+
+/* Fails unless the process could map this much more. For code that cannot survive running out. */
+void require_address_space(size_t size);
