@@ -8,9 +8,9 @@ PIP_INSTALL = PYTHONWARNINGS=ignore $(BIN)/python -m pip install --quiet
 PYTEST_FLAGS ?= -q -n auto
 CLANG_FORMAT ?= clang-format-22
 CLANG_TIDY ?= clang-tidy-22
-C_FILES = $(shell find csrc -name '*.[ch]')
+C_FILES = $(shell find csrc tests -name '*.[ch]')
 
-.PHONY: demo test fuzz fuzz-random bench build generate lint format tidy clean
+.PHONY: demo test fuzz fuzz-random sanitize coverage bench build generate lint format tidy clean
 
 demo: build
 	$(BIN)/python -m vecir demo
@@ -18,7 +18,34 @@ demo: build
 test: build $(VENV)/has-test
 	$(BIN)/python -m pytest $(PYTEST_FLAGS)
 
-fuzz: fuzz-random
+# Runs the tests in build/TARGET, a copy of the project that is built with the C flags $(1).
+# $(2) goes before the command. The build in this folder stays as it is.
+COPIED = $(filter-out build dist %.egg-info,$(wildcard *))
+define test_a_copy
+	mkdir -p build/$@ && cd build/$@ && rm -rf $(COPIED)
+	cp -a $(COPIED) build/$@
+	cd build/$@ && CFLAGS="$(1)" $(abspath $(BIN))/python setup.py --quiet build_ext --inplace
+	cd build/$@ && PYTHONPATH=$$PWD $(2) $(abspath $(BIN))/python -m pytest $(PYTEST_FLAGS)
+endef
+
+# Python itself is not sanitized, so it must load the runtime first, and it frees little at exit.
+SANITIZER_FLAGS = -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
+SANITIZER_SETTINGS = \
+    LD_PRELOAD="$$($(CC) -print-file-name=libasan.so) $$($(CC) -print-file-name=libstdc++.so)" \
+    ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1:malloc_context_size=0:quarantine_size_mb=32
+
+sanitize: $(VENV)/has-test
+	$(call test_a_copy,$(SANITIZER_FLAGS),$(SANITIZER_SETTINGS))
+
+coverage: $(VENV)/has-test $(VENV)/has-coverage
+	rm -rf build/coverage
+	$(call test_a_copy,-O0 --coverage)
+	cd build/coverage && $(abspath $(BIN))/gcovr --filter csrc/ --txt --fail-under-line 90 \
+	    --gcov-ignore-parse-errors=negative_hits.warn --gcov-suspicious-hits-threshold=0
+
+fuzz: fuzz-random fuzz-text
+
+include tests/fuzz/text.mk
 
 # Random kernels and IR programs: FUZZ_COUNT of each, from the seed FUZZ_START.
 FUZZ_COUNT ?= 20000

@@ -1,12 +1,13 @@
 /* A libFuzzer target. Its input is IR text, which may be refused at any point. But a module that
  * verifies must print as text that reads back, each pass must leave a module that verifies, and
- * LLVM must accept what it is given. */
+ * LLVM must accept what it is given. Now and then an allocation fails, which must leak nothing. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "codegen/codegen.h"
 #include "ir/verify.h"
+#include "support/heap.h"
 #include "text/parser.h"
 #include "text/printer.h"
 #include "transform/passes.h"
@@ -96,8 +97,11 @@ static void try_text(void *data)
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
     Trial trial = {(const char *)bytes, length, hash_bytes(0, bytes, length), NULL};
+    allocations_until_failure = choose(&trial, 16) ? 0 : 1 + choose(&trial, 20000);
     Error error;
-    if (!protect(try_text, &trial, &error) && trial.step) {
+    bool succeeded = protect(try_text, &trial, &error);
+    allocations_until_failure = 0;
+    if (!succeeded && trial.step && error.kind != ERROR_MEMORY && !strstr(error.message, "limit")) {
         fprintf(stderr, "FAULT in %s: %d:%d: %s\n", trial.step, error.line, error.column,
                 error.message);
         abort();

@@ -21,7 +21,10 @@ def tool_path(name):
 
 def run_tool(name, text, *flags):
     """The output of a tool, such as "mlir-opt", that must accept `text`."""
-    done = subprocess.run([tool_path(name), *flags], input=text, capture_output=True, text=True)
+    unsanitized = {key: value for key, value in os.environ.items() if key != "LD_PRELOAD"}
+    done = subprocess.run(
+        [tool_path(name), *flags], input=text, capture_output=True, text=True, env=unsanitized
+    )
     assert done.returncode == 0, done.stderr
     return done.stdout
 
