@@ -8,7 +8,7 @@ import os
 import warnings
 from collections.abc import Callable
 from types import FunctionType, MethodType
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, Generic, overload
 
 from . import _core, _options
 from ._errors import Error, PerformanceWarning
@@ -16,6 +16,22 @@ from ._frontend.arguments import label
 from ._frontend.source import Definition, Options
 from ._frontend.translate import Translated, translate
 from ._inspection import Inspection, inspect_module
+from ._portable import Portable
+
+if TYPE_CHECKING:
+    # With defaults, so that a bare `Kernel` is a complete annotation.
+    from typing_extensions import ParamSpec, TypeVar
+
+    Parameters = ParamSpec("Parameters", default=...)
+    Result = TypeVar("Result", covariant=True, default=Any)
+else:
+    from typing import ParamSpec, TypeVar
+
+    Parameters = ParamSpec("Parameters")
+    Result = TypeVar("Result", covariant=True)
+
+# Warnings to give: a category, a file, a line and a text.
+Notices = list[tuple[type[Warning], str, int, str]]
 
 NUMBA_OPTIONS = {
     "nopython": "leave it out, as a kernel never runs Python objects",
@@ -34,12 +50,10 @@ NUMBA_OPTIONS = {
 }
 
 
-def _binder(function: FunctionType) -> Callable[..., tuple[Any, ...]]:
+def _binder(definition: Definition) -> Callable[..., tuple[Any, ...]]:
     """A function with the same parameters that returns them, so that Python binds them."""
-    parameters = inspect.signature(function, follow_wrapped=False).parameters.values()
-    bare = inspect.Signature(
-        [part.replace(default=part.empty, annotation=part.empty) for part in parameters]
-    )
+    function, parameters = definition.function, definition.signature.parameters.values()
+    bare = inspect.Signature([part.replace(default=part.empty) for part in parameters])
     # The text holds nothing but identifiers from a code object.
     bind: FunctionType = eval(
         f"lambda {str(bare)[1:-1]}: ({''.join(f'{name}, ' for name in bare.parameters)})", {}
@@ -49,33 +63,46 @@ def _binder(function: FunctionType) -> Callable[..., tuple[Any, ...]]:
     return bind
 
 
-class Kernel(_core.Dispatcher):
+@functools.lru_cache(_options.MOST_SHARED)
+def _shared_slot(ir: str, gather: int, cpu: str | None) -> list[_core.Function]:
+    """Where kernels that were unpickled leave their code, since each task may bring a new copy."""
+    return []
+
+
+class Kernel(Portable, _core.Dispatcher, Generic[Parameters, Result]):
     """A function that is compiled on its first call with each mix of dtypes, ranks and layouts."""
 
     __module__ = "vecir"
 
-    py_func: Callable[..., Any]
+    py_func: Callable[Parameters, Result]
     """The plain function."""
 
+    _shares_code = False
+
     def __init__(self, function: FunctionType, options: Options, gather: int, cache: bool) -> None:
-        parameters = inspect.signature(function, follow_wrapped=False).parameters.values()
+        definition = Definition(function, options)
+        parameters = definition.signature.parameters.values()
         if any(part.kind is part.VAR_KEYWORD for part in parameters):
             raise TypeError(
                 f"{function.__name__} takes **keywords, which a kernel cannot; name each"
             )
         functools.update_wrapper(self, function)
         self.py_func = function
-        self._definition = Definition(function, options)
+        self._definition = definition
         self._gather = gather
         self._cache = cache
         self._parameters = [part.name for part in parameters]
         self._labels = tuple(map(label, self._parameters))
-        self._bind = _binder(function)
+        self._bind = _binder(definition)
         self._specializations: list[tuple[Any, ...]] = []
         is_plain = all(part.kind <= part.POSITIONAL_OR_KEYWORD for part in parameters)
         super().__init__(
             self._labels, self._bind, len(parameters) if is_plain else -1, self._specializations
         )
+
+    if TYPE_CHECKING:
+
+        def __call__(self, *args: Parameters.args, **keywords: Parameters.kwargs) -> Result: ...
 
     def __repr__(self) -> str:
         return f"<vecir.Kernel {self.py_func.__qualname__}>"
@@ -102,12 +129,23 @@ class Kernel(_core.Dispatcher):
         except Error as error:
             raise error.with_traceback(None) from None
 
+    def _compile(self, translated: Translated) -> tuple[_core.Function, Notices]:
+        """With the warnings that are due. Code that is reused has had its own."""
+        module, cpu = translated.module, _options.running_cpu
+        slot = (
+            _shared_slot(module.to_located_text(), self._gather, cpu) if self._shares_code else []
+        )
+        if slot:
+            return slot[0], []
+        slot[:], remarks = _core.compile(module, False, self._gather, cpu, self._cache)
+        slow = dict.fromkeys(remark[:3] for remark in remarks if remark[3])
+        notices: Notices = [(UserWarning, *notice) for notice in translated.warnings]
+        return slot[0], notices + [(PerformanceWarning, *notice) for notice in slow]
+
     def _specialize(self, key: bytes) -> tuple[Any, ...]:
         """The extension calls this for a key that has no function, or only a stale one."""
         translated = self._translate(key)
-        (function,), remarks = _core.compile(  # type: ignore[call-arg]
-            translated.module, False, self._gather, _options.running_cpu, self._cache
-        )
+        function, notices = self._compile(translated)
         entry = (
             key,
             function,
@@ -120,11 +158,8 @@ class Kernel(_core.Dispatcher):
             *(other for other in self._specializations if other[0] != key),
             entry,
         ]
-
-        slow = dict.fromkeys(remark[:3] for remark in remarks if remark[3])
-        for category, found in ((UserWarning, translated.warnings), (PerformanceWarning, slow)):
-            for filename, line, text in found:
-                warnings.warn_explicit(text, category, filename, line, str(self.py_func.__module__))
+        for category, filename, line, text in notices:
+            warnings.warn_explicit(text, category, filename, line, str(self.py_func.__module__))
         return entry
 
 
@@ -137,13 +172,13 @@ class _PlainKernel(Kernel):
 
 @overload
 def jit(
-    fn: Callable[..., Any],
+    fn: Callable[Parameters, Result],
     *,
     boundscheck: bool = ...,
     fastmath: bool = ...,
     cache: bool = ...,
     gather: str = ...,
-) -> Kernel: ...
+) -> Kernel[Parameters, Result]: ...
 @overload
 def jit(
     fn: None = None,
@@ -152,7 +187,7 @@ def jit(
     fastmath: bool = ...,
     cache: bool = ...,
     gather: str = ...,
-) -> Callable[[Callable[..., Any]], Kernel]: ...
+) -> Callable[[Callable[Parameters, Result]], Kernel[Parameters, Result]]: ...
 def jit(
     fn: Any = None,
     *,

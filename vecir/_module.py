@@ -13,6 +13,7 @@ from typing import Any, BinaryIO
 from . import _core, _options
 from ._errors import Error
 from ._inspection import Inspection, Listing, inspect_module, numbered
+from ._portable import Portable
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class Source:
             raise error.with_traceback(None) from None
 
 
-class Module:
+class Module(Portable):
     """Verified IR that never changes. Get one from `vecir.parse`."""
 
     __module__ = "vecir"
@@ -92,13 +93,30 @@ class Module:
             return inspect_module(self._handle, True, _options.gather_choice("auto"), cpu, source)
 
 
-class Executable:
+@dataclass(frozen=True)
+class Compilation(Portable):
+    """What an executable is made from, and can be made from again on another machine."""
+
+    module: Module
+    boundscheck: bool
+    gather: str
+
+    def run(self) -> Executable:
+        choice, cpu = _options.gather_choice(self.gather), _options.running_cpu
+        with self.module._source.shown_in_errors():
+            functions, _ = _core.compile(self.module._handle, self.boundscheck, choice, cpu)
+        for function in functions:
+            function._origin = self
+        return Executable(functions, self)
+
+
+class Executable(Portable):
     """The public functions of a compiled module, as `exe.name` and as `exe["name"]`."""
 
     __module__ = "vecir"
 
-    def __init__(self, functions: list[_core.Function], module: Module) -> None:
-        self.__module = module
+    def __init__(self, functions: list[_core.Function], origin: Compilation) -> None:
+        self.__origin = origin
         self.__functions = {function.__name__: function for function in functions}
         vars(self).update(item for item in self.__functions.items() if not item[0].startswith("_"))
 
@@ -120,7 +138,7 @@ class Executable:
     def _repr_html_(self) -> str | None:
         from ._notebook import views
 
-        return views.executable(self.__listing("no public function"), self.__module)
+        return views.executable(self.__listing("no public function"), self.__origin.module)
 
     def __listing(self, if_empty: str) -> str:
         return ", ".join(self.__functions) or if_empty
@@ -154,12 +172,9 @@ def compile(
     module: Module | str | os.PathLike[str], *, boundscheck: bool = True, gather: str = "auto"
 ) -> Executable:
     """Compile a module, MLIR text, or the file at a path, for this CPU."""
-    choice = _options.gather_choice(gather)
     if not isinstance(module, Module):
         module = parse(module)
-    with module._source.shown_in_errors():
-        functions, _ = _core.compile(module._handle, boundscheck, choice, _options.running_cpu)
-    return Executable(functions, module)
+    return Compilation(module, bool(boundscheck), gather).run()
 
 
 def passes() -> dict[str, str]:

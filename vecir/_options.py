@@ -4,6 +4,9 @@ from __future__ import annotations
 
 GATHER_CHOICES = ("auto", "hardware", "scalar")
 
+# How many of the latest compilations of unpickled kernels, and of modules, are kept for reuse.
+MOST_SHARED = 128
+
 # Tests set this to run the code of an older CPU on this one.
 running_cpu: str | None = None
 

@@ -1,5 +1,7 @@
 #include "python/function.h"
 
+#include <structmember.h>
+
 #include "ir/spelling.h"
 #include "runtime/interrupt.h"
 #include "support/limits.h"
@@ -257,6 +259,7 @@ static void dealloc(PyObject *self)
 {
     Function *function = (Function *)self;
     Py_DECREF(function->code);
+    Py_XDECREF(function->origin);
     context_destroy(function->ctx);
     PyObject_Free(self);
 }
@@ -272,6 +275,27 @@ static PyObject *repr(PyObject *self)
     return PyUnicode_FromFormat("<compiled function %s>", ((Function *)self)->name);
 }
 
+static PyObject *reduce(PyObject *self, PyObject *unused)
+{
+    (void)unused;
+    return call_package("vecir._stored", "reduce", "(O)", self);
+}
+
+static PyObject *itself(PyObject *self, PyObject *unused)
+{
+    (void)unused;
+    return Py_NewRef(self);
+}
+
+static PyMethodDef methods[] = {
+    {"__reduce__", reduce, METH_NOARGS, NULL},
+    {"__copy__", itself, METH_NOARGS, NULL},
+    {"__deepcopy__", itself, METH_O, NULL},
+    {0},
+};
+
+static PyMemberDef members[] = {{"_origin", T_OBJECT_EX, offsetof(Function, origin), 0, NULL}, {0}};
+
 static PyGetSetDef properties[] = {{.name = "__name__", .get = get_name}, {0}};
 
 PyTypeObject FunctionType = {
@@ -282,5 +306,7 @@ PyTypeObject FunctionType = {
     .tp_call = PyVectorcall_Call,
     .tp_dealloc = dealloc,
     .tp_repr = repr,
+    .tp_methods = methods,
+    .tp_members = members,
     .tp_getset = properties,
 };

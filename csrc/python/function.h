@@ -27,7 +27,8 @@ typedef LIST(Parameter) Parameters;
 typedef struct {
     PyObject_HEAD
     vectorcallfunc vectorcall;
-    PyObject *code; /* owns the machine code */
+    PyObject *code;   /* owns the machine code */
+    PyObject *origin; /* what an Executable's function was compiled from, for pickle */
     int32_t (*entry)(Call *call, uint64_t *frame);
     Context *ctx; /* owns the rest */
     const char *name;

@@ -6,15 +6,16 @@ import ast
 import builtins
 import inspect
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from types import FunctionType, ModuleType
+from types import CellType, FunctionType, ModuleType
 from typing import Any
 
-from .._cells import readable_name
 from .._errors import CompileError
 from .._inspection import SourceLine, numbered
 from .liveness import Liveness
+from .text import is_outdated, kept_text, text_in_file
 
 # What the extension checks on each call: a dict or an object, a name, and the value that it had.
 Guard = tuple[object, str, object]
@@ -34,14 +35,21 @@ class Definition:
         self.function = function
         self.options = options
         self.code = function.__code__
-        self.filename = readable_name(self.code.co_filename)
-        try:
-            self._lines, self._first_line = inspect.getsourcelines(self.code)
-        except (OSError, SyntaxError):
-            self._lines, self._first_line = ["pass"], 1
+        kept = kept_text(function)
+        self.text = kept or text_in_file(self.code)
+        self.filename = self.text.filename
+        self._is_outdated = not kept and is_outdated(self.code)
+
+    @cached_property
+    def signature(self) -> inspect.Signature:
+        """Without the annotations, which Python 3.14 would evaluate."""
+        function = self.function
+        bare = FunctionType(self.code, {}, None, function.__defaults__, function.__closure__)
+        bare.__kwdefaults__ = function.__kwdefaults__
+        return inspect.signature(bare)
 
     def source_lines(self) -> list[SourceLine]:
-        return numbered(self.filename, "".join(self._lines), "python", self._first_line)
+        return numbered(self.filename, self.text.source, "python", self.text.first_line)
 
     def _refuse(self, message: str) -> CompileError:
         return CompileError(message, self.filename, self.code.co_firstlineno)
@@ -51,13 +59,12 @@ class Definition:
         name = self.code.co_name
         if name == "<lambda>":
             raise self._refuse("a lambda cannot be a kernel; write it with def")
-        # Dedenting would move the columns, and break lines inside strings and brackets.
-        opening = "if True:\n" if self._lines[0][0].isspace() else "\n"
+        if self._is_outdated:
+            raise self._refuse(f"the file has changed since {name} was defined; reload its module")
         try:
-            node = ast.parse(opening + "".join(self._lines)).body[0]
-        except (SyntaxError, IndexError):
+            node = self.text.parse()
+        except SyntaxError:
             node = ast.Pass()
-        node = node.body[0] if isinstance(node, ast.If) else node
         if isinstance(node, ast.AsyncFunctionDef):
             raise self._refuse("a kernel cannot be async; write a plain def")
         if not isinstance(node, ast.FunctionDef) or node.name != name:
@@ -65,17 +72,31 @@ class Definition:
                 f"cannot find the source text of {name}, as happens at the plain prompt and with "
                 "exec; define it in a file, in IPython or in Jupyter"
             )
-        return ast.increment_lineno(node, self._first_line - 2)
+        return node
 
     @cached_property
     def liveness(self) -> Liveness:
         return Liveness(self.tree.body)
 
 
-def _is_fixed(owner: object) -> bool:
+def is_fixed(owner: object) -> bool:
     """Whether an attribute of `owner` belongs to a library, and is not worth a check per call."""
     module = owner.__name__ if isinstance(owner, ModuleType) else type(owner).__module__
     return owner is math or module.partition(".")[0] in ("numpy", "vecir")
+
+
+def _cells(function: FunctionType) -> dict[str, CellType]:
+    return dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
+
+
+def outer_variables(function: FunctionType) -> dict[str, Any]:
+    """Its globals, and over them its closure."""
+    variables = dict(function.__globals__)
+    for name, cell in _cells(function).items():
+        variables.pop(name, None)
+        with suppress(ValueError):
+            variables[name] = cell.cell_contents
+    return variables
 
 
 class Resolver:
@@ -90,7 +111,7 @@ class Resolver:
 
     def variable(self, function: FunctionType, name: str) -> Any:
         """Raises LookupError if there is none."""
-        cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
+        cells = _cells(function)
         if name in cells:
             try:
                 return self._seen(cells[name], "cell_contents", cells[name].cell_contents)
@@ -101,7 +122,7 @@ class Resolver:
 
     def attribute(self, owner: object, name: str) -> Any:
         value = getattr(owner, name)
-        if _is_fixed(owner):
+        if is_fixed(owner):
             return value
         in_module = isinstance(owner, ModuleType) and name in vars(owner)
         return self._seen(vars(owner) if in_module else owner, name, value)

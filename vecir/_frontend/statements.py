@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 import builtins
-import inspect
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -78,7 +77,7 @@ class Statements(Loops):
     def inline(
         self, callee: Definition, args: Sequence[Value], keywords: dict[str, Value]
     ) -> Value:
-        signature = inspect.signature(callee.function, follow_wrapped=False)
+        signature = callee.signature
         try:
             given = signature.bind(*args, **keywords).arguments
         except TypeError as error:

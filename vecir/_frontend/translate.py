@@ -61,6 +61,12 @@ def translate(definition: Definition, parameters: list[str], key: bytes) -> Tran
         results = flatten(e, result, form)
     except Refusal as refusal:
         raise CompileError(str(refusal), *place) from None
+    except CompileError as error:
+        # The file may have been edited, or lie on another machine.
+        for caller in shared.call_stack:
+            if caller.filename == error.filename and (line := caller.text.line(error.line)):
+                error._show(line)
+        raise
     except RecursionError:
         raise CompileError(
             "this kernel nests too deeply; split its longest expression or block", *place
