@@ -77,7 +77,7 @@ class Expressions:
         self.choices = choices
         self.pick, self.chance = choices.pick, choices.chance
         hazards = {None: 40, IndexError: 4, OverflowError: 2, ZeroDivisionError: 1, ValueError: 1}
-        self.hazard = choices.weighted(hazards)
+        self.hazard = choices.weighted(hazards | {UnboundLocalError: 0.5})
 
     def risks(self, error):
         return self.chance(0.4) and self.hazard is error

@@ -71,14 +71,39 @@ class Script(Statements):
             array.role = "own" if array.is_reordered else array.role
 
     def heading(self):
-        options = [self.bounds]
+        """The counter may run far from 0, up to either end of its type."""
+        counters, lines = self.bounds, []
+        if self.chance(0.06) and self.bounds == "n":
+            far = self.pick("2**31 - 9", "-(2**31) - 9", "2**32 - 9", "2**63 - 1 - n", "-(2**63)")
+            counters, lines = f"{far}, {far} + n", [f"    i = j - ({far})"]
+        options = [counters]
         if (width := self.choices.weighted(WIDTHS)) and self.threads != "prange":
             options.append(f"width={width}")
         options += ["parallel=True"] * (self.threads == "parallel")
         options += ["assume_independent=True"] * self.independent
-        return (
-            f"for i in {'prange' if self.threads == 'prange' else 'lanes'}({', '.join(options)}):"
-        )
+        kind = "prange" if self.threads == "prange" else "lanes"
+        return [f"for {'j' if lines else 'i'} in {kind}({', '.join(options)}):", *lines]
+
+    def main_loop(self):
+        lines = self.heading()
+        with self.inside(nesting=0):
+            lines += indented(self.statements(1, 3))
+            with self.choices.part("ending"):
+                # What nothing stores would be removed.
+                lines += indented(self.write()) if self.chance(0.8) else []
+        return [f"for _ in {self.outer}:", *indented(lines)] if self.outer else lines
+
+    def prologue(self):
+        """A variable from before the loop, and an element that the loop may then overwrite."""
+        lines, array = [], self.arrays["p"]
+        may_be_unset = self.hazard is UnboundLocalError
+        if (self.chance(0.5) and self.obstacle == "carries") or may_be_unset:
+            self.carries_locals, self.scope["u"] = True, self.locals["u"]
+            lines = [f"u = {spelled(self.locals['u'])}(1)"]
+            lines = ["if d > 0:", *indented(lines)] if may_be_unset else lines
+        if self.chance(0.1):
+            lines.append(f"before = {self.subscript(array, 1, 0)}")
+        return lines
 
     def start_of(self, name):
         if name == "count":
@@ -95,17 +120,14 @@ class Script(Statements):
 
     def kernel(self):
         """The lines of the kernel and of those that it calls, and its parameters."""
-        heading = self.heading()
-        body = self.statements(1, 3)
-        with self.choices.part("ending"):
-            # A loop that stores nothing would be removed.
-            body += self.write() if self.chance(0.8) else []
-        body = [heading, *indented(body)]
-        if self.outer:
-            body = [f"for _ in {self.outer}:", *indented(body)]
-        results = names_in(body, [*self.totals, "count"])
+        body = self.prologue()
+        for _ in self.choices.several("loop", 1, 1 + self.chance(0.1)):
+            body += self.main_loop()
+        if names_in(body, ["before"]):
+            body.append(f"after = {self.subscript(self.arrays['p'], 1, 0)}")
+        results = names_in(body, [*self.totals, "count", "before", "after"])
         starts = {name: f"{name} = {self.start_of(name)}" for name in [*self.totals, "count"]}
-        body = [*(starts[name] for name in results), *body, "return RESULTS"]
+        body = [*(starts[name] for name in results if name in starts), *body, "return RESULTS"]
         body = [line.replace("RESULTS", f"({''.join(f'{r}, ' for r in results)})") for line in body]
         parameters = names_in(body, [*self.arrays, *self.uniforms])
         callees = [line for callee in self.callees for line in [*callee, ""]]
@@ -124,7 +146,7 @@ class Script(Statements):
                 style = self.choices.weighted(INDEX_STYLES if holds_indices else STYLES)
                 length = lengths[name] + self.pick(0, 0, 0, 1, 9)
                 if self.risks(IndexError) and self.chance(0.6):
-                    length = self.pick(max(lengths[name] - 1, 2), lengths[name] // 2 + 1, length)
+                    length = self.pick(max(lengths[name] - 1, 2), lengths[name] // 2 + 2, length)
                     style = (
                         "stray" if name == "idx" and self.arrays[name].type != np.uint64 else style
                     )
@@ -132,7 +154,7 @@ class Script(Statements):
         if shares:
             del texts[self.borrower]
             axis = ":, " * (self.arrays["p"].axis or 0)
-            texts[self.borrower] = f"p[{axis}{self.view}]"
+            texts[self.borrower] = f"p[{axis}{self.borrowed}]"
         return texts
 
     def call_of(self, parameters):
@@ -166,7 +188,7 @@ class Script(Statements):
     def text(self):
         with self.choices.part("kernel"):
             lines, parameters = self.kernel()
-        self.view = self.pick(":", ":", "1:", ":-1", "::-1")
+        self.borrowed = self.pick(":", ":", "1:", ":-1", "::-1")
         with self.choices.part("settings"):
             lines = [f"settings = {self.settings()}", "", *lines]
         for _ in self.choices.several("call", 4, 4):

@@ -46,10 +46,16 @@ class Statements(Expressions):
         self.nesting = 0
         self.result = None  # in a called kernel, the type that it returns
         self.in_inner_lanes = False
+        self.view = None  # the array that the variable `r` is a view of
+        self.carries_locals = False
 
     @contextmanager
     def inside(self, **changes):
-        changes = {"scope": dict(self.scope), "nesting": self.nesting + 1} | changes
+        changes = {
+            "scope": dict(self.scope),
+            "view": self.view,
+            "nesting": self.nesting + 1,
+        } | changes
         before = {name: getattr(self, name) for name in changes}
         vars(self).update(changes)
         yield
@@ -72,6 +78,8 @@ class Statements(Expressions):
         return self.arrays["y"] if is_hidden and not peeks else array
 
     def element(self, depth):
+        if self.chance(0.5) and self.view:
+            return Expression(self.pick("r[0]", "r[-1]", "r[i % len(r)]"), self.view.type)
         array = self.readable()
         return Expression(self.place(array, depth), array.type)
 
@@ -92,6 +100,9 @@ class Statements(Expressions):
             if form == "linear":
                 return self.linear(array, self.pick(*LINEAR))
             array.reached.add(str(TABLE - 1))
+            if self.risks(IndexError) and self.chance(0.2):
+                far = self.pick("2**32", "2**31", "-(2**32)", "2**62")
+                return f"int({self.looked_up(depth)}) % 8 + (i == 11) * {far}"
             if form == "looked up":
                 return self.looked_up(depth) + self.pick("", "", "", " + 1")
             x = self.integer(depth)
@@ -140,11 +151,11 @@ class Statements(Expressions):
         return f"{array.name}[{start}:{start} + {self.pick('2', '(i & 3) + 1')}]"
 
     def summary(self, depth):
-        array = self.arrays[self.pick("x", "y")]
+        array = self.view or self.arrays[self.pick("x", "y")]
         forms = ["sum({})", "max({})", "min({})", "({}.max() + 0)", "({}.min() + 0)", "len({})"]
         form = self.pick(*forms, "{}[-1]" if is_float(array.type) else "{}.sum()")
         kind = type_of(form.format("np.array([{}])"), array.type)
-        return Expression(form.format(self.row(array, depth)), kind)
+        return Expression(form.format("r" if self.view else self.row(array, depth)), kind)
 
     # Assignments.
 
@@ -226,6 +237,9 @@ class Statements(Expressions):
         x = self.typed(array.type, 1)
         if array.role == "update":
             return [f"{target} = {target} * {spelled(array.type)}(3) + {x}"]
+        if self.chance(0.2):
+            other = self.place(array, 0)
+            return [f"{target}, {other} = {other}, {target}"]
         if self.chance(0.3):
             return [f"if {x} > {target}:", f"    {target} = {self.unreordered(x)}"]
         return [f"{target} = {self.unreordered(x)}"]
@@ -237,7 +251,9 @@ class Statements(Expressions):
         if name in self.scope and self.chance(0.5):
             x = self.small(self.applied("{} + {}", Expression(name, kind), x))
         self.scope[name] = kind
-        return [f"{name} = {self.unreordered(x) if self.in_inner_lanes else x}"]
+        return [
+            f"{name} = {self.unreordered(x) if self.in_inner_lanes or self.carries_locals else x}"
+        ]
 
     def interpolate(self):
         """Reads two neighbours, which one load may fetch."""
@@ -251,6 +267,15 @@ class Statements(Expressions):
             f"c = {self.pick(index, f'int({index})')}",
             f"{name} = {self.small(self.converted(x, self.locals[name]))}",
         ]
+
+    def look(self):
+        """A view that differs between lanes. It is of one array, so that branches can merge it."""
+        array = self.arrays["y"]
+        view = self.row(array, 0)
+        if self.chance(0.3):
+            view = f"{view} if {self.test(0)} else {self.row(array, 0)}"
+        self.view = array
+        return [f"r = {view}"]
 
     def scratch(self):
         name = self.pick(*self.locals)
@@ -299,7 +324,14 @@ class Statements(Expressions):
     def guard(self):
         """An access that would be out of range, were it not for its branch."""
         array, name = self.arrays[self.pick("x", "y")], self.pick(*self.locals)
-        index = self.pick("i + 3", "2 * i - 9", "i - 5", f"int({self.looked_up(0)}) * 5", "d * 40")
+        index = self.pick(
+            "i + 3",
+            "2 * i - 9",
+            "i - 5",
+            "(i << 32) + 1",
+            f"int({self.looked_up(0)}) * 5",
+            "d * 40",
+        )
         kind, size = self.locals[name], f"{array.name}.shape[{array.axis or 0}]"
         x = self.small(self.converted(Expression(self.subscript(array, "c", 0), array.type), kind))
         self.scope[name] = kind
@@ -342,7 +374,9 @@ class Statements(Expressions):
         kind = self.locals[name]
         with self.inside(result=kind, counters=[], nesting=DEEPEST - 2):
             body = [*self.statements(0, 2), f"return {self.typed(kind, 1)}"]
-        given = names_in(body, ["i", *self.uniforms, *self.scope, *self.arrays])
+        given = names_in(
+            body, ["i", *self.uniforms, *self.scope, *self.arrays, *["r"] * bool(self.view)]
+        )
         heading = f"g{len(self.callees)}({', '.join(given)})"
         self.callees.append(["@jit", f"def {heading}:", *indented(body)])
         self.scope[name] = kind
@@ -362,6 +396,7 @@ class Statements(Expressions):
             self.compress: in_kernel * (10 if counts_freely else 2.5 * may_count),
             self.interpolate: 0.7,
             self.guard: 0.7,
+            self.look: 0.8,
             self.scratch: 1.5 * (self.threads == "prange" and not self.in_inner_lanes),
             self.leave: 4 if self.counters or self.result or self.obstacle == "exits" else 1,
             self.complain: 5 * (self.hazard is ValueError),

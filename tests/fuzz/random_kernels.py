@@ -57,7 +57,7 @@ def attempt(function, args):
     try:
         with np.errstate(all="ignore", divide="log", call=_ZeroDivisors()):
             return function(*args)
-    except (IndexError, OverflowError, ValueError, ZeroDivisionError) as error:
+    except (IndexError, OverflowError, UnboundLocalError, ValueError, ZeroDivisionError) as error:
         return error
 
 
