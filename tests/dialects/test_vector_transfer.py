@@ -4,9 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 import pytest
-from vector_cases import affine_map, listed, spell
+from random_ir.model import listed
+from random_ir.reductions import affine_map
 
 import vecir
+
+
+def spell(shape, element, kind="vector"):
+    return f"{kind}<{''.join(f'{size}x' for size in shape)}{element}>"
+
 
 PADDING, PASSED = -42, -7
 
@@ -31,10 +37,10 @@ class Transfer:
         indices = [f"%i{d}" for d in range(self.rank)]
         parameters = [f"%base: {self.base}", f"%m: {mask}", f"%v: {vector}"]
         parameters += [f"{index}: index" for index in indices]
-        place = f"%base{listed(indices)}"
+        place = f"%base[{listed(indices)}]"
         rest = ", %m" if self.masking == "operand" else ""
         rest += f" {{permutation_map = {affine_map(self.rank, self.axes)},"
-        rest += f" in_bounds = {listed(self.in_bounds)}}}"
+        rest += f" in_bounds = [{listed(self.in_bounds).lower()}]}}"
         if self.writes:
             op = f"vector.transfer_write %v, {place}{rest} : {vector}, {self.base}"
             result = self.base if self.base.startswith("tensor") else ""
@@ -79,7 +85,7 @@ def random_transfer(rng, kind):
     maskings = ["", "operand", "region"] + ["passthru"] * (not writes)
     base = spell("?" * rank, "i32", "tensor" if kind == "tensor" else "memref")
     if kind == "strided":
-        base = f"{base[:-1]}, strided<{listed('?' * rank)}, offset: ?>>"
+        base = f"{base[:-1]}, strided<[{listed('?' * rank)}], offset: ?>>"
     shape = tuple(rng.integers(1, 5, len(axes)).tolist())
     in_bounds = (rng.random(len(axes)) < 0.3).tolist()
     return Transfer(rank, axes, shape, in_bounds, writes, str(rng.choice(maskings)), base)

@@ -1,0 +1,121 @@
+"""Checks of the model against mlir-runner, on many programs at once."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+from mlir_tools import run_tool, tool_path
+
+import vecir
+
+from . import accesses, arithmetic, control, lanes, views
+from .block import Block
+from .model import INDEX, dtype_of, listed, scalar, spell, to_numpy, types, width
+from .program import assert_same
+
+# LLVM cannot always pass short masks in the registers of AVX-512.
+NO_AVX512 = "--mattr=-avx512f"
+# MLIR's in-place analysis misses that a callee may return one tensor twice, so it always copies.
+LOWERING = [
+    "func.func(lower-vector-mask)",
+    "convert-elementwise-to-linalg",
+    "one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops"
+    " copy-before-write}",
+    "convert-bufferization-to-memref",
+    "func.func(test-vector-scan-lowering,lower-vector-multi-reduction)",
+    "convert-vector-to-scf{full-unroll}",
+    "convert-linalg-to-loops,lower-affine,arith-expand,convert-scf-to-cf",
+    "expand-strided-metadata,lower-affine,convert-vector-to-llvm,convert-math-to-llvm,convert-to-llvm",
+    "reconcile-unrealized-casts",
+]
+
+
+def argument(b, type, content):
+    if type.kind != "memref":
+        return b.constant(type, content)
+    buffer = views.blank(b, "memref.alloc", type)
+    if not type.rank:
+        return accesses.store_at(b, buffer, b.constant(scalar(type.element), content), [])
+    at, values = [b.constant(INDEX, 0)] * type.rank, b.constant(type.static("vector"), content)
+    promises = listed(["true"] * type.rank)
+    text = f"vector.transfer_write {values}, {buffer}[{listed(at)}] {{in_bounds = [{promises}]}}"
+    b.effect(f"{text} : {values.type}, {type}", None)
+    return buffer
+
+
+def show(b, x):
+    """Prints the bits of each element."""
+    x = control.whole_vector(b, x) if x.type.kind in ["tensor", "memref"] else x
+    x = lanes.reshaped(b, x, (x.type.size,)) if x.type.kind == "vector" else x
+    if x.type.is_float:
+        x = arithmetic.reinterpreted("arith", b, x, x.type.of(f"i{width(x.type.element)}"))
+    b.effect(f"vector.print {x} : {x.type}", None)
+
+
+def shown(program):
+    function = program.function
+    return [*function.outputs, *(arg for arg in function.args if arg.type.kind == "memref")]
+
+
+def caller(program, run):
+    b, function = Block(program.theme), program.function
+    program.theme.count += 10_000
+    contents = zip(function.args, program.inputs(run), strict=True)
+    args = [argument(b, arg.type, content) for arg, content in contents]
+    text = f"func.call @{program.name}({listed(args)})"
+    text += f" : ({types(args)}) -> ({types(function.outputs)})"
+    results = b.several([output.type for output in function.outputs], text, None)
+    for value in results + [arg for arg in args if arg.type.kind == "memref"]:
+        show(b, value)
+    return f"func.func @call_{program.name}() {{\n{spell(b.region([], []), {})}\nreturn\n}}"
+
+
+def in_mlir_form(program):
+    """MLIR 22 has one index vector, and lowers it only for contiguous memory."""
+    if not re.search(r"vector\.(gather|scatter)", program.text):
+        return program.text
+    text = str(vecir.parse(program.text).run_passes("linearize-gather-indices"))
+    return text.strip().removeprefix("module {").removesuffix("}")
+
+
+def printed_lines(text):
+    pipeline = f"--pass-pipeline=builtin.module({','.join(LOWERING)})"
+    folder = Path(tool_path("mlir-runner")).resolve().parent.parent / "lib"
+    library = f"--shared-libs={folder}/libmlir_c_runner_utils.so"
+    lowered = run_tool("mlir-opt", text, pipeline)
+    return run_tool(
+        "mlir-runner", lowered, "--entry-point-result=void", library, NO_AVX512
+    ).splitlines()
+
+
+def read_back(line, type):
+    numbers = [int(number) for number in re.findall(r"-?\d+", line)]
+    if type.is_float:
+        return np.array(numbers, f"i{width(type.element) // 8}").view(dtype_of(type.element))
+    return to_numpy(np.array(numbers, object), type.element)
+
+
+def check(programs, run=0):
+    """Gives the seeds of the programs that MLIR takes for valid, but fails to lower."""
+    calls = "\n".join(f"call @call_{program.name}() : () -> ()" for program in programs)
+    with np.errstate(all="ignore"):
+        parts = [
+            part for program in programs for part in (in_mlir_form(program), caller(program, run))
+        ]
+    text = "\n".join([*parts, f"func.func @main() {{\n{calls}\nreturn\n}}"])
+    try:
+        lines = iter(printed_lines(text))
+    except AssertionError:
+        if len(programs) > 1:
+            return check(programs[::2], run) + check(programs[1::2], run)
+        run_tool("mlir-opt", text)
+        return [programs[0].seed]
+    for program in programs:
+        inputs, results, afterwards = program.expected[run]
+        function = program.function
+        expected = dict(zip(function.args + function.outputs, afterwards + results, strict=True))
+        for value in shown(program):
+            given = [array.tolist() for array in inputs]
+            what = f"under mlir-runner, given {given}: {value} of {program.name}"
+            assert_same(read_back(next(lines), value.type), expected[value].ravel(), what)
+    return []
