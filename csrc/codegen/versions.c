@@ -91,37 +91,3 @@ void set_fast_math(LLVMValueRef instruction, const char *flags)
     (void)instruction, (void)flags;
 #endif
 }
-
-static bool chooses_between_odd_masks(LLVMValueRef instruction)
-{
-    if (LLVMGetInstructionOpcode(instruction) != LLVMSelect)
-        return false;
-    LLVMTypeRef type = LLVMTypeOf(instruction);
-    return LLVMGetTypeKind(type) == LLVMVectorTypeKind &&
-           LLVMGetElementType(type) == LLVMTypeOf(LLVMGetOperand(instruction, 0)) &&
-           !is_power_of_two(LLVMGetVectorSize(type));
-}
-
-static void spread_condition(Translation *t, LLVMValueRef select)
-{
-    LLVMTypeRef type = LLVMTypeOf(select), i32 = LLVMInt32TypeInContext(t->context);
-    LLVMValueRef empty = LLVMGetUndef(type);
-    LLVMPositionBuilderBefore(t->builder, select);
-    LLVMValueRef first = LLVMBuildInsertElement(t->builder, empty, LLVMGetOperand(select, 0),
-                                                LLVMConstNull(i32), "");
-    LLVMValueRef zeros = LLVMConstNull(LLVMVectorType(i32, LLVMGetVectorSize(type)));
-    LLVMSetOperand(select, 0, LLVMBuildShuffleVector(t->builder, first, empty, zeros, ""));
-}
-
-/* With AVX-512, LLVM 14 ends the process on a scalar condition that chooses between two masks of
- * three lanes. The optimizer makes such selects too, so this runs after it. */
-void avoid_backend_faults(Translation *t)
-{
-    if (LLVM_VERSION_MAJOR >= 19)
-        return;
-    for (LLVMValueRef f = LLVMGetFirstFunction(t->module); f; f = LLVMGetNextFunction(f))
-        for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(f); b; b = LLVMGetNextBasicBlock(b))
-            for (LLVMValueRef i = LLVMGetFirstInstruction(b); i; i = LLVMGetNextInstruction(i))
-                if (chooses_between_odd_masks(i))
-                    spread_condition(t, i);
-}

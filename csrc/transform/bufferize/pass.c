@@ -151,8 +151,20 @@ static void prepare_entries(Bufferizer *z)
 
 /* The passes. */
 
+/* The analysis knows only the plain loops. */
+static bool carries_tensors_through_other_loops(Op *module)
+{
+    Ops ops = nested_ops(module);
+    FOR_EACH (op, ops)
+        if ((is_op(op, OP_AFFINE_FOR) || is_op(op, OP_SCF_PARALLEL)) && touches_tensors(op))
+            return true;
+    return false;
+}
+
 static void bufferize(Op *module, BufferizeOptions options)
 {
+    if (carries_tensors_through_other_loops(module))
+        run_pipeline(module, "lower-affine,lower-control-flow", &generic_target, NULL);
     Bufferizer z = {
         .ctx = module->ctx, .arena = module->ctx->arena, .module = module, .options = options};
     FOR_EACH_OP (op, op_block(module, 0)) {

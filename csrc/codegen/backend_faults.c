@@ -1,0 +1,67 @@
+/* Detours around code that LLVM's back ends get wrong. The optimizer may make such code too, so
+ * this runs after it. */
+#include "codegen/translation.h"
+
+/* With AVX-512, LLVM 14 ends the process on a scalar condition that chooses between two masks of
+ * three lanes. */
+static bool chooses_between_odd_masks(LLVMValueRef instruction)
+{
+    if (LLVMGetInstructionOpcode(instruction) != LLVMSelect)
+        return false;
+    LLVMTypeRef type = LLVMTypeOf(instruction);
+    return LLVMGetTypeKind(type) == LLVMVectorTypeKind &&
+           LLVMGetElementType(type) == LLVMTypeOf(LLVMGetOperand(instruction, 0)) &&
+           !is_power_of_two(LLVMGetVectorSize(type));
+}
+
+static void spread_condition(Translation *t, LLVMValueRef select)
+{
+    LLVMTypeRef type = LLVMTypeOf(select), i32 = LLVMInt32TypeInContext(t->context);
+    LLVMValueRef empty = LLVMGetUndef(type);
+    LLVMPositionBuilderBefore(t->builder, select);
+    LLVMValueRef first = LLVMBuildInsertElement(t->builder, empty, LLVMGetOperand(select, 0),
+                                                LLVMConstNull(i32), "");
+    LLVMValueRef zeros = LLVMConstNull(LLVMVectorType(i32, LLVMGetVectorSize(type)));
+    LLVMSetOperand(select, 0, LLVMBuildShuffleVector(t->builder, first, empty, zeros, ""));
+}
+
+/* x86 drops a mask that known bits make needless even where it has counted on that mask to clear a
+ * register's upper half. Two lanes in one word are such a case: the address that is meant to use
+ * the first gets both. Of a load no bit is known. */
+static bool packs_lanes_into_words(LLVMValueRef instruction)
+{
+    if (LLVMGetInstructionOpcode(instruction) != LLVMBitCast ||
+        LLVMIsALoadInst(LLVMGetOperand(instruction, 0)))
+        return false;
+    LLVMTypeRef type = LLVMTypeOf(instruction);
+    return LLVMGetTypeKind(type) == LLVMVectorTypeKind &&
+           LLVMGetElementType(type) == LLVMInt64TypeInContext(LLVMGetTypeContext(type)) &&
+           LLVMGetFirstUse(instruction) &&
+           LLVMIsAExtractElementInst(LLVMGetUser(LLVMGetFirstUse(instruction)));
+}
+
+/* A fence costs no instruction, but only floats can pass it. */
+static void hide_known_bits(Translation *t, LLVMValueRef cast)
+{
+    LLVMTypeRef floats =
+        LLVMVectorType(LLVMDoubleTypeInContext(t->context), LLVMGetVectorSize(LLVMTypeOf(cast)));
+    LLVMPositionBuilderBefore(t->builder, cast);
+    LLVMValueRef bits = LLVMBuildBitCast(t->builder, LLVMGetOperand(cast, 0), floats, "");
+    LLVMSetOperand(cast, 0, call_intrinsic(t, "llvm.arithmetic.fence", &floats, 1, &bits, 1));
+}
+
+static void avoid_faults_in(Translation *t, LLVMValueRef instruction)
+{
+    if (llvm_major() < 19 && chooses_between_odd_masks(instruction))
+        spread_condition(t, instruction);
+    if (packs_lanes_into_words(instruction))
+        hide_known_bits(t, instruction);
+}
+
+void avoid_backend_faults(Translation *t)
+{
+    for (LLVMValueRef f = LLVMGetFirstFunction(t->module); f; f = LLVMGetNextFunction(f))
+        for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(f); b; b = LLVMGetNextBasicBlock(b))
+            for (LLVMValueRef i = LLVMGetFirstInstruction(b); i; i = LLVMGetNextInstruction(i))
+                avoid_faults_in(t, i);
+}
