@@ -2,46 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from itertools import combinations
 from typing import Any
 
 import numpy as np
-from numpy.lib.array_utils import byte_bounds
 
 from ._arrays import Array
+from ._copies import Copier, copies_as_given, leaves, with_copies
 from ._kernel import Kernel
 
 __all__ = ["assert_matches"]
 
-_Copier = Callable[[list[Array]], list[Array]]
 _DEFAULT_RTOL = {2: 1e-2, 4: 1e-4, 8: 1e-10}
 
 
-def _as_given(arrays: list[Array]) -> list[Array]:
-    """Copies with the same strides and alignment, which overlap as the originals do."""
-    copies = list(arrays)
-    groups: list[tuple[int, int, list[int]]] = []
-    for (low, high), position in sorted((byte_bounds(array), i) for i, array in enumerate(arrays)):
-        if groups and low < groups[-1][1]:
-            start, end, members = groups.pop()
-            groups.append((start, max(end, high), [*members, position]))
-        else:
-            groups.append((low - low % 8, high, [position]))
-    for start, end, members in groups:
-        memory = np.zeros((end - start) // 8 + 1, np.uint64)
-        for position in members:
-            array = arrays[position]
-            offset = array.ctypes.data - start if array.size else 0
-            copy = copies[position] = np.ndarray(
-                array.shape, array.dtype, memory, offset, array.strides
-            )
-            copy[...] = array
-            copy.flags.writeable = array.flags.writeable
-    return copies
-
-
-def _spaced(step: int) -> _Copier:
+def _spaced(step: int) -> Copier:
     def copy(array: Array) -> Array:
         room = np.zeros([size * abs(step) for size in array.shape], array.dtype)
         key: tuple[Any, ...] = (..., *[slice(None, None, step)] * array.ndim)
@@ -52,30 +28,13 @@ def _spaced(step: int) -> _Copier:
     return lambda arrays: [copy(array) for array in arrays]
 
 
-_LAYOUTS: dict[str, _Copier] = {
-    "as given": _as_given,
+_LAYOUTS: dict[str, Copier] = {
+    "as given": copies_as_given,
     "C order": lambda arrays: [array.copy("C") for array in arrays],
     "Fortran order": lambda arrays: [array.copy("F") for array in arrays],
     "every second element": _spaced(2),
     "reversed": _spaced(-1),
 }
-
-
-def _leaves(name: str, value: Any) -> Iterator[tuple[str, Any]]:
-    if isinstance(value, tuple):
-        for position, item in enumerate(value):
-            yield from _leaves(f"{name}[{position}]", item)
-    else:
-        yield name, value
-
-
-def _copied(args: tuple[Any, ...], arrays: list[Array], copier: _Copier) -> tuple[Any, ...]:
-    copies = dict(zip(map(id, arrays), copier(arrays), strict=True))
-
-    def swap(value: Any) -> Any:
-        return tuple(map(swap, value)) if isinstance(value, tuple) else copies.get(id(value), value)
-
-    return tuple(map(swap, args))
 
 
 def _attempt(function: Callable[..., Any], args: tuple[Any, ...]) -> Any:
@@ -150,7 +109,7 @@ def _compare_outcomes(
         dict(
             leaf
             for pair in [("the result", outcome), *zip(names, args, strict=True)]
-            for leaf in _leaves(*pair)
+            for leaf in leaves(*pair)
         )
         for outcome, args in zip(outcomes, runs, strict=True)
     ]
@@ -184,15 +143,15 @@ def assert_matches(
         : len(args)
     ]
     arrays = list(
-        {id(leaf): leaf for _, leaf in _leaves("", args) if isinstance(leaf, np.ndarray)}.values()
+        {id(leaf): leaf for _, leaf in leaves("", args) if isinstance(leaf, np.ndarray)}.values()
     )
     overlap = any(np.shares_memory(*pair) for pair in combinations(arrays, 2))
 
     tried: set[tuple[tuple[int, ...], ...]] = set()
     for layout, copier in _LAYOUTS.items():
-        runs = [_copied(args, arrays, copier) for _ in range(2)]
+        runs = [with_copies(args, arrays, copier) for _ in range(2)]
         strides = tuple(
-            leaf.strides for _, leaf in _leaves("", runs[0]) if isinstance(leaf, np.ndarray)
+            leaf.strides for _, leaf in leaves("", runs[0]) if isinstance(leaf, np.ndarray)
         )
         if strides in tried or (tried and overlap):
             continue
