@@ -1,22 +1,14 @@
 /* The whole pipeline: to functions that Python can call, or to text for people to read. */
-#include "python/function.h"
+#include "python/compile.h"
 
-#include "codegen/codegen.h"
 #include "ir/verify.h"
 #include "text/printer.h"
 #include "transform/abi.h"
-#include "transform/passes.h"
 
 /* A hash of the extension's own code, which setup.py links in. */
 extern const char build_digest[];
 
-typedef struct {
-    Op *module;
-    bool inserts_checks, uses_cache;
-    Cpu cpu;
-} Job;
-
-static bool read_job(PyObject *args, Job *job)
+bool read_job(PyObject *args, Job *job)
 {
     PyObject *module;
     int inserts_checks, gather, uses_cache = false;
@@ -31,7 +23,7 @@ static bool read_job(PyObject *args, Job *job)
     return true;
 }
 
-static void run_to_vector_ir(Job *job, const Observer *observer)
+void run_to_vector_ir(Job *job, const Observer *observer)
 {
     run_pipeline(job->module, preparing_pipeline, &job->cpu.target, observer);
     run_pipeline(job->module, job->inserts_checks ? checking_pipeline : "", &job->cpu.target,
@@ -101,16 +93,11 @@ static void release_jit(PyObject *capsule)
     jit_destroy(PyCapsule_GetPointer(capsule, NULL));
 }
 
-static PyObject *compile_body(PyObject *self, PyObject *args)
+PyObject *load_functions(Job *job)
 {
-    (void)self;
-    Job job;
-    if (!read_job(args, &job))
-        return NULL;
-    run_to_vector_ir(&job, NULL);
-    run_to_llvm_dialect(&job, NULL);
+    run_to_llvm_dialect(job, NULL);
     Buffer object;
-    if (!obtain_object(&job, &object))
+    if (!obtain_object(job, &object))
         return NULL;
     Jit *jit = jit_load(object);
     PyObject *code = PyCapsule_New(jit, NULL, release_jit);
@@ -119,16 +106,27 @@ static PyObject *compile_body(PyObject *self, PyObject *args)
     cancel_deferred(jit);
     defer_decref(code);
 
-    Context *ctx = job.module->ctx;
+    Context *ctx = job->module->ctx;
     PyObject *functions = defer_decref(PyList_New(0));
-    FOR_EACH_OP (op, op_block(job.module, 0)) {
+    FOR_EACH_OP (op, op_block(job->module, 0)) {
         if (!is_op(op, OP_LLVM_FUNC) || !op_attr(op, ENTRY_TYPE_ATTR))
             continue;
         void *address = jit_address(jit, linker_name(ctx->arena, op_text(op, "sym_name")));
         if (!functions || !append_new(functions, new_function(op, code, address)))
             return NULL;
     }
-    return Py_BuildValue("OO", functions, list_remarks(ctx));
+    return functions;
+}
+
+static PyObject *compile_body(PyObject *self, PyObject *args)
+{
+    (void)self;
+    Job job;
+    if (!read_job(args, &job))
+        return NULL;
+    run_to_vector_ir(&job, NULL);
+    PyObject *functions = load_functions(&job);
+    return functions ? Py_BuildValue("OO", functions, list_remarks(job.module->ctx)) : NULL;
 }
 PROTECTED(compile)
 

@@ -161,6 +161,8 @@ static PyMethodDef functions[] = {
     {"passes", list_passes, METH_NOARGS, NULL},
     {"compile", compile, METH_VARARGS, NULL},
     {"inspect", inspect, METH_VARARGS, NULL},
+    {"instrument", instrument, METH_VARARGS, NULL},
+    {"read_recorder", read_recorder, METH_O, NULL},
     {0},
 };
 

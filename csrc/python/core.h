@@ -69,6 +69,12 @@ extern PyTypeObject BuilderType, ValueType, BlockType;
 PyObject *compile(PyObject *self, PyObject *args);
 PyObject *inspect(PyObject *self, PyObject *args);
 
+/* trace.c */
+
+PyObject *instrument(PyObject *self,
+                     PyObject *args); /* its code runs only while its recorder lives */
+PyObject *read_recorder(PyObject *self, PyObject *owner);
+
 /* dispatch.c */
 
 extern PyTypeObject DispatcherType;

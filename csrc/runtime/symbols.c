@@ -7,6 +7,7 @@
 #include "runtime/copy.h"
 #include "runtime/interrupt.h"
 #include "runtime/output.h"
+#include "runtime/recorder.h"
 #include "runtime/runner.h"
 #include "runtime/threads.h"
 
@@ -24,7 +25,7 @@ const RuntimeSymbol runtime_symbols[] = {
     OURS(fail),          OURS(check_stack), OURS(allocate), OURS(release),      OURS(write),
     OURS(write_numbers), OURS(copy),        OURS(clear),    OURS(print_memref), OURS(print_string),
     OURS(print_flops),   OURS(nanoseconds), OURS(print),    OURS(mark),         OURS(sweep),
-    OURS(launch),        OURS(threads_for), OURS(poll),
+    OURS(launch),        OURS(threads_for), OURS(poll),     OURS(record),
 
     MATH(acos),          MATH(acosh),       MATH(asin),     MATH(asinh),        MATH(atan),
     MATH(atan2),         MATH(atanh),       MATH(cbrt),     MATH(cos),          MATH(cosh),

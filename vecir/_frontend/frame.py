@@ -75,7 +75,7 @@ class Frame:
         """Ops get the place of `node`, and so does a refusal."""
         outer = self.e.location
         place = self.e.location = (
-            self.definition.code.co_filename,
+            self.definition.filename,
             node.lineno,
             node.col_offset + 1,
         )

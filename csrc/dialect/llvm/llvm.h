@@ -13,3 +13,8 @@ bool is_llvm_type(const Type *type);
 int64_t llvm_size_of(const Type *type);
 
 bool is_llvm_op(const Op *op);
+
+/* The function has no body yet. A call's `result` may be NULL. */
+Op *build_llvm_function(Builder *b, const char *name, Types inputs, Types results,
+                        const char *linkage);
+Value *build_llvm_call(Builder *b, const char *name, Values args, Type *result);

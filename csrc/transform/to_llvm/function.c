@@ -9,32 +9,6 @@
 #include "transform/tensors.h"
 #include "transform/to_llvm/convert.h"
 
-static Op *add_function(Builder *b, const char *name, Types inputs, Types results,
-                        const char *linkage)
-{
-    Context *ctx = b->ctx;
-    Type *type =
-        unique_type(ctx, (Type){.kind = TYPE_LLVM_FUNCTION, .inputs = inputs, .results = results});
-    return build_op(
-        b, (OpSpec){.code = OP_LLVM_FUNC,
-                    .attrs = NAMED({"sym_name", string_attr(ctx, name)},
-                                   {"function_type", type_attr(type)},
-                                   {"linkage", dialect_attr(ctx, "llvm.linkage", linkage)})});
-}
-
-static Value *emit_call(Converter *c, const char *name, Values args, Type *result)
-{
-    Context *ctx = c->b.ctx;
-    Op *call =
-        build_op(&c->b, (OpSpec){.code = OP_LLVM_CALL,
-                                 .operands = args,
-                                 .results = result ? TYPES(result) : NO_TYPES,
-                                 .attrs = NAMED({"callee", symbol_attr(ctx, name)},
-                                                {"op_bundle_sizes",
-                                                 dense_array_attr(int_type(ctx, 32), (Ints){0})})});
-    return result ? op_result(call) : NULL;
-}
-
 Value *call_runtime(Converter *c, const char *name, Values args, Type *result)
 {
     name = format(c->b.arena, "vecir.%s", name);
@@ -42,13 +16,13 @@ Value *call_runtime(Converter *c, const char *name, Values args, Type *result)
     Op *declared = lookup_symbol(c->module, name);
     if (!declared) {
         Builder top = builder_at_start(op_block(c->module, 0), c->b.loc);
-        add_function(&top, name, inputs, results, "external");
+        build_llvm_function(&top, name, inputs, results, "external");
     } else if (!is_op(declared, OP_LLVM_FUNC) || op_block(declared, 0) ||
                !types_equal(signature_of(declared)->inputs, inputs) ||
                !types_equal(signature_of(declared)->results, results)) {
         fail(ERROR_COMPILE, declared->loc, "the name @%s belongs to the runtime", name);
     }
-    return emit_call(c, name, args, result);
+    return build_llvm_call(&c->b, name, args, result);
 }
 
 /* Frames. */
@@ -107,7 +81,8 @@ void convert_call(Converter *c, Op *op, Op *callee)
     Value *frame = emit_stack_slot(c, int_type(ctx, 64),
                                    result_word + words_of(c, types_of(ctx, op->results)), 8);
     store_in_frame(c, args, frame, 0);
-    Value *outcome = emit_call(c, op_text(callee, "sym_name"), VALUES(c->call, frame), status);
+    Value *outcome =
+        build_llvm_call(&c->b, op_text(callee, "sym_name"), VALUES(c->call, frame), status);
     emit_return_if(c, emit_compare(c, CMP_NE, outcome, 0));
     load_from_frame(c, op->results, frame, result_word);
 }
@@ -181,8 +156,8 @@ static void convert_function(Converter *c, Op *source)
     Types inputs = TYPES(pointer_type(ctx), pointer_type(ctx));
     c->op = source;
     c->function =
-        add_function(&beside, op_text(source, "sym_name"), inputs, TYPES(int_type(ctx, 32)),
-                     is_public(source) ? "external" : "internal");
+        build_llvm_function(&beside, op_text(source, "sym_name"), inputs, TYPES(int_type(ctx, 32)),
+                            is_public(source) ? "external" : "internal");
     if (is_public(source)) {
         mark_written_arguments(source);
         set_attr(c->function, ENTRY_TYPE_ATTR, op_attr(source, "function_type"));
