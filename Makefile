@@ -10,7 +10,8 @@ CLANG_FORMAT ?= clang-format-22
 CLANG_TIDY ?= clang-tidy-22
 C_FILES = $(shell find csrc tests -name '*.[ch]')
 
-.PHONY: demo test fuzz fuzz-random sanitize coverage bench build generate lint format tidy clean
+.PHONY: demo test fuzz fuzz-random sanitize coverage bench build wheel check-wheel
+.PHONY: generate lint format tidy clean
 
 demo: build
 	$(BIN)/python -m vecir demo
@@ -60,6 +61,13 @@ bench: build $(VENV)/has-benchmark
 
 build: $(VENV)/has-vecir
 	$(BIN)/python setup.py --quiet build_ext --inplace
+
+# An sdist, and a wheel that carries its own libLLVM, in dist/.
+wheel: $(VENV)/has-wheel
+	$(BIN)/python -m tools.build_wheel
+
+check-wheel: wheel
+	$(BIN)/python -m tools.check_wheel
 
 $(VENV)/has-vecir: | pyproject.toml
 	$(PYTHON) -m venv $(VENV)
