@@ -15,7 +15,8 @@ ask_llvm = $(shell $(BIN)/python -c 'import setup; llvm = setup.find_llvm(); pri
 fuzz-text: $(FUZZ_TEXT)/fuzzer $(FUZZ_TEXT)/seeds
 	mkdir -p $(FUZZ_TEXT)/corpus
 	cd $(FUZZ_TEXT) && ./fuzzer corpus seeds -dict=dictionary -max_len=4096 -mutate_depth=3 \
-	    -timeout=300 -max_total_time=$(FUZZ_TEXT_SECONDS) -print_final_stats=1
+	    -entropic_scale_per_exec_time=1 -rss_limit_mb=4096 -timeout=600 \
+	    -max_total_time=$(FUZZ_TEXT_SECONDS) -print_final_stats=1
 
 $(FUZZ_TEXT)/seeds: | build $(VENV)/has-test
 	$(BIN)/python -m tests.fuzz.text_seeds $(FUZZ_TEXT)

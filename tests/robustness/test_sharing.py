@@ -1,0 +1,99 @@
+"""vecir shares its process with other threads, with forks and with Numba, and lets it exit."""
+
+import importlib.util
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+from kernel_tools import INT_TYPES, kernel
+from processes import run_python
+
+import vecir
+
+
+def run_case(name):
+    assert run_python(Path(__file__).with_name("sharing.py"), name) == "done\n"
+
+
+@pytest.mark.parametrize("doing", ["compiling", "launching", "the_pool_is_busy"])
+def test_fork_beside_a_busy_thread(doing):
+    run_case(f"fork_while_{doing}")
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_multiprocessing(method):
+    run_case(f"pool_by_{method}")
+
+
+@pytest.mark.parametrize("doing", ["compiling", "running", "printing", "launching"])
+def test_exit_beside_a_busy_daemon_thread(doing):
+    run_case(f"exit_while_{doing}")
+
+
+@pytest.mark.skipif(not importlib.util.find_spec("numba"), reason="needs Numba")
+@pytest.mark.parametrize("order", ["first", "second"])
+def test_numba_and_its_own_llvm_may_be_loaded_too(order):
+    run_case(f"numba_{order}")
+
+
+def at_once(action, count=4):
+    barrier, interval = threading.Barrier(count), sys.getswitchinterval()
+
+    def start(number):
+        barrier.wait()
+        return action(number)
+
+    sys.setswitchinterval(1e-5)
+    try:
+        with ThreadPoolExecutor(count) as pool:
+            return list(pool.map(start, range(count)))
+    finally:
+        sys.setswitchinterval(interval)
+
+
+@pytest.mark.usefixtures("eager_threads")
+def test_threads_compile_and_call_one_kernel_at_once():
+    compiled = kernel(
+        """
+        def f(x):
+            s = 0.0
+            for i in prange(len(x)):
+                s += g(x[i])
+            return s
+        """,
+        g=kernel("def g(x):\n    return x * 0.5"),
+    )
+
+    def call_with_each_dtype(number):
+        return [compiled(np.arange(100 + number, dtype=dtype)) for dtype in INT_TYPES[:3] * 20]
+
+    assert at_once(call_with_each_dtype) == [[n * (n - 1) / 4] * 60 for n in range(100, 104)]
+
+
+def test_threads_build_and_compile_modules_at_once():
+    shared = vecir.build("i64", name="f")(lambda x: x * x)
+
+    def work(number):
+        own = vecir.build("i64", name="f")(lambda x: sum([x] * 50, number))
+        return vecir.compile(own).f(1), vecir.compile(shared.run_passes("cse")).f(number)
+
+    assert at_once(work) == [(50 + n, n * n) for n in range(4)]
+
+
+def test_code_lives_until_its_last_call_returns():
+    compiled = kernel(
+        "def f(x):\n    x[0] = 1\n    while x[1] == 0:\n        print(end='')\n    return SCALE",
+        SCALE=1,
+    )
+    flags = np.zeros(2, int)
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(compiled, flags)
+        while not flags[0] and not running.done():
+            pass
+        compiled.py_func.__globals__["SCALE"] = 2
+        assert compiled(np.ones(2, int)) == 2
+        flags[1] = 1
+        assert running.result() == 1
