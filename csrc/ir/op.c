@@ -94,6 +94,8 @@ Op *create_op(Context *ctx, Loc loc, OpSpec spec)
 {
     if (ctx->ops_made == MOST_OPS)
         fail(ERROR_COMPILE, loc, "the module grows past the limit of %d ops", MOST_OPS);
+    if (spec.successors.count > MOST_BLOCKS)
+        fail(ERROR_COMPILE, loc, "an op has more successors than the limit of %d", MOST_BLOCKS);
     ctx->ops_made++;
     Arena *arena = ctx->arena;
     Op *op = NEW(arena, Op);
@@ -374,6 +376,9 @@ Block *create_block(Context *ctx, Types arg_types)
 
 void append_block(Region *region, Block *block)
 {
+    if (region->blocks.count == MOST_BLOCKS)
+        fail(ERROR_COMPILE, region->op ? region->op->loc : NO_LOC,
+             "a function grows past the limit of %d blocks", MOST_BLOCKS);
     block->region = region;
     PUSH(block->ctx->arena, region->blocks, block);
 }

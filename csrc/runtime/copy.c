@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "ir/type.h"
+#include "runtime/interrupt.h"
 
 /* Strides count bytes. */
 typedef struct {
@@ -32,24 +33,53 @@ static inline void copy_row(const char *from, int64_t from_step, char *to, int64
         memcpy(to + i * to_step, from + i * from_step, bytes);
 }
 
-static void copy_from(int d, Shape shape, const Side *source, const char *from, const Side *target,
-                      char *to)
+static void copy_strip(const char *from, int64_t from_step, char *to, int64_t to_step,
+                       int64_t count, int64_t bytes)
 {
-    int64_t from_step = source->strides[d], to_step = target->strides[d], count = shape.sizes[d];
-    if (d + 1 < shape.rank)
-        for (int64_t i = 0; i < count; i++)
-            copy_from(d + 1, shape, source, from + i * from_step, target, to + i * to_step);
-    else if (shape.bytes == 4)
+    if (bytes == 4)
         copy_row(from, from_step, to, to_step, count, 4);
-    else if (shape.bytes == 8)
+    else if (bytes == 8)
         copy_row(from, from_step, to, to_step, count, 8);
     else
-        copy_row(from, from_step, to, to_step, count, (size_t)shape.bytes);
+        copy_row(from, from_step, to, to_step, count, (size_t)bytes);
 }
 
-static void copy_all(Shape shape, const Side *source, const Side *target)
+typedef struct {
+    Call *call;
+    Shape shape;
+    const Side *source, *target;
+    int64_t unpolled_bytes;
+} Copy;
+
+/* Broadcast arrays can make a copy endless, so it polls. False if it was interrupted. */
+static bool copy_from(Copy *copy, int d, const char *from, char *to)
 {
-    copy_from(0, shape, source, source->first, target, target->first);
+    enum { STRIP = 1 << 12, BYTES_BETWEEN_POLLS = 1 << 22 };
+    int64_t from_step = copy->source->strides[d], to_step = copy->target->strides[d];
+    int64_t count = copy->shape.sizes[d];
+    if (d + 1 < copy->shape.rank) {
+        for (int64_t i = 0; i < count; i++)
+            if (!copy_from(copy, d + 1, from + i * from_step, to + i * to_step))
+                return false;
+        return true;
+    }
+    for (int64_t i = 0, length; i < count; i += length) {
+        length = min_int(count - i, STRIP);
+        copy_strip(from + i * from_step, from_step, to + i * to_step, to_step, length,
+                   copy->shape.bytes);
+        copy->unpolled_bytes += length * copy->shape.bytes;
+        if (copy->unpolled_bytes < BYTES_BETWEEN_POLLS)
+            continue;
+        copy->unpolled_bytes = 0;
+        if (runtime_poll(copy->call))
+            return false;
+    }
+    return true;
+}
+
+static bool copy_all(Call *call, Shape shape, const Side *source, const Side *target)
+{
+    return copy_from(&(Copy){call, shape, source, target, 0}, 0, source->first, target->first);
 }
 
 static bool lies_below(Shape shape, const Side *a, const Side *b)
@@ -69,10 +99,9 @@ static int32_t copy_staged(Call *call, Shape shape, const Side *source, const Si
         return 1;
     for (int64_t d = shape.rank - 1, stride = shape.bytes; d >= 0; stride *= shape.sizes[d--])
         staged.strides[d] = stride;
-    copy_all(shape, source, &staged);
-    copy_all(shape, &staged, target);
+    bool copied = copy_all(call, shape, source, &staged) && copy_all(call, shape, &staged, target);
     runtime_release(call, staged.first);
-    return 0;
+    return !copied;
 }
 
 int32_t runtime_copy(Call *call, const Descriptor *source, const Descriptor *target, int64_t rank,
@@ -92,7 +121,7 @@ int32_t runtime_copy(Call *call, const Descriptor *source, const Descriptor *tar
     if (shape.rank == 0)
         memmove(to.first, from.first, (size_t)shape.bytes);
     else if (lies_below(shape, &from, &to) || lies_below(shape, &to, &from))
-        copy_all(shape, &from, &to);
+        return !copy_all(call, shape, &from, &to);
     else
         return copy_staged(call, shape, &from, &to);
     return 0;

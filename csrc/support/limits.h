@@ -5,6 +5,7 @@ enum {
     MAX_NESTING = 200,          /* of regions, types and attributes */
     MOST_OPS = 1000000,         /* that one context makes, erased ones included */
     MOST_ARENA_BYTES = 1 << 30, /* of one context */
+    MOST_BLOCKS = 10000,        /* in a region, and as the successors of one op */
     MOST_FRAME_BYTES = 512 << 10,
 };
 

@@ -48,6 +48,13 @@ static int64_t iterations_of(const Op *op)
     return is_bulk_work(op) || trips >= MANY ? MANY : min_int(trips * iterations_inside(op), MANY);
 }
 
+/* An array that is broadcast can be longer than any memory. */
+static bool fills_memory(const Type *array, int dimension)
+{
+    int64_t stride = memref_strides(array).items[dimension];
+    return !array->layout || (stride != DYNAMIC && stride != 0);
+}
+
 /* Whether each iteration indexes an array with `position`, give or take a fixed distance. */
 static bool walks_an_array(const Op *loop, Value *position)
 {
@@ -62,8 +69,8 @@ static bool walks_an_array(const Op *loop, Value *position)
         if (is_op(user, OP_MEMREF_LOAD) || is_op(user, OP_MEMREF_STORE) ||
             is_op(user, OP_VECTOR_LOAD) || is_op(user, OP_VECTOR_STORE)) {
             Values indices = access_indices(user);
-            FOR_EACH (index, indices)
-                if (index == position)
+            for (int d = 0; d < indices.count; d++)
+                if (indices.items[d] == position && fills_memory(access_base(user)->type, d))
                     return true;
         }
     }

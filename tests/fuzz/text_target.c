@@ -57,6 +57,18 @@ static void run_some_passes(Trial *trial, Op *module)
     read_back(trial, module);
 }
 
+/* Within the limits LLVM may take many seconds, in which thousands of other inputs could run. */
+static bool is_slow_in_llvm(const Op *module)
+{
+    enum { MANY_LANES = 10000 };
+    int64_t lanes = 0;
+    Ops ops = nested_ops(module);
+    FOR_EACH (op, ops)
+        FOR_EACH (result, op->results)
+            lanes += min_int(element_count(result->type), MANY_LANES);
+    return lanes >= MANY_LANES;
+}
+
 static void compile(Trial *trial, Op *module)
 {
     static const char *const cpus[] = {"x86-64", "x86-64-v3", "x86-64-v4", "neoverse-n1"};
@@ -70,7 +82,7 @@ static void compile(Trial *trial, Op *module)
     for (int i = 0; i < COUNT_OF(parts); i++)
         run_pipeline(module, parts[i], &cpu.target, observer);
     verify_after_pass(trial, "the pipeline", module);
-    if (choose(trial, 4))
+    if (choose(trial, 4) || is_slow_in_llvm(module))
         return;
     Translation *translation = translate_module(module, &cpu);
     trial->step = "LLVM";

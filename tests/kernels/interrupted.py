@@ -69,6 +69,15 @@ def sum_again(x, times):
 
 
 @vecir.jit
+def add_up(x):
+    return x.sum()
+
+
+def broadcast():
+    return np.lib.stride_tricks.as_strided(np.ones(1, int), (10**15,), (0,))
+
+
+@vecir.jit
 def hold_a_buffer(size):
     buffer = np.ones(size, np.int64)
     while buffer[0]:
@@ -82,6 +91,15 @@ func.func @cycle(%n: i64) {
   cf.br ^pong
 ^pong:
   cf.br ^ping
+}
+func.func @copy(%a: memref<?xi64, strided<[?]>>, %b: memref<?xi64, strided<[?]>>) {
+  memref.copy %a, %b : memref<?xi64, strided<[?]>> to memref<?xi64, strided<[?]>>
+  return
+}
+llvm.func @raw_cycle() {
+  llvm.br ^again
+^again:
+  llvm.br ^again
 }
 func.func @branch_twice(%depth: i64) {
   %one = arith.constant 1 : i64
@@ -180,6 +198,10 @@ CASES = {
     "launches": lambda: interrupt(sum_again, np.arange(1000), ENDLESS),
     "cycle": lambda: interrupt(compiled.cycle, 0),
     "recursion": lambda: interrupt(compiled.branch_twice, 99),
+    "raw cycle": lambda: interrupt(compiled.raw_cycle),
+    "broadcast": lambda: interrupt(add_up, broadcast()),
+    "broadcast on threads": lambda: interrupt(sum_again, broadcast(), 1),
+    "copy": lambda: interrupt(compiled.copy, broadcast(), broadcast()),
     "buffers": buffers_are_freed,
     "handler": with_a_later_handler,
     "fork": after_fork,
@@ -205,6 +227,8 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 vecir.set_num_threads(3)
 vecir._core.exchange_work_per_thread(1)
 check_short_calls()
+add_up(broadcast()[:2])
+sum_again(broadcast()[:2], 1)
 try:
     hold_a_buffer(0)
 except IndexError:

@@ -43,6 +43,7 @@ def outcomes():
     [
         *("while", "empty", "range", "lanes", "while in lanes", "cycle", "recursion"),
         *("threads", "waiting", "launches", "buffers", "beside"),
+        *("raw cycle", "broadcast", "broadcast on threads", "copy"),
     ],
 )
 def test_ctrl_c_ends_the_call(outcomes, case):

@@ -106,11 +106,21 @@ PAST_A_LIMIT = {
     "halves": (lambda: chain("arith.mulf", "vector<4096xbf16>", 50), WORK),
     "divisions": (lambda: chain("arith.remf", "vector<1024xf32>", 200), WORK),
     "unrolled products": (lambda: matrix_products(64, 2), WORK),
+    "blocks": (
+        lambda: function("", (f"cf.br ^b{i}\n^b{i}:" for i in range(10000))),
+        "limit of 10000 blocks",
+    ),
+    "successors": (
+        lambda: function("%x: i32", [f"cf.switch %x : i32, [default: ^b{', 0: ^b' * 10000}]\n^b:"]),
+        "limit of 10000",
+    ),
     "one global": (lambda: globals_of(1, 2**30 + 1, 0), r"2\^30 bytes"),
     "globals together": (lambda: globals_of(5, 2**30, 0), r"2\^30 bytes"),
     "splats together": (lambda: globals_of(3, 2**23, 1), r"2\^24 elements"),
     "raw splat": (
-        lambda: "llvm.mlir.global @g(dense<1> : tensor<999999999xi8>) : !llvm.array<999999999 x i8>",
+        lambda: (
+            "llvm.mlir.global @g(dense<1> : tensor<999999999xi8>) : !llvm.array<999999999 x i8>"
+        ),
         r"2\^24 elements",
     ),
     "one raw slot": (lambda: raw_slots_in_an_entry(1, 2**62), "limit of 524288 bytes"),
@@ -194,6 +204,11 @@ def test_kernels_that_inline_exponentially_are_refused():
     assert doubling_kernel(8)(0) == 256
     with pytest.raises(vecir.CompileError, match="limit of 30000 statements"):
         doubling_kernel(40)(0)
+
+
+def test_tuples_that_double_are_refused():
+    with pytest.raises(vecir.CompileError, match="limit of 10000"):
+        kernel("def f(t):\n" + "    t = t, t\n" * 60 + "    return t")(1)
 
 
 def test_a_deep_expression_is_refused():

@@ -40,6 +40,7 @@ from .values import (
 
 Result = TypeVar("Result")
 
+MOST_TUPLE_ITEMS = 10_000
 ADVICE: dict[type[ast.AST], str] = {
     ast.List: "a list is not supported; use a tuple, or an array from np.empty",
     ast.Dict: "a dict is not supported; use an array that is indexed by the key",
@@ -63,6 +64,10 @@ ITERABLES = (range, enumerate, zip, reversed, _loops.lanes, _loops.prange)
 
 def _is_numpys(function: object) -> bool:
     return str(getattr(function, "__module__", "")).startswith("numpy")
+
+
+def _size_of(value: Value) -> int:
+    return len(value) + sum(map(_size_of, value)) if isinstance(value, tuple) else 0
 
 
 def call_with(
@@ -105,6 +110,8 @@ class Expressions(Frame, ABC):
             values.extend(
                 value if isinstance(node, ast.Starred) and isinstance(value, tuple) else [value]
             )
+        if _size_of(tuple(values)) > MOST_TUPLE_ITEMS:
+            raise Refusal(f"these tuples hold more items than the limit of {MOST_TUPLE_ITEMS}")
         return tuple(values)
 
     def test(self, node: ast.expr) -> Scalar | Const:
