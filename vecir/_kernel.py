@@ -77,6 +77,8 @@ class Kernel(Portable, _core.Dispatcher, Generic[Parameters, Result]):
     py_func: Callable[Parameters, Result]
     """The plain function."""
 
+    __name__: str
+    __qualname__: str
     _shares_code = False
 
     def __init__(self, function: FunctionType, options: Options, gather: int, cache: bool) -> None:

@@ -1,13 +1,7 @@
 """The examples in the README, and on the pages that show them as plain code."""
 
-import re
-from pathlib import Path
-
 import pytest
-
-import vecir
-
-DOCS = Path(__file__).parents[2] / "docs"
+from doc_examples import run_examples
 
 
 @pytest.mark.parametrize(
@@ -21,16 +15,8 @@ DOCS = Path(__file__).parents[2] / "docs"
         "tensors.md",
         "cache.md",
         "arrays.md",
+        "pickling.md",
     ],
 )
 def test_the_examples_run(name):
-    page, names = (DOCS / name).read_text(), {}
-    blocks = list(re.finditer(r"^```(python|mlir)\n(.*?)^```", page, re.M | re.S))
-    assert len(blocks) == page.count("```") // 2 - page.count("```sh") > 0
-    for block in blocks:
-        if block[1] == "mlir":
-            vecir.parse(block[2])
-            names["text"] = block[2]
-        else:
-            lines_before = "\n" * page.count("\n", 0, block.start(2))
-            exec(compile(lines_before + block[2], str(DOCS / name), "exec"), names)
+    run_examples(name)

@@ -65,13 +65,13 @@ def _code_of(text: Text) -> CodeType:
 
 
 @lru_cache(1)
-def _code_in(file_text: str, flags: int) -> frozenset[CodeType] | None:
+def _code_in(file_text: str, flags: int) -> frozenset[CodeType]:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             return frozenset(_nested_code(compile(file_text, "", "exec", flags, True)))
     except (SyntaxError, ValueError):
-        return None
+        return frozenset()
 
 
 def is_outdated(code: CodeType) -> bool:
@@ -79,8 +79,8 @@ def is_outdated(code: CodeType) -> bool:
     entry: Any = linecache.cache.get(code.co_filename, ())
     if len(entry) != 4 or entry[1] is None or entry[1] < STARTED:
         return False
-    present = _code_in("".join(entry[2]), code.co_flags & __future__.annotations.compiler_flag)
-    return present is not None and code not in present
+    flags = code.co_flags & __future__.annotations.compiler_flag
+    return code.co_filename.endswith(".py") and code not in _code_in("".join(entry[2]), flags)
 
 
 def kept_text(function: FunctionType) -> Text | None:

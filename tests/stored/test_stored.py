@@ -1,0 +1,96 @@
+"""What users may have stored still opens, and gives the right results.
+
+Each folder here is named by a version of the format, and holds what a release wrote. Those files
+are never written again: a change that breaks one must be made to read it.
+"""
+
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import vecir
+from vecir import _stored
+
+HERE = Path(__file__).parent
+X, IDX = np.linspace(-3, 5, 41), (np.arange(41, dtype=np.int32) * 7) % 11 - 4
+
+
+def unpickled(name):
+    return pickle.loads((HERE / "1" / f"{name}.pickle").read_bytes())
+
+
+@pytest.fixture(params=["mlir", "generic.mlir", "input.mlir"])
+def printed(request, eager_threads):
+    """A kernel's `inspect(...).ir`, its generic form, or the first of its `stages`."""
+    return lambda name: vecir.compile(HERE / "1" / f"{name}.{request.param}")[name]
+
+
+def test_each_version_has_samples():
+    assert all(any((HERE / str(version + 1)).iterdir()) for version in range(_stored.VERSION))
+
+
+def test_kernel():
+    roots, idx = unpickled("kernel"), np.array([3, 0, -2] * 9)
+    for function in (roots, roots.py_func):
+        assert function(idx).dtype == np.float32
+        assert function(idx).tolist() == [25.5, 7.5, 19.5] * 9
+        assert function(idx, 1, shift=0).tolist() == [12.5, 3.5, 9.5] * 9
+    with pytest.raises(IndexError, match=r"samples\.py:16\)"):
+        roots(np.array([4]))
+
+
+def test_module_executable_and_function():
+    compiled = vecir.compile(unpickled("module"))
+    for load in (compiled.load, unpickled("executable").load, unpickled("function")):
+        assert load(X, 40) == 5
+        with pytest.raises(IndexError, match=r"<string>:2\)"):
+            load(X, 41)
+
+
+def test_built_module():
+    put = vecir.compile(unpickled("built")).put
+    image = put(np.zeros((2, 2), np.float32), [0, -1, 1, 1], [1, 0, 0, 0], [1.0, 2.0, 3.0, 4.0])
+    assert image.tolist() == [[0, 1], [4, 0]]
+
+
+def test_error():
+    error = unpickled("error")
+    assert (type(error), error.line, error.column) == (vecir.ParseError, 2, 3)
+    assert str(error).endswith("\n  é\n  ^")
+
+
+def test_masked_gather(printed):
+    table, out, update = np.arange(7.0), np.zeros(41), printed("update")
+    update(table, IDX, X, out)
+    assert np.array_equal(out, np.where(X > 0, table[IDX] * X, 0))
+    with pytest.raises(IndexError):
+        update(table[:3], IDX, X, out)
+
+
+def test_scatter_add(printed):
+    grid = np.zeros(7)
+    assert printed("deposit")(grid, IDX, X) == pytest.approx(X.sum())
+    assert np.allclose(grid, np.bincount(IDX % 7, X))
+
+
+def test_compress(printed):
+    out = np.zeros(41)
+    assert np.allclose(out[: printed("compress")(X, out)], np.exp(X[X > 0]))
+
+
+@pytest.mark.parametrize("stage", ["vectorize", "insert-polls"])
+def test_later_stages_with_strides_and_allocation(stage):
+    image = np.arange(60.0).reshape(6, 10)
+    out = np.zeros((12, 30))[::2, ::3]
+    vecir.compile(HERE / "1" / f"smooth.{stage}.mlir").smooth(image[::-1, ::-1], out)
+    assert np.array_equal(out, 2 * image[::-1, ::-1] + 1)
+
+
+def test_loops_printing_and_raising(printed, capsys):
+    report, steps = printed("report"), [int(k).bit_length() for k in IDX]
+    assert report(IDX, X).tolist() == steps
+    assert capsys.readouterr().out == f"steps {sum(steps)}\n"
+    with pytest.raises(ValueError, match="the lengths differ"):
+        report(IDX, X[1:])
