@@ -24,7 +24,7 @@ OBSTACLES = {
     "peeks": 3,
 }
 BOUNDS = [*["n"] * 7, "1, n", "0, n, 2", "n - 1, -1, -1", "d, n", "-2, n", "n, 0, -3"]
-WIDTHS = {None: 12, 4: 6, 2: 3, 8: 3, 1: 0.5, 3: 2, 5: 1, 7: 0.5, 16: 1, 32: 0.3, 64: 0.05}
+WIDTHS = {None: 7, 4: 8, 2: 5, 8: 2, 1: 0.5, 3: 3, 5: 1, 7: 0.5, 16: 0.6, 32: 0.15, 64: 0.03}
 STYLES = {"counting": 0.5, "small": 3, "rough": 3, "extreme": 2}
 INDEX_STYLES = {"counting": 0.5, "positive": 2, "small": 3, "repeating": 1}
 
@@ -102,7 +102,7 @@ class Script(Statements):
             lines = [f"u = {spelled(self.locals['u'])}(1)"]
             lines = ["if d > 0:", *indented(lines)] if may_be_unset else lines
         if self.chance(0.1):
-            lines.append(f"before = {self.subscript(array, 1, 0)}")
+            lines.append(f"before = after = {self.subscript(array, 1, 0)}")
         return lines
 
     def start_of(self, name):
