@@ -11,7 +11,7 @@ CLANG_TIDY ?= clang-tidy-22
 C_FILES = $(shell find csrc tests -name '*.[ch]')
 
 .PHONY: demo test fuzz fuzz-random sanitize coverage bench build wheel check-wheel
-.PHONY: generate lint format tidy clean
+.PHONY: generate notebooks lint format tidy clean
 
 demo: build
 	$(BIN)/python -m vecir demo
@@ -85,6 +85,10 @@ $(VENV)/has-%: pyproject.toml | $(VENV)/has-vecir
 generate: build $(VENV)/has-lint
 	$(BIN)/python -m vecir._builder.stubs
 	$(BIN)/python -m tools.op_reference
+
+# Runs the notebooks, and saves their outputs.
+notebooks: build $(VENV)/has-test
+	$(BIN)/python -m tools.notebooks
 
 lint: $(VENV)/has-lint
 	$(BIN)/ruff check .

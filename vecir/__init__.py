@@ -24,14 +24,17 @@ from ._threads import get_num_threads, set_num_threads
 if _typing.TYPE_CHECKING:
     from . import dialects
     from ._builder.functions import build
+    from ._tracing.run import Trace, trace
 else:
 
     def __getattr__(name):
-        """The builder is loaded when it is first asked for."""
+        """The builder and the tracer are loaded when they are first asked for."""
         if name == "dialects":
             return _importlib.import_module("vecir.dialects")
         if name == "build":
             return _importlib.import_module("vecir._builder.functions").build
+        if name in ("trace", "Trace"):
+            return getattr(_importlib.import_module("vecir._tracing.run"), name)
         raise AttributeError(f"module 'vecir' has no attribute {name!r}")
 
     def __dir__():
@@ -57,6 +60,7 @@ __all__ = [
     "Op",
     "ParseError",
     "PerformanceWarning",
+    "Trace",
     "VerifyError",
     "build",
     "compile",
@@ -69,4 +73,5 @@ __all__ = [
     "prange",
     "set_num_threads",
     "testing",
+    "trace",
 ]

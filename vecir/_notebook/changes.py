@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from difflib import SequenceMatcher
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from . import markup
 
 CONTEXT = 2
 MOST_COMPARED_LINES = 3000
-NAME = re.compile(r"[%^]\w+")
+MOST_CHARACTERS = 40_000
+NAME = re.compile(r"[%^][\w-]+")
+CONSTANT = re.compile(r"[+-] +%\S+ = (arith|llvm\.mlir)\.constant")
+TINTS = {"+": "rgba(40,170,80,0.17)", "-": "rgba(240,70,60,0.15)"}
 
 
 def _without_names(line: str) -> str:
@@ -35,31 +39,52 @@ def diff(before: str, after: str) -> list[str]:
     return lines
 
 
-def _marked(line: str) -> str:
-    tint = markup.TINTS.get(line[:1])
-    text = markup.escape(line)
-    return f'<span style="background-color:{tint}">{text}</span>' if tint else text
+def _without_constants(lines: list[str]) -> list[str]:
+    """A pass may add or remove dozens in a row, which would push its real work out of sight."""
+    kept = []
+    for sign, group in groupby(lines, lambda line: CONSTANT.match(line) and line[0]):
+        run = list(group)
+        is_long = sign and len(run) > 4
+        kept += [f"{run[0].partition('%')[0]}// {len(run)} constants"] if is_long else run
+    return kept
 
 
-def _section(
-    name: str, before: str, after: str, characters: int, advice: str, is_open: bool
-) -> str:
+def _tinted(lines: list[str]) -> Iterator[str]:
+    for tint, run in groupby(lines, lambda line: TINTS.get(line[0])):
+        text = markup.escape("\n".join(run))
+        yield f'<span style="background-color:{tint}">{text}</span>' if tint else text
+
+
+def _fair_share(sizes: list[int]) -> int:
+    """The most characters that any one diff may take, if those under that take all they need."""
+    left = MOST_CHARACTERS
+    for done, size in enumerate(sorted(sizes)):
+        if size * (len(sizes) - done) > left:
+            return left // (len(sizes) - done)
+        left -= size
+    return MOST_CHARACTERS
+
+
+def _described(before: str, after: str) -> tuple[list[str], str]:
+    """The lines to show, and a summary."""
     sizes = before.count("\n"), after.count("\n")
     if max(sizes) > MOST_COMPARED_LINES:
-        remark = "{:,} lines to {:,}".format(*sizes)
-        return markup.section(name, markup.escape(f"Too long to compare here; {advice}."), remark)
+        return ["Too long to compare here."], "{:,} lines to {:,}".format(*sizes)
     lines = diff(before, after)
     added, removed = (sum(line[0] == sign for line in lines) for sign in "+-")
-    shown, left_out = markup.head(lines, characters)
-    body = markup.block(map(_marked, shown), left_out, advice)
-    return markup.section(name, body, f"+{added} \u2212{removed}", is_open)
+    return _without_constants(lines), f"+{added} \u2212{removed}"
 
 
-def changes(stages: list[tuple[str, str]], characters: int, advice: str, is_open: bool) -> str:
-    """A section for each pass that changed something. They share `characters` of text."""
+def changes(stages: list[tuple[str, str]], advice: str, is_open: bool) -> str:
+    """A section for each pass that changed something, and then the names of the others."""
     steps = [(name, before, after) for (_, before), (name, after) in pairwise(stages)]
-    busy = [step for step in steps if step[1] != step[2]]
+    busy = [(name, *_described(before, after)) for name, before, after in steps if before != after]
+    share = _fair_share([sum(len(line) + 1 for line in lines) for _, lines, _ in busy])
+    marked = ""
+    for name, lines, summary in busy:
+        shown, left_out = markup.head(lines, share)
+        body = markup.block(_tinted(shown), left_out, advice)
+        marked += markup.section(name, body, summary, is_open)
     idle = dict.fromkeys(name for name, _, _ in steps if all(name != step[0] for step in busy))
-    sections = [_section(*step, characters // len(busy), advice, is_open) for step in busy]
     remark = markup.colored(f"No change from {', '.join(idle)}.", markup.GREY)
-    return "".join(sections) + f"<div>{remark}</div>" * bool(idle)
+    return marked + f"<div>{remark}</div>" * bool(idle)

@@ -31,7 +31,7 @@ class Changes:
 
     def _repr_html_(self) -> str:
         advice = "Module.run_passes gives all"
-        return markup.page(changes.changes(self.stages, 4 * markup.MOST_CHARACTERS, advice, True))
+        return markup.page(changes.changes(self.stages, advice, is_open=True))
 
 
 def _running_cell() -> str:

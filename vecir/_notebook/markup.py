@@ -13,16 +13,15 @@ from importlib.util import find_spec
 from itertools import groupby
 from typing import Any
 
-MOST_LINES = 200
+MOST_LINES = 600
 LONGEST_LINE = 240
-MOST_CHARACTERS = 12_000
+MOST_CHARACTERS = 24_000
 
-GREY, GREEN, RED = "#7d7d7d", "#268c45", "#d8453f"
-BLUE, PURPLE, TEAL, BROWN = "#307cd4", "#a05bd6", "#12898c", "#b06c12"
-TINTS = {"+": "rgba(40,170,80,0.17)", "-": "rgba(240,70,60,0.15)"}
+GREY, BLUE, PURPLE, TEAL, BROWN = "#7d7d7d", "#307cd4", "#a05bd6", "#12898c", "#b06c12"
+CODE = "font-family:monospace;font-size:13px;line-height:1.4;white-space:pre;color:inherit"
 BLOCK = (
-    "margin:2px 0;padding:6px 8px;overflow:auto;max-height:34em;white-space:pre;line-height:1.35;"
-    "color:inherit;background-color:rgba(128,128,128,0.07)"
+    f"{CODE};margin:2px 0;padding:6px 8px;overflow:auto;max-height:36em;"
+    "background-color:rgba(128,128,128,0.07)"
 )
 
 
@@ -64,7 +63,7 @@ def _lexer(language: str) -> Any:
 
 
 @cache
-def _color(token: Any) -> str | None:
+def _color(token: Any, language: str) -> str | None:
     from pygments.token import Comment, Keyword, Literal, Name, Operator
 
     colors = {
@@ -77,6 +76,8 @@ def _color(token: Any) -> str | None:
         Name.Decorator: BLUE,
         Name.Builtin: TEAL,
     }
+    if language == "llvm" and (token in Keyword.Type or token in Literal.Number):
+        return None  # they are every other word, and would double the size
     return next((color for kind, color in colors.items() if token in kind), None)
 
 
@@ -84,7 +85,7 @@ def highlighted(lines: list[str], language: str) -> list[str]:
     """The HTML of each line."""
     tokens = _lexer(language).get_tokens_unprocessed("".join(f"{line}\n" for line in lines))
     marked = ""
-    for color, run in groupby(tokens, lambda token: _color(token[1])):
+    for color, run in groupby(tokens, lambda token: _color(token[1], language)):
         pieces = "".join(token[2] for token in run).split("\n")
         marked += "\n".join(colored(piece, color) if piece else "" for piece in pieces)
     return marked.split("\n")[: len(lines)]
@@ -114,10 +115,8 @@ def block(marked: Iterable[str], left_out: int = 0, advice: str = "") -> str:
     return f'<pre style="{BLOCK}">' + "\n".join(lines) + "</pre>"
 
 
-def code(
-    text: str, language: str, advice: str = "print() shows all", characters: int = MOST_CHARACTERS
-) -> str:
-    lines, left_out = head(text.removesuffix("\n").split("\n"), characters)
+def code(text: str, language: str, advice: str = "print() shows all") -> str:
+    lines, left_out = head(text.removesuffix("\n").split("\n"))
     return block(highlighted(lines, language), left_out, advice)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
@@ -15,9 +16,10 @@ if TYPE_CHECKING:
     from .._module import Module
 
 MOST_SPECIALIZATIONS = 3
-FOLDED_CHARACTERS = 8000
-CELL = "text-align:left;vertical-align:top;padding:0 0.6em;border:none;line-height:1.5"
-PLAIN = "background-color:transparent;color:inherit"
+ARGUMENT = re.compile(r'%\w+: (.+?) \{vecir\.name = "(.*?)"')
+CELL = "text-align:left;vertical-align:top;padding:1px 0.6em;border:none;line-height:18px"
+PLAIN = "background-color:transparent"
+LINE = f"{markup.CODE};{PLAIN};margin:0;padding:0"
 
 
 def show_text(printer: Any, text: str) -> None:
@@ -45,10 +47,9 @@ def _specialization(kernel: Kernel, key: bytes) -> str:
         inspection = kernel._inspect(key, None)
     except Error:
         return ""  # a global has been rebound since, and the next call will say what is wrong
-    header = next(line for line in inspection.ir.splitlines() if "func.func" in line)
-    types = [part.partition(" {vecir.name")[0] for part in header.split(": ")[1:]]
-    remark = "for " + ", ".join(type for type in types if "vecir.name" not in type and type)
-    body = markup.code(inspection.ir, "mlir", "inspect(...).ir has all", FOLDED_CHARACTERS)
+    header = next(line for line in inspection.ir.splitlines() if "func.func @" in line)
+    remark = ", ".join(f"{name}: {type}" for type, name in ARGUMENT.findall(header))
+    body = markup.code(inspection.ir, "mlir", "inspect(...).ir has all")
     return markup.section("Vector IR", body, markup.shortened(remark))
 
 
@@ -68,14 +69,14 @@ def _source_row(line: SourceLine, marked: str) -> str:
     tint = "background-color:rgba(48,124,212,0.09)" if notes else PLAIN
     return (
         f'<tr style="{tint}"><td style="{CELL};color:{markup.GREY}">{line.number}</td>'
-        f'<td style="{CELL}"><code style="white-space:pre;padding:0;{PLAIN}">{marked}</code></td>'
+        f'<td style="{CELL}"><pre style="{LINE}">{marked}</pre></td>'
         f'<td style="{CELL};min-width:16em">{notes}</td></tr>'
     )
 
 
 def _source_table(lines: list[SourceLine], language: str) -> str:
     """Each line with the report's notes beside it."""
-    texts, left_out = markup.head([line.text for line in lines], FOLDED_CHARACTERS)
+    texts, left_out = markup.head([line.text for line in lines])
     marked = zip(lines, markup.highlighted(texts, language), strict=False)
     rows = "".join(_source_row(*pair) for pair in marked)
     rest = markup.colored(markup.rest_note(left_out, ".report has all notes"), markup.GREY)
@@ -86,7 +87,7 @@ def _source_table(lines: list[SourceLine], language: str) -> str:
 def _source_section(filename: str, lines: list[SourceLine], language: str) -> str:
     if not any(line.notes for line in lines):
         text = "\n".join(line.text for line in lines)
-        body = markup.code(text, language, "its file has all", FOLDED_CHARACTERS)
+        body = markup.code(text, language, "its file has all")
         return markup.section("Source", body, filename)
     return markup.section("Source and report", _source_table(lines, language), filename, True)
 
@@ -103,10 +104,10 @@ def inspection(found: Inspection) -> str | None:
 
     def stage(title: str, attribute: str, language: str, is_open: bool = False) -> str:
         text = getattr(found, attribute)
-        body = markup.code(text, language, f"print(inspection.{attribute})", FOLDED_CHARACTERS)
+        body = markup.code(text, language, f"print(inspection.{attribute})")
         return markup.section(title, body, f"{len(text.splitlines()):,} lines", is_open)
 
-    diffs = changes(found.stages, 3 * FOLDED_CHARACTERS, ".stages has all", is_open=False)
+    diffs = changes(found.stages, ".stages has all", is_open=False)
     return markup.page(
         *sections,
         stage("Vector IR", "ir", "mlir", is_open=not found.report),

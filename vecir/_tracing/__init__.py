@@ -1,0 +1,1 @@
+"""`vecir.trace`: running instrumented code, decoding its events, and drawing them."""

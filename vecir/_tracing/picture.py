@@ -1,0 +1,201 @@
+"""Draws a trace: for each array, its first steps by lane, beside a map of its elements."""
+
+from __future__ import annotations
+
+import io
+import math
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap, LogNorm, to_rgba_array
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
+
+from .._arrays import Array
+from .decode import Traced
+
+LOAD, STORE, COLLISION, OFF, NOTHING = range(5)
+LEGEND = "load", "store", "lanes store to one element", "lane is off"
+FILLS = to_rgba_array(["#b5d7f2", "#fdd49a", "#c62f3e", "#dcdcdc", "white"])
+INKS = to_rgba_array(["#2270b5", "#e08a12", "#c62f3e"])
+
+MOST_ARRAYS = 4
+MOST_STEPS = 16
+MOST_CELLS = 40  # across a map, for each to be drawn with its lanes
+MOST_BINS = 128
+WIDTH, STEP_HEIGHT, DPI = 10.0, 0.24, 96
+
+
+class Picture(Figure):
+    """It shows itself in Jupyter, although pyplot does not know it."""
+
+    def _repr_png_(self) -> Any:
+        return as_png(self)
+
+
+def as_png(figure: Figure) -> tuple[bytes, dict[str, int]]:
+    """With a palette, which thirds the size, and more pixels than it is shown with."""
+    from PIL import Image
+
+    full, small = io.BytesIO(), io.BytesIO()
+    figure.savefig(full, format="png", dpi=1.5 * DPI)
+    Image.open(full).convert("RGB").quantize(48, Image.Quantize.MAXCOVERAGE).save(small, "png")
+    return small.getvalue(), {"width": round(figure.get_figwidth() * DPI)}
+
+
+def _is_scattered(rows: Array) -> bool:
+    """Whether some step has lanes that do not lie side by side."""
+    rows = rows[rows["on"]]
+    shifted = rows["index"].copy()
+    shifted[:, -1:] -= rows["lane"][:, None]
+    return bool(((np.diff(rows["step"]) == 0) & np.diff(shifted, axis=0).any(axis=1)).any())
+
+
+def most_telling(arrays: dict[str, Traced]) -> dict[str, Traced]:
+    scattered = [item for item in arrays.items() if _is_scattered(item[1].rows)]
+    return dict((scattered or list(arrays.items()))[:MOST_ARRAYS])
+
+
+def _kinds(rows: Array) -> Array:
+    return np.select(
+        [~rows["on"], rows["store"] & rows["duplicate"], rows["store"]],
+        [OFF, COLLISION, STORE],
+        LOAD,
+    )
+
+
+def _step_numbers(rows: Array) -> Array:
+    """Counted within this array."""
+    return np.unique(rows["step"], return_inverse=True)[1]
+
+
+def _draw_cells(axes: Axes, kinds: Array, texts: dict[tuple[int, int], str], inches: float) -> None:
+    """A grid that is `inches` wide, with its texts if they can be read."""
+    height, width = kinds.shape
+    axes.imshow(FILLS[kinds], aspect="auto", interpolation="nearest")
+    if width <= 2 * MOST_CELLS:
+        lines: dict[str, Any] = {"color": "#f0f0f0", "linewidth": 1}
+        axes.vlines(np.arange(0.5, width - 1), -0.5, height - 0.5, **lines)
+        axes.hlines(np.arange(0.5, height - 1), -0.5, width - 0.5, **lines)
+    for (y, x), text in texts.items():
+        points = min(8, 105 * inches / width / max(map(len, text.split("\n"))))
+        if points >= 4.5:
+            color = "white" if kinds[y, x] == COLLISION else "#222222"
+            axes.text(x, y, text, ha="center", va="center", size=points, color=color)
+
+
+def _step_label(rows: Array) -> str:
+    op = str(rows["op"][0]).partition(".")[2]
+    by_lane = len(rows) > 1 and rows["op"][0].startswith("memref")
+    return f"line {rows['line'][0]}: {op}{' by lane' * by_lane}"
+
+
+def _draw_lanes(axes: Axes, rows: Array, inches: float) -> None:
+    """Which element each lane took."""
+    steps = _step_numbers(rows)
+    total = steps[-1] + 1
+    count = total if total <= MOST_STEPS else MOST_STEPS // 2
+    rows, steps = rows[steps < count], steps[steps < count]
+    kinds = np.full((steps[-1] + 1, rows["lane"].max() + 1), NOTHING)
+    kinds[steps, rows["lane"]] = _kinds(rows)
+    longest = max(len(", ".join(map(str, index))) for index in rows["index"])
+    joint = "\n" if rows["index"].shape[1] == 2 and longest * kinds.shape[1] > 100 else ", "
+    texts = {
+        (step, row["lane"]): joint.join(map(str, row["index"]))
+        for step, row in zip(steps, rows, strict=True)
+        if row["on"] and row["index"].size
+    }
+    _draw_cells(axes, kinds, texts, inches)
+    axes.set_yticks(range(len(kinds)), [_step_label(rows[steps == s]) for s in range(len(kinds))])
+    shown = f", in the first {count} of {total:,} steps" if count < total else ""
+    axes.set_xlabel(f"lane; each cell has its index{shown}")
+
+
+def _draw_small_map(axes: Axes, shape: tuple[int, int], ys: Array, xs: Array, rows: Array) -> None:
+    kinds = np.full(shape, NOTHING)
+    for kind in LOAD, STORE, COLLISION:
+        kinds[ys[_kinds(rows) == kind], xs[_kinds(rows) == kind]] = kind
+    lanes: dict[tuple[int, int], set[int]] = {}
+    for y, x, lane in zip(ys.tolist(), xs.tolist(), rows["lane"].tolist(), strict=True):
+        lanes.setdefault((y, x), set()).add(lane)
+    texts = {
+        cell: " ".join(map(str, sorted(some))) if len(some) <= 3 else f"\u00d7{len(some)}"
+        for cell, some in lanes.items()
+    }
+    _draw_cells(axes, kinds, texts, 0.3 * WIDTH)
+
+
+def _draw_large_map(axes: Axes, shape: tuple[int, int], ys: Array, xs: Array, rows: Array) -> None:
+    """Darker where there are more touches. Collisions get a dot, which covers less."""
+    bins = [min(size, MOST_BINS) for size in shape]
+    counts = np.histogram2d(ys, xs, bins, [(-0.5, size - 0.5) for size in shape])[0]
+    kind = STORE if rows["store"].any() else LOAD
+    shades = LinearSegmentedColormap.from_list("", [FILLS[kind], INKS[kind]], 8)
+    extent = -0.5, shape[1] - 0.5, shape[0] - 0.5, -0.5
+    touched = np.where(counts, counts, np.nan)
+    scale = LogNorm(1, max(counts.max(), 2))
+    axes.imshow(touched, shades, scale, aspect="auto", interpolation="nearest", extent=extent)
+    colliding = np.unique(np.array([xs, ys])[:, _kinds(rows) == COLLISION], axis=1)
+    axes.scatter(colliding[0], colliding[1], s=7, color=INKS[COLLISION], linewidths=0)
+
+
+def _draw_map(axes: Axes, traced: Traced) -> None:
+    """A vector's elements against the steps; else the array, with its leading axes as rows."""
+    rows, (*leading, columns) = traced.rows, traced.shape or (1,)
+    steps = _step_numbers(rows)
+    inside = rows["on"] & (rows["index"] >= 0).all(axis=1)
+    rows = rows[inside]
+    xs = rows["index"][:, -1] if traced.shape else np.zeros(len(rows), int)
+    height = math.prod(leading) if leading else int(steps[-1]) + 1
+    ys = steps[inside]
+    if leading and len(rows):
+        ys = np.ravel_multi_index(tuple(rows["index"][:, :-1].T), leading)
+    shape = max(height, 1), max(columns, 1)
+    is_small = shape[0] <= MOST_STEPS and shape[1] <= MOST_CELLS
+    (_draw_small_map if is_small else _draw_large_map)(axes, shape, ys, xs, rows)
+    meaning = "each cell has its lanes" if is_small else "darker is more often"
+    axes.set_xlabel(f"{'column' if leading else 'element'}; {meaning}")
+    axes.set_ylabel("row" if leading else "step")
+    axes.yaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
+    if leading and 0.5 <= shape[0] / shape[1] <= 2 and not is_small:
+        axes.set_aspect("equal")
+
+
+def _height(traced: Traced) -> float:
+    """In inches."""
+    map_rows = math.prod(traced.shape[:-1]) if len(traced.shape) > 1 else 0
+    rows = max(len(np.unique(traced.rows["step"])), map_rows)
+    rows = rows if rows <= MOST_STEPS else MOST_STEPS * 3 // 4
+    return 0.85 + STEP_HEIGHT * max(rows, 1.5)
+
+
+def draw(title: str, arrays: dict[str, Traced]) -> Figure:
+    """On white whatever the style, so that it reads the same in a light and a dark theme."""
+    from matplotlib import style
+
+    heights = [_height(traced) for traced in arrays.values()]
+    sizes = {"font.size": 8, "axes.edgecolor": "#999999", "text.parse_math": False}
+    sizes |= {"figure.constrained_layout.w_pad": 0.1, "figure.constrained_layout.h_pad": 0.06}
+    with style.context(["default", sizes]):
+        figure = Picture((WIDTH, 0.7 + sum(heights)), DPI, layout="constrained")
+        figure.suptitle(title, size=10)
+        kinds = sorted({kind for traced in arrays.values() for kind in _kinds(traced.rows)})
+        handles = [Patch(color=FILLS[kind], label=LEGEND[kind]) for kind in kinds]
+        figure.legend(handles=handles, loc="outside lower center", ncols=4, frameon=False)
+        grid = figure.add_gridspec(
+            len(heights) or 1,
+            2,
+            width_ratios=[3, 2],
+            height_ratios=[h - 0.85 for h in heights] or None,
+        )
+        for row, (name, traced) in enumerate(arrays.items()):
+            lanes, elements = (figure.add_subplot(grid[row, side]) for side in (0, 1))
+            _draw_lanes(lanes, traced.rows, 0.48 * WIDTH)
+            _draw_map(elements, traced)
+            lanes.set_title(f"{name}: {traced.summary()}", loc="left", size=9, weight="bold")
+            for axes in lanes, elements:
+                axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
+                axes.tick_params(labelsize=8, length=2, colors="black")
+    return figure

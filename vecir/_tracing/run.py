@@ -1,0 +1,151 @@
+"""`vecir.trace`, and the record that it gives."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Iterator, Mapping
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+import vecir._core as _core
+
+from .. import _options
+from .._arrays import Array, as_array
+from .._copies import copies_as_given, leaves, with_copies
+from .._kernel import Kernel
+from .._module import Compilation
+from .decode import Traced, decode
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+DEFAULT_LIMIT = 100_000
+NO_LIMIT = 2**56
+
+
+class Trace(Mapping[str, Array]):
+    """For each array that was touched, by name, a structured array with a row for each lane.
+
+    A step is one access by all its lanes. The rows are in the order of the steps, and have:
+
+    step       its number, counted over all arrays
+    lane       the lane's number; 0 in a scalar access
+    on         whether the lane touched an element
+    index      that element, with an entry for each axis; -1 if the lane is off
+    store      whether the access writes
+    duplicate  whether another lane of the step touched the same element
+    op         the op in the vector IR, such as "vector.gather"
+    line       the source line
+    """
+
+    __module__ = "vecir"
+    __eq__, __hash__ = object.__eq__, object.__hash__
+
+    truncated: bool
+    """Whether the call made more accesses than the limit let the record hold."""
+
+    def __init__(self, function: str, arrays: dict[str, Traced], truncated: bool) -> None:
+        self._function = function
+        self._arrays = arrays
+        self.truncated = truncated
+
+    def __getitem__(self, name: str) -> Array:
+        return self._traced(name).rows
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._arrays)
+
+    def __len__(self) -> int:
+        return len(self._arrays)
+
+    def __repr__(self) -> str:
+        lines = [f"  {name}: {traced.summary()}" for name, traced in self._arrays.items()]
+        return "\n".join([self._title(), *lines])
+
+    def plot(self, *names: str) -> Figure:
+        """A matplotlib figure of these arrays; by default, of those with scattered accesses."""
+        from .picture import draw, most_telling
+
+        chosen = {name: self._traced(name) for name in names} or most_telling(self._arrays)
+        return draw(self._title(), chosen)
+
+    def _repr_png_(self) -> Any:
+        if not self._arrays or find_spec("matplotlib") is None:
+            return None
+        from .picture import as_png
+
+        return as_png(self.plot())
+
+    def _traced(self, name: str) -> Traced:
+        if name not in self._arrays:
+            raise KeyError(f"the trace has no array {name!r}; it has {list(self._arrays)}")
+        return self._arrays[name]
+
+    def _title(self) -> str:
+        count = sum(len(traced.rows) for traced in self._arrays.values())
+        if self.truncated:
+            return f"Trace of {self._function}, cut short by its limit after {count:,} lanes"
+        return f"Trace of {self._function}" + ("" if count else ", which touched no array")
+
+
+def _own_memory(value: Any) -> Any:
+    """An array in place of any object through which a call could write."""
+    if value is None or isinstance(value, int | float | np.generic | list | tuple | range):
+        return value
+    try:
+        return as_array(value, "an argument")
+    except TypeError:
+        return value  # the call says what is wrong with it
+
+
+def _copied(values: list[Any]) -> tuple[Any, ...]:
+    values = [_own_memory(value) for value in values]
+    arrays = {id(v): v for v in values if type(v) is np.ndarray and not v.dtype.hasobject}
+    return with_copies(tuple(values), list(arrays.values()), copies_as_given)
+
+
+def _kernel_call(
+    kernel: Kernel, args: tuple[Any, ...], keywords: dict[str, Any]
+) -> tuple[tuple[Any, ...], str, list[Any]]:
+    bound = kernel._bind(*args, **keywords)
+    translated = kernel._translate(kernel._key_of(bound, kernel._labels))
+    values = [leaf for _, leaf in leaves("", bound) if leaf is not None]
+    values += [array for _, array in translated.hidden]
+    return (translated.module, False, kernel._gather), kernel._definition.code.co_name, values
+
+
+def _origin_of(function: _core.Function) -> tuple[Any, ...]:
+    made = function._origin
+    assert isinstance(made, Compilation)
+    return made.module._handle, made.boundscheck, _options.gather_choice(made.gather)
+
+
+def trace(
+    function: Callable[..., Any], /, *args: Any, limit: int = DEFAULT_LIMIT, **keywords: Any
+) -> Trace:
+    """Run a kernel, or a function of an executable, and record which lane touched which element.
+
+    It is compiled anew with a recorder at each access, and runs on copies of the arrays, on one
+    thread. The record holds at most `limit` lanes, on or off.
+    """
+    if operator.index(limit) < 1:
+        raise ValueError(f"limit must be at least 1, not {limit}")
+    if isinstance(function, Kernel):
+        origin, name, values = _kernel_call(function, args, keywords)
+    elif not isinstance(function, _core.Function):
+        raise TypeError(
+            "vecir.trace takes a function with @vecir.jit, or one of an executable such as "
+            f"vecir.compile(module).name, not {type(function).__name__}"
+        )
+    elif keywords:
+        raise TypeError(f"{function.__name__} takes no keyword arguments")
+    else:
+        origin, name, values = _origin_of(function), function.__name__, list(args)
+
+    job = (*origin, _options.running_cpu)
+    functions, sites, recorder = _core.instrument(job, name, min(limit, NO_LIMIT))
+    next(each for each in functions if each.__name__ == name)(*_copied(values))
+    rows, buffers, truncated = _core.read_recorder(recorder)
+    return Trace(name, decode(sites, rows, buffers), truncated)
