@@ -10,7 +10,7 @@ CLANG_FORMAT ?= clang-format-22
 CLANG_TIDY ?= clang-tidy-22
 C_FILES = $(shell find csrc tests -name '*.[ch]')
 
-.PHONY: demo test fuzz fuzz-random sanitize coverage bench build wheel check-wheel
+.PHONY: demo test fuzz fuzz-random sanitize coverage leaks bench build wheel check-wheel
 .PHONY: generate notebooks lint format tidy clean
 
 demo: build
@@ -43,6 +43,9 @@ coverage: $(VENV)/has-test $(VENV)/has-coverage
 	$(call test_a_copy,-O0 --coverage)
 	cd build/coverage && $(abspath $(BIN))/gcovr --filter csrc/ --txt --fail-under-line 90 \
 	    --gcov-ignore-parse-errors=negative_hits.warn --gcov-suspicious-hits-threshold=0
+
+leaks: build
+	PYTHONPATH=. $(BIN)/python tests/support/leaks.py
 
 fuzz: fuzz-random fuzz-text
 

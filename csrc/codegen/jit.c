@@ -41,6 +41,8 @@ static void define_runtime(LLVMOrcLLJITRef jit)
 
 Jit *jit_load(Buffer object)
 {
+    enum { FOR_THE_JIT = 16 << 20 };
+    require_address_space(FOR_THE_JIT + 4 * object.length);
     initialize_llvm();
     LLVMOrcLLJITRef jit;
     require_success(LLVMOrcCreateLLJIT(&jit, NULL), "start its JIT");

@@ -3,9 +3,10 @@
 #include <pthread.h>
 #include <stdint.h>
 
-/* Never 0. A stack that cannot be found counts as endless. */
+/* With `ulimit -s unlimited`, runaway recursion would otherwise take all of the memory. */
 static uintptr_t find_bottom(void)
 {
+    enum { MOST_USED = 256 << 20 };
     pthread_attr_t attributes;
     void *bottom = NULL;
     size_t size = 0;
@@ -13,7 +14,8 @@ static uintptr_t find_bottom(void)
         pthread_attr_getstack(&attributes, &bottom, &size);
         pthread_attr_destroy(&attributes);
     }
-    return (uintptr_t)bottom + 1;
+    uintptr_t lowest = (uintptr_t)__builtin_frame_address(0) - MOST_USED;
+    return (uintptr_t)bottom > lowest ? (uintptr_t)bottom : lowest;
 }
 
 size_t stack_room(void)

@@ -14,6 +14,7 @@ from doc_examples import run_examples
         "builder.md",
         "tensors.md",
         "cache.md",
+        "guarantees.md",
         "arrays.md",
         "pickling.md",
     ],

@@ -245,6 +245,13 @@ def test_runaway_recursion_is_an_error_on_any_stack(size):
         on_stack_of(size, exe.f, -1)
 
 
+def test_recursion_leaves_most_of_a_huge_stack_alone():
+    exe = vecir.compile(RECURSION)
+    assert on_stack_of(1 << 30, exe.f, 1000) == 500500
+    with pytest.raises(RecursionError):
+        on_stack_of(1 << 30, exe.f, 5000)
+
+
 @pytest.mark.parametrize("size", STACK_SIZES)
 def test_the_deepest_nesting_works_on_any_stack(size):
     def run():
