@@ -93,13 +93,11 @@ class Module(Portable):
             return inspect_module(self._handle, True, _options.gather_choice("auto"), cpu, source)
 
 
-@dataclass(frozen=True)
 class Compilation(Portable):
     """What an executable is made from, and can be made from again on another machine."""
 
-    module: Module
-    boundscheck: bool
-    gather: str
+    def __init__(self, module: Module, boundscheck: bool, gather: str) -> None:
+        self.module, self.boundscheck, self.gather = module, boundscheck, gather
 
     def run(self) -> Executable:
         choice, cpu = _options.gather_choice(self.gather), _options.running_cpu

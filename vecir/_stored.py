@@ -178,16 +178,18 @@ def _load_module(ir: str, filename: str, source: str, main: str | None) -> Modul
 
 
 @lru_cache(_options.MOST_SHARED)
-def _shared_executable(compilation: Compilation, cpu: str | None) -> Executable | None:
+def _shared_executable(
+    module: Module, boundscheck: bool, gather: str, cpu: str | None
+) -> Executable | None:
     """None if the module has variables, of which each copy needs its own."""
-    ops = compilation.module.walk()
+    ops = module.walk()
     has_state = any(op.name.endswith(".global") and "constant" not in op.attributes for op in ops)
-    return None if has_state else compilation.run()
+    return None if has_state else Compilation(module, boundscheck, gather).run()
 
 
 def _load_executable(module: Module, boundscheck: bool, gather: str) -> Executable:
-    compilation = Compilation(module, boundscheck, gather)
-    return _shared_executable(compilation, _options.running_cpu) or compilation.run()
+    shared = _shared_executable(module, boundscheck, gather, _options.running_cpu)
+    return shared or Compilation(module, boundscheck, gather).run()
 
 
 LOADERS: dict[str, Callable[..., Any]] = {

@@ -9,19 +9,17 @@ import linecache
 import time
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 from tokenize import TokenError
 from types import CodeType, FunctionType
-from typing import Any
+from typing import Any, NamedTuple
 
 from .._cells import readable_name
 
 STARTED = time.time()
 
 
-@dataclass(frozen=True)
-class Text:
+class Text(NamedTuple):
     """A `def` with its decorators, indented as in its file."""
 
     filename: str
