@@ -8,8 +8,11 @@ import sys
 
 def cell_name(filename: str) -> str | None:
     """Such as "In[3]", if `filename` is that of a cell."""
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    label = shell.compile.format_code_name(filename) if shell else None
+    shell = getattr(sys.modules.get("IPython"), "get_ipython", lambda: None)()
+    # IPython 7 has no names for its cells.
+    if shell is None or not hasattr(shell.compile, "format_code_name"):
+        return None
+    label = shell.compile.format_code_name(filename)
     return str(label[1]) if label else None
 
 

@@ -34,6 +34,9 @@ class Listing(str):
 
     language = "mlir"
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return str, (str(self),)
+
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         from ._notebook import views
 

@@ -68,6 +68,11 @@ def test_cells_that_share_a_number_keep_their_own_text(shell):
             shell.user_ns[name]()
 
 
+def test_a_kernel_works_in_an_ipython_that_does_not_name_its_cells(shell, monkeypatch):
+    monkeypatch.delattr(type(shell.compile), "format_code_name")
+    assert run(shell, f"SCALE = 2\n{TAKE}\ntake(np.ones(1), np.array([0]))") == 2
+
+
 def test_a_bad_index_names_the_kernels_cell(shell, capsys):
     name = define(shell, f"SCALE = 1\n{TAKE}")
     _, text = failure(shell, "take(np.zeros(3), np.array([7]))", capsys)

@@ -17,16 +17,20 @@ def outputs(notebook):
 
 
 def forms(notebook):
-    return [sorted(output.get("data", [output.output_type])) for output in outputs(notebook)]
+    """Without stderr, where matplotlib tells of its first look for fonts."""
+    shown = [output for output in outputs(notebook) if output.get("name") != "stderr"]
+    return [sorted(output.get("data", [output.output_type])) for output in shown]
 
 
 @each_notebook
-def test_it_runs_and_shows_what_was_saved(path, tmp_path):
+def test_it_runs_and_shows_what_was_saved(path, tmp_path, monkeypatch):
+    for variable in "IPYTHONDIR", "JUPYTER_RUNTIME_DIR":
+        monkeypatch.setenv(variable, str(tmp_path))
     command = [sys.executable, "-m", "tools.notebooks", path, "--output", tmp_path]
     subprocess.run(command, cwd=path.parents[1], check=True)
     fresh, saved = nbformat.read(tmp_path / path.name, 4), nbformat.read(path, 4)
     assert forms(fresh) == forms(saved)
-    assert not re.search(r"ipykernel_\d", nbformat.writes(fresh))
+    assert not re.search(r"ipykernel_\d|PerformanceWarning", nbformat.writes(fresh))
 
 
 @each_notebook

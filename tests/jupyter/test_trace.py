@@ -5,6 +5,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
+import random_kernels
 from kernel_tools import any_speed, kernel
 
 import vecir
@@ -137,6 +138,33 @@ def test_a_threaded_loop_is_traced_on_one_thread(eager_threads, rng):
     launching = vecir.compile(compiled.inspect(**arrays).ir).f
     stored = elements(vecir.trace(launching, *arrays.values())["a"], [9], True)
     assert stored == (arrays["idx"] % 9).tolist()
+
+
+def addresses(values, indices):
+    return set((values.ctypes.data + indices @ np.array(values.strides, int)).tolist())
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_what_a_random_kernel_changes_is_among_its_stores(seed):
+    script = random_kernels.generate(seed).script
+    function, _, (make, *_) = random_kernels.load(script, lambda function: function)
+    compiled, args = random_kernels.load(script, vecir.jit)[0], make()
+    trace = random_kernels.attempt(lambda *args: vecir.trace(compiled, *args, limit=10**7), args)
+    named = zip(function.__code__.co_varnames, args, strict=False)
+    arrays = {name: values for name, values in named if isinstance(values, np.ndarray)}
+    before = {name: values.copy() for name, values in arrays.items()}
+    raises = isinstance(random_kernels.attempt(function, args), Exception)
+    assert isinstance(trace, Exception) == raises
+    if raises:
+        return
+    stored = set()
+    for name, rows in trace.items():
+        assert (rows["index"][rows["on"]] >= 0).all()
+        if name in arrays:
+            stored |= addresses(arrays[name], rows["index"][rows["on"] & rows["store"]])
+    for name, values in arrays.items():
+        changed = (values != before[name]) & (values == values)
+        assert addresses(values, np.argwhere(changed)) <= stored, name
 
 
 @pytest.mark.parametrize("statement", ["a[idx[i]] = x[i]", "a[idx[i]] += x[i]"])
@@ -304,6 +332,7 @@ def test_a_function_without_arrays():
     text = "llvm.func @f(%x: i32) -> i32 { llvm.return %x : i32 }"
     trace = vecir.trace(vecir.compile(text).f, 3)
     assert not trace and "touched no array" in repr(trace) and trace._repr_png_() is None
+    assert not trace.plot().axes
 
 
 def test_the_width_is_that_of_the_report(each_cpu, rng):
@@ -348,7 +377,7 @@ def test_the_picture_of_a_vector(rng):
     kinds = [[COLLISION, STORE, COLLISION, STORE], [STORE, STORE, OFF, OFF]]
     assert np.array_equal(lanes.images[0].get_array(), FILLS[kinds])
     assert list(cell_texts(lanes).values()) == list("252085")
-    assert cell_texts(base) == {(0, 2): "0 2", (0, 5): "1", (0, 0): "3", (1, 8): "0", (1, 5): "1"}
+    assert cell_texts(base) == {(0, 2): "0+2", (0, 5): "1", (0, 0): "3", (1, 8): "0", (1, 5): "1"}
     assert np.array_equal(base.images[0].get_array()[0, :3], FILLS[[STORE, NOTHING, COLLISION]])
 
 

@@ -71,19 +71,31 @@ def _step_numbers(rows: Array) -> Array:
     return np.unique(rows["step"], return_inverse=True)[1]
 
 
-def _draw_cells(axes: Axes, kinds: Array, texts: dict[tuple[int, int], str], inches: float) -> None:
-    """A grid that is `inches` wide, with its texts if they can be read."""
+def _lettering(longest: int, cell_width: float, cell_height: float) -> dict[str, float] | None:
+    """How to fit texts into cells of this many inches; None if they would be too small to read."""
+    for rotation, along, across in (0, cell_width, cell_height), (90, cell_height, cell_width):
+        points = min(8, 100 * along / longest, 55 * across)
+        if points >= 5.5:
+            return {"size": points, "rotation": rotation}
+    return None
+
+
+def _draw_cells(
+    axes: Axes, kinds: Array, texts: dict[tuple[int, int], str], inches: tuple[float, float]
+) -> bool:
+    """Returns whether there was room for the texts."""
     height, width = kinds.shape
     axes.imshow(FILLS[kinds], aspect="auto", interpolation="nearest")
     if width <= 2 * MOST_CELLS:
         lines: dict[str, Any] = {"color": "#f0f0f0", "linewidth": 1}
         axes.vlines(np.arange(0.5, width - 1), -0.5, height - 0.5, **lines)
         axes.hlines(np.arange(0.5, height - 1), -0.5, width - 0.5, **lines)
-    for (y, x), text in texts.items():
-        points = min(8, 105 * inches / width / max(map(len, text.split("\n"))))
-        if points >= 4.5:
-            color = "white" if kinds[y, x] == COLLISION else "#222222"
-            axes.text(x, y, text, ha="center", va="center", size=points, color=color)
+    longest = max(map(len, texts.values()), default=0)
+    lettering: Any = longest and _lettering(longest, inches[0] / width, inches[1] / height)
+    for (y, x), text in texts.items() if lettering else ():
+        color = "white" if kinds[y, x] == COLLISION else "#222222"
+        axes.text(x, y, text, ha="center", va="center", color=color, **lettering)
+    return bool(lettering)
 
 
 def _step_label(rows: Array) -> str:
@@ -92,7 +104,7 @@ def _step_label(rows: Array) -> str:
     return f"line {rows['line'][0]}: {op}{' by lane' * by_lane}"
 
 
-def _draw_lanes(axes: Axes, rows: Array, inches: float) -> None:
+def _draw_lanes(axes: Axes, rows: Array, height: float) -> None:
     """Which element each lane took."""
     steps = _step_numbers(rows)
     total = steps[-1] + 1
@@ -100,20 +112,18 @@ def _draw_lanes(axes: Axes, rows: Array, inches: float) -> None:
     rows, steps = rows[steps < count], steps[steps < count]
     kinds = np.full((steps[-1] + 1, rows["lane"].max() + 1), NOTHING)
     kinds[steps, rows["lane"]] = _kinds(rows)
-    longest = max(len(", ".join(map(str, index))) for index in rows["index"])
-    joint = "\n" if rows["index"].shape[1] == 2 and longest * kinds.shape[1] > 100 else ", "
     texts = {
-        (step, row["lane"]): joint.join(map(str, row["index"]))
+        (step, row["lane"]): ", ".join(map(str, row["index"]))
         for step, row in zip(steps, rows, strict=True)
         if row["on"] and row["index"].size
     }
-    _draw_cells(axes, kinds, texts, inches)
+    has_texts = _draw_cells(axes, kinds, texts, (0.48 * WIDTH, height))
     axes.set_yticks(range(len(kinds)), [_step_label(rows[steps == s]) for s in range(len(kinds))])
     shown = f", in the first {count} of {total:,} steps" if count < total else ""
-    axes.set_xlabel(f"lane; each cell has its index{shown}")
+    axes.set_xlabel(f"lane{'; each cell has its index' * has_texts}{shown}")
 
 
-def _draw_small_map(axes: Axes, shape: tuple[int, int], ys: Array, xs: Array, rows: Array) -> None:
+def _draw_small_map(axes: Axes, shape: tuple[int, int], ys: Array, xs: Array, rows: Array) -> str:
     kinds = np.full(shape, NOTHING)
     for kind in LOAD, STORE, COLLISION:
         kinds[ys[_kinds(rows) == kind], xs[_kinds(rows) == kind]] = kind
@@ -121,24 +131,35 @@ def _draw_small_map(axes: Axes, shape: tuple[int, int], ys: Array, xs: Array, ro
     for y, x, lane in zip(ys.tolist(), xs.tolist(), rows["lane"].tolist(), strict=True):
         lanes.setdefault((y, x), set()).add(lane)
     texts = {
-        cell: " ".join(map(str, sorted(some))) if len(some) <= 3 else f"\u00d7{len(some)}"
+        cell: "+".join(map(str, sorted(some))) if len(some) <= 2 else f"\u00d7{len(some)}"
         for cell, some in lanes.items()
     }
-    _draw_cells(axes, kinds, texts, 0.3 * WIDTH)
+    has_texts = _draw_cells(axes, kinds, texts, (0.32 * WIDTH, shape[0] * STEP_HEIGHT))
+    return "; each cell has its lanes" * has_texts
 
 
-def _draw_large_map(axes: Axes, shape: tuple[int, int], ys: Array, xs: Array, rows: Array) -> None:
-    """Darker where there are more touches. Collisions get a dot, which covers less."""
-    bins = [min(size, MOST_BINS) for size in shape]
-    counts = np.histogram2d(ys, xs, bins, [(-0.5, size - 0.5) for size in shape])[0]
+def _span(size: int, touched: Array) -> tuple[int, int]:
+    """The whole axis, unless the touches would vanish in it."""
+    if size > MOST_BINS and len(touched) and 8 * np.ptp(touched) < size:
+        margin = MOST_BINS // 16
+        return max(touched.min() - margin, 0), min(touched.max() + 1 + margin, size)
+    return 0, size
+
+
+def _draw_large_map(axes: Axes, shape: tuple[int, int], ys: Array, xs: Array, rows: Array) -> str:
+    """Collisions get a dot, since a bin may hold many elements."""
+    edges = np.array([_span(shape[0], ys), _span(shape[1], xs)]) - 0.5
+    bins = np.diff(edges).ravel().clip(max=MOST_BINS).astype(int)
+    counts = np.histogram2d(ys, xs, bins.tolist(), edges)[0]
     kind = STORE if rows["store"].any() else LOAD
     shades = LinearSegmentedColormap.from_list("", [FILLS[kind], INKS[kind]], 8)
-    extent = -0.5, shape[1] - 0.5, shape[0] - 0.5, -0.5
+    extent = edges[1, 0], edges[1, 1], edges[0, 1], edges[0, 0]
     touched = np.where(counts, counts, np.nan)
     scale = LogNorm(1, max(counts.max(), 2))
     axes.imshow(touched, shades, scale, aspect="auto", interpolation="nearest", extent=extent)
     colliding = np.unique(np.array([xs, ys])[:, _kinds(rows) == COLLISION], axis=1)
     axes.scatter(colliding[0], colliding[1], s=7, color=INKS[COLLISION], linewidths=0)
+    return "; darker is more often"
 
 
 def _draw_map(axes: Axes, traced: Traced) -> None:
@@ -154,21 +175,20 @@ def _draw_map(axes: Axes, traced: Traced) -> None:
         ys = np.ravel_multi_index(tuple(rows["index"][:, :-1].T), leading)
     shape = max(height, 1), max(columns, 1)
     is_small = shape[0] <= MOST_STEPS and shape[1] <= MOST_CELLS
-    (_draw_small_map if is_small else _draw_large_map)(axes, shape, ys, xs, rows)
-    meaning = "each cell has its lanes" if is_small else "darker is more often"
-    axes.set_xlabel(f"{'column' if leading else 'element'}; {meaning}")
+    key = (_draw_small_map if is_small else _draw_large_map)(axes, shape, ys, xs, rows)
+    axes.set_xlabel(("column" if leading else "element") + key)
     axes.set_ylabel("row" if leading else "step")
     axes.yaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
-    if leading and 0.5 <= shape[0] / shape[1] <= 2 and not is_small:
-        axes.set_aspect("equal")
 
 
 def _height(traced: Traced) -> float:
-    """In inches."""
+    """Of an array's axes, in inches. With many lanes, the indices stand upright."""
+    steps = len(np.unique(traced.rows["step"]))
+    steps = steps if steps <= MOST_STEPS else MOST_STEPS * 3 // 4
     map_rows = math.prod(traced.shape[:-1]) if len(traced.shape) > 1 else 0
-    rows = max(len(np.unique(traced.rows["step"])), map_rows)
-    rows = rows if rows <= MOST_STEPS else MOST_STEPS * 3 // 4
-    return 0.85 + STEP_HEIGHT * max(rows, 1.5)
+    map_rows = map_rows if map_rows <= MOST_STEPS else MOST_STEPS * 3 // 4
+    stretch = 1.5 if traced.rows["lane"].max() >= 16 else 1
+    return STEP_HEIGHT * max(stretch * steps, map_rows, 1.5)
 
 
 def draw(title: str, arrays: dict[str, Traced]) -> Figure:
@@ -179,7 +199,9 @@ def draw(title: str, arrays: dict[str, Traced]) -> Figure:
     sizes = {"font.size": 8, "axes.edgecolor": "#999999", "text.parse_math": False}
     sizes |= {"figure.constrained_layout.w_pad": 0.1, "figure.constrained_layout.h_pad": 0.06}
     with style.context(["default", sizes]):
-        figure = Picture((WIDTH, 0.7 + sum(heights)), DPI, layout="constrained")
+        figure = Picture(
+            (WIDTH, 0.7 + sum(heights) + 0.85 * len(heights)), DPI, layout="constrained"
+        )
         figure.suptitle(title, size=10)
         kinds = sorted({kind for traced in arrays.values() for kind in _kinds(traced.rows)})
         handles = [Patch(color=FILLS[kind], label=LEGEND[kind]) for kind in kinds]
@@ -188,11 +210,11 @@ def draw(title: str, arrays: dict[str, Traced]) -> Figure:
             len(heights) or 1,
             2,
             width_ratios=[3, 2],
-            height_ratios=[h - 0.85 for h in heights] or None,
+            height_ratios=heights or None,
         )
         for row, (name, traced) in enumerate(arrays.items()):
             lanes, elements = (figure.add_subplot(grid[row, side]) for side in (0, 1))
-            _draw_lanes(lanes, traced.rows, 0.48 * WIDTH)
+            _draw_lanes(lanes, traced.rows, heights[row])
             _draw_map(elements, traced)
             lanes.set_title(f"{name}: {traced.summary()}", loc="left", size=9, weight="bold")
             for axes in lanes, elements:
