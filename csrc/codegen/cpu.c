@@ -13,11 +13,13 @@ static const Target targets[] = {
     [ISA_AVX2] = {.vector_bits = 256, .permutes_words = true, .has_fma = true, .masked_bits = 32},
     [ISA_AVX512] = {.vector_bits = 512,
                     .has_fma = true,
+                    .converts_i64 = true,
+                    .has_mask_registers = true,
                     .masked_bits = 8,
                     .gather_bits = 32,
                     .scatter_bits = 32,
                     .compress_bits = 32},
-    [ISA_NEON] = {.vector_bits = 128, .has_fma = true},
+    [ISA_NEON] = {.vector_bits = 128, .has_fma = true, .converts_i64 = true},
 };
 
 static const struct {
@@ -55,6 +57,12 @@ static bool has_slowed_gathers(Arena *arena, const char *name)
     if (file)
         fclose(file);
     return !is_unpatched;
+}
+
+static bool is_intel(const char *x86_name)
+{
+    return !starts_with(x86_name, "znver") && !starts_with(x86_name, "bdver") &&
+           !starts_with(x86_name, "x86-64") && !equal(x86_name, "generic");
 }
 
 static Isa describe_host(Arena *arena, Cpu *cpu)
@@ -95,6 +103,7 @@ Cpu find_cpu(Arena *arena, const char *name, GatherChoice gather)
     if (lists(arena, cpu.features, ',', "-fma")) /* a hypervisor may hide it and show AVX2 */
         cpu.target.has_fma = false;
     cpu.target.converts_f16 = isa >= ISA_AVX2 && !lists(arena, cpu.features, ',', "-f16c");
+    cpu.target.blends_loads = (isa == ISA_AVX2 || isa == ISA_AVX512) && is_intel(cpu.name);
     if (gather == GATHER_SCALAR)
         cpu.target.gather_bits = cpu.target.scatter_bits = 0;
     if (gather == GATHER_AUTO && !name && cpu.target.gather_bits &&

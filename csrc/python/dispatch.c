@@ -3,6 +3,8 @@
  * is called only to bind keywords, and to compile. */
 #include "python/function.h"
 
+#include "dialect/vecir/vecir.h"
+
 /* One word of a key: a tag, and above it a dtype's character or a tuple's length, a rank and a
  * layout, a byte each. vecir/_frontend/arguments.py reads them. */
 enum { TAG_NONE, TAG_BOOL, TAG_INT, TAG_FLOAT, TAG_SCALAR, TAG_ARRAY, TAG_TUPLE };
@@ -49,7 +51,7 @@ static bool is_large(PyArrayObject *array)
     npy_intp bytes = 0;
     for (int d = 0; d < PyArray_NDIM(array); d++)
         bytes += PyArray_DIM(array, d) * labs(PyArray_STRIDE(array, d));
-    return bytes >= INT32_MAX && bytes / PyArray_ITEMSIZE(array) >= INT32_MAX;
+    return bytes >= SMALL_ELEMENTS && bytes / PyArray_ITEMSIZE(array) >= SMALL_ELEMENTS;
 }
 
 static bool add_word(Flattened *flat, uint32_t word, PyObject *leaf)

@@ -24,26 +24,28 @@ static bool is_linear(Access access)
            access.index_vectors.items[0]->type->element->sign == SIGNLESS;
 }
 
+Access linearize_in_layout(Builder *b, Access access, Layout layout, bool base_is_small)
+{
+    Reach reach = build_reach(b, layout);
+    Value *offsets =
+        build_lane_offsets(b, access, layout.strides, build_sub(b, build_index(b, 0), reach.below),
+                           base_is_small ? int_type(b->ctx, 32) : index_type(b->ctx));
+    Value *size = build_with_int(b, OP_ARITH_ADDI, build_sub(b, reach.above, reach.below), 1);
+    FOR_EACH (length, layout.sizes)
+        size = build_select(b, build_cmpi_with(b, CMP_EQ, length, 0), length, size);
+    layout.offset = build_add(b, layout.offset, reach.below);
+    layout.sizes = layout.strides = access.indices = access.index_vectors = NO_VALUES;
+    PUSH(b->arena, layout.sizes, size);
+    PUSH(b->arena, layout.strides, build_index(b, 1));
+    PUSH(b->arena, access.indices, build_index(b, 0));
+    PUSH(b->arena, access.index_vectors, offsets);
+    access.base = build_view(b, layout);
+    return with_flat_vectors(b, access);
+}
+
 Access linearize_access(Builder *b, Access access, bool base_is_small)
 {
-    Value *offsets = access.index_vectors.items[0];
-    if (!is_linear(access)) {
-        Layout layout = build_layout(b, access.base);
-        Reach reach = build_reach(b, layout);
-        offsets = build_lane_offsets(b, access, layout.strides,
-                                     build_sub(b, build_index(b, 0), reach.below),
-                                     base_is_small ? int_type(b->ctx, 32) : index_type(b->ctx));
-        Value *size = build_with_int(b, OP_ARITH_ADDI, build_sub(b, reach.above, reach.below), 1);
-        FOR_EACH (length, layout.sizes)
-            size = build_select(b, build_cmpi_with(b, CMP_EQ, length, 0), length, size);
-        layout.offset = build_add(b, layout.offset, reach.below);
-        layout.sizes = layout.strides = access.indices = NO_VALUES;
-        PUSH(b->arena, layout.sizes, size);
-        PUSH(b->arena, layout.strides, build_index(b, 1));
-        PUSH(b->arena, access.indices, build_index(b, 0));
-        access.base = build_view(b, layout);
-    }
-    access.index_vectors = NO_VALUES;
-    PUSH(b->arena, access.index_vectors, offsets);
-    return with_flat_vectors(b, access);
+    return is_linear(access)
+               ? with_flat_vectors(b, access)
+               : linearize_in_layout(b, access, build_layout(b, access.base), base_is_small);
 }

@@ -16,3 +16,6 @@ Reach build_reach(Builder *b, Layout layout);
  * base's lowest address to its highest. The scalar index is 0, so every lane that is in range has
  * an index that is not negative. Offsets have 64 bits, unless the base is small. */
 Access linearize_access(Builder *b, Access access, bool base_is_small);
+
+/* The same, for an access whose indices count in `layout` and not in its base. */
+Access linearize_in_layout(Builder *b, Access access, Layout layout, bool base_is_small);

@@ -3,8 +3,12 @@
 #include "transform/desugar.h"
 #include "transform/passes.h"
 
-const Target generic_target = {
-    .vector_bits = 256, .masked_bits = 1, .gather_bits = 1, .scatter_bits = 1, .compress_bits = 1};
+const Target generic_target = {.vector_bits = 256,
+                               .converts_i64 = true,
+                               .masked_bits = 1,
+                               .gather_bits = 1,
+                               .scatter_bits = 1,
+                               .compress_bits = 1};
 
 #define CLEAN_UP "canonicalize,cse,canonicalize,loop-invariant-code-motion,cse"
 
@@ -14,7 +18,7 @@ const char *const vectorizing_pipeline =
     "bufferize-for-python," CLEAN_UP ",parallelize,vectorize," CLEAN_UP;
 const char *const lowering_pipeline =
     "prefetch,lower-vector-ops,expand-math,lower-vector-memory,lower-vecir," CLEAN_UP
-    ",insert-polls,convert-to-llvm";
+    ",widen-masks,insert-polls,convert-to-llvm";
 
 const Pass all_passes[] = {
 #define PASS(function, name, summary, options) {name, function, summary, options},

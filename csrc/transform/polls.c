@@ -136,7 +136,7 @@ static void poll_in_loop(Op *loop)
     if (is_innermost_for && !is_in_loop(loop) && can_run_in_strips(loop, &step))
         run_in_strips(loop, step);
     else
-        build_poll(builder_before(op_block(loop, loop->regions.count - 1)->last));
+        build_poll(builder_at_start(op_block(loop, loop->regions.count - 1), loop->loc));
 }
 
 /* Every cycle has a branch to a block that is no later in reverse postorder. */

@@ -134,8 +134,7 @@ static void prefetch_ahead(Op *load, Value *array)
     Value *limit = build_select(&b, build_cmpi_with(&b, CMP_SGE, bytes, LARGE_BYTES),
                                 build_sub(&b, count, lanes), build_index(&b, -1));
 
-    Builder when = build_when(&b, build_cmpi(&b, CMP_SLE, ahead, limit));
-    set_attr(parent_op(when.before), COLD_ATTR, unit_attr(b.ctx));
+    Builder when = build_cold_when(&b, build_cmpi(&b, CMP_SLE, ahead, limit));
     Value *flat = build_view(&when, (Layout){list.buffer, list.offset, VALUES(count),
                                              VALUES(build_index(&when, 1)), true}),
           *lane;
@@ -144,11 +143,48 @@ static void prefetch_ahead(Op *load, Value *array)
     prefetch_row(each, array, build_int_cast(&each, index, ahead->type, false));
 }
 
+/* The loop whose chunks go through consecutive rows of a gather's base, if an inner loop picks from
+ * those rows again and again, in an order that the CPU cannot foresee. */
+static Op *loop_over_rows(Op *gather)
+{
+    Access access = access_of(gather);
+    if (!is_memref(access.base->type) || access.indices.count != 2 ||
+        access.index_vectors.count != 2 || !has_unit_inner_stride(access.base->type) ||
+        defined_by(access.index_vectors.items[1], OP_VECTOR_BROADCAST) ||
+        constant_of(access.index_vectors.items[1]))
+        return NULL;
+    Op *sum = defined_by(access.index_vectors.items[0], OP_ARITH_ADDI);
+    Op *splat = sum ? defined_by(op_operand(sum, 0), OP_VECTOR_BROADCAST) : NULL;
+    Op *cast = splat ? defined_by(op_operand(splat, 0), OP_ARITH_INDEX_CAST) : NULL;
+    Op *loop = cast ? parent_op(cast) : NULL;
+    if (!is_op(loop, OP_SCF_FOR) || op_operand(cast, 0) != for_counter(loop) ||
+        is_defined_inside(access.base, loop))
+        return NULL;
+    Op *inner = parent_op(gather);
+    while (!is_loop(inner))
+        inner = parent_op(inner);
+    return inner == loop ? NULL : loop;
+}
+
+static void prefetch_next_rows(Op *loop, Value *array)
+{
+    Builder b = builder_at_start(op_block(loop, 0), loop->loc);
+    Value *next = build_add(&b, for_counter(loop), for_step(loop)), *lane;
+    Builder each = build_counted_loop(&b, for_step(loop), 1, &lane);
+    prefetch_row(each, array, build_add(&each, next, lane));
+}
+
 void prefetch(Op *module, const PassInput *input)
 {
     (void)input;
     Ops ops = nested_ops(module);
+    Map served = {0};
     FOR_EACH (op, ops) {
+        Op *loop = is_op(op, OP_VECTOR_GATHER) ? loop_over_rows(op) : NULL;
+        if (loop && map_get(&served, loop) != access_base(op)) {
+            map_put(module->ctx->arena, &served, loop, access_base(op));
+            prefetch_next_rows(loop, access_base(op));
+        }
         Value *array = walks_indices(op) ? indexed_array(op_result(op), parent_op(op)) : NULL;
         if (array)
             prefetch_ahead(op, array);

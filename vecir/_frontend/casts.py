@@ -61,7 +61,8 @@ def float_to_int(e: Emitter, value: Scalar) -> Scalar:
     """Python's `int`, for results that fit in 64 bits."""
     kind = value.kind if value.kind.bits > 16 else Kind(np.dtype(np.float32))
     real = astype(e, value.ir, value.kind, kind)
-    if e.boundscheck:
+
+    def check_range() -> list[Ir]:
         e.check(e.compare("oeq", real, real), ValueError, "cannot convert float NaN to integer")
         above, below = e.compare("oge", real, -(2**63)), e.compare("olt", real, 2**63)
         e.check(
@@ -69,6 +70,12 @@ def float_to_int(e: Emitter, value: Scalar) -> Scalar:
             OverflowError,
             "cannot convert this float to a 64-bit integer",
         )
+        return []
+
+    if e.boundscheck:
+        # One test serves for both checks, and lowering needs the same one to convert in 32 bits.
+        is_large = e.compare("uge", e.op("math.absf", real), 2**31)
+        e.add("scf.if", [is_large], [], {"vecir.cold": "unit"}, [e.region([], check_range)])
     return Scalar(INT, e.op("arith.fptosi", real, to="i64"))
 
 

@@ -42,28 +42,18 @@ def _sign(e: Emitter, kind: Kind, x: Ir) -> Ir:
     return e.with_int("arith.maxsi", e.with_int("arith.minsi", x, 1), -1)
 
 
-def _truncating_divmod(e: Emitter, kind: Kind, x: Ir, y: Ir) -> tuple[Ir, Ir]:
+def _divmod(
+    e: Emitter, kind: Kind, x: Ir, y: Ir, divide: str = "arith.floordivsi"
+) -> tuple[Ir, Ir]:
     e.check(e.compare("ne", y, 0), ZeroDivisionError, "integer division or modulo by zero")
     if not kind.is_signed:
         quotient = e.op("arith.divui", x, y)
     else:
         # The least integer over -1 would trap.
         negates = e.compare("eq", y, -1)
-        quotient = e.op("arith.divsi", x, e.select(negates, e.integer(1, kind.ir), y))
+        quotient = e.op(divide, x, e.select(negates, e.integer(1, kind.ir), y))
         quotient = e.select(negates, _negative(e, kind, x), quotient)
     return quotient, e.op("arith.subi", x, e.op("arith.muli", quotient, y))
-
-
-def _divmod(e: Emitter, kind: Kind, x: Ir, y: Ir) -> tuple[Ir, Ir]:
-    quotient, remainder = _truncating_divmod(e, kind, x, y)
-    if not kind.is_signed:
-        return quotient, remainder
-    signs_differ = e.compare("slt", e.op("arith.xori", remainder, y), 0)
-    overshot = e.op("arith.andi", e.compare("ne", remainder, 0), signs_differ)
-    return (
-        e.select(overshot, e.with_int("arith.addi", quotient, -1), quotient),
-        e.select(overshot, e.op("arith.addi", remainder, y), remainder),
-    )
 
 
 def _shift_out(name: str) -> Loop:
@@ -127,8 +117,8 @@ LOOPS: dict[str, Loop] = {
     "divmod": _divmod,
     "floor_divide": lambda e, kind, x, y: _divmod(e, kind, x, y)[0],
     "remainder": lambda e, kind, x, y: _divmod(e, kind, x, y)[1],
-    "fmod": lambda e, kind, x, y: _truncating_divmod(e, kind, x, y)[1],
-    "reciprocal": lambda e, kind, x: _truncating_divmod(e, kind, e.integer(1, kind.ir), x)[0],
+    "fmod": lambda e, kind, x, y: _divmod(e, kind, x, y, "arith.divsi")[1],
+    "reciprocal": lambda e, kind, x: _divmod(e, kind, e.integer(1, kind.ir), x, "arith.divsi")[0],
     "power": _power,
     "gcd": _gcd,
     "lcm": _lcm,

@@ -70,6 +70,7 @@ Value *build_select(Builder *b, Value *condition, Value *if_true, Value *if_fals
 Value *build_int_cast(Builder *b, Value *value, Type *element, bool is_unsigned);
 
 bool allows_reassociation(const Op *op);
+bool is_int_cast(const Op *op);
 bool is_division(const Op *op);
 bool is_signed_division(const Op *op);
 

@@ -101,14 +101,19 @@ Fold fold_int_binary(Op *op)
     return fold_in_order(op, rhs, lhs);
 }
 
-/* c op x -> x op c;  x - c -> x + -c;  (x op c) op d -> x op (c op d) */
+/* c op x -> x op c;  x - c -> x + -c;  (x op c) op d -> x op (c op d);
+ * floor(x / 2^k) -> x >> k */
 bool simplify_int_binary(Builder *b, Op *op)
 {
     Value *lhs = op_operand(op, 0), *rhs = op_operand(op, 1), *simpler = NULL;
     OpCode code = op_code(op);
     bool commutes = has_trait(op, TRAIT_COMMUTATIVE);
     Op *inner = defined_by(lhs, code);
-    if (commutes && constant_of(lhs) && !constant_of(rhs))
+    int64_t divisor;
+    if (code == OP_ARITH_FLOORDIVSI && get_constant_int(rhs, &divisor) && divisor > 1 &&
+        is_power_of_two(divisor))
+        simpler = build_with_int(b, OP_ARITH_SHRSI, lhs, __builtin_ctzll((uint64_t)divisor));
+    else if (commutes && constant_of(lhs) && !constant_of(rhs))
         simpler = build_binary(b, code, rhs, lhs);
     else if (code == OP_ARITH_SUBI && constant_of(rhs))
         simpler = build_add(b, lhs, build_sub(b, build_zero(b, rhs->type), rhs));
@@ -199,7 +204,7 @@ bool simplify_select(Builder *b, Op *op)
     return op->block == NULL;
 }
 
-static bool is_int_cast(const Op *op)
+bool is_int_cast(const Op *op)
 {
     return is_op(op, OP_ARITH_EXTSI) || is_op(op, OP_ARITH_EXTUI) || is_op(op, OP_ARITH_TRUNCI) ||
            is_op(op, OP_ARITH_INDEX_CAST) || is_op(op, OP_ARITH_INDEX_CASTUI);

@@ -45,6 +45,20 @@ Builder build_when(Builder *b, Value *condition)
     return builder_before(op_block(op, 0)->last);
 }
 
+Op *build_cold_if(Builder *b, Value *condition, Types results)
+{
+    Op *op = build_if(b, condition, results);
+    set_attr(op, COLD_ATTR, unit_attr(b->ctx));
+    return op;
+}
+
+Builder build_cold_when(Builder *b, Value *condition)
+{
+    Builder inside = build_when(b, condition);
+    set_attr(parent_op(inside.before), COLD_ATTR, unit_attr(b->ctx));
+    return inside;
+}
+
 Builder builder_in(Op *op, int region)
 {
     return builder_at_end(op_block(op, region), op->loc);

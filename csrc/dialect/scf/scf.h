@@ -19,6 +19,10 @@ void build_condition(Builder *b, Value *condition, Values args);
 /* An `scf.if` without results or a second branch. The builder stands before its yield. */
 Builder build_when(Builder *b, Value *condition);
 
+/* The same two, for a condition that rarely holds. */
+Op *build_cold_if(Builder *b, Value *condition, Types results);
+Builder build_cold_when(Builder *b, Value *condition);
+
 /* At the end of the block of one of `op`'s regions. */
 Builder builder_in(Op *op, int region);
 

@@ -5,6 +5,9 @@
 
 enum { MAX_CHECK_VALUES = 3 };
 
+/* The bound of `vecir.small`. It leaves room in 32 bits for arithmetic on an index. */
+enum { SMALL_ELEMENTS = 1 << 28 };
+
 Op *build_check(Builder *b, Value *condition, const char *error, const char *message,
                 Values values);
 

@@ -154,6 +154,7 @@ Plan *make_plan(Op *loop, bool for_threads)
     assume_usual_conditions(plan);
     classify_carries(plan);
     find_window(plan);
+    merge_final_stores(plan);
     classify_arrays(plan);
     return plan;
 }

@@ -13,7 +13,7 @@
 #define LANES_ATTR "vecir.lanes"             /* run in SIMD; an integer value is the width */
 #define PARALLEL_ATTR "vecir.parallel"       /* run on threads */
 #define INDEPENDENT_ATTR "vecir.independent" /* the author's word that no elements are shared */
-#define LARGE_ATTR "vecir.large"             /* expect arrays of 2^31 elements or more */
+#define LARGE_ATTR "vecir.large"             /* expect arrays that fail `vecir.small` */
 
 /* On an `scf.if` that gives either an array or one thread's copy of it. */
 #define PRIVATE_COPY_ATTR "vecir.private"
@@ -129,6 +129,13 @@ void find_window(Plan *plan);
 
 /* Narrows the window to where 0 <= form < limit. */
 void require_below(Plan *plan, const Linear *form, Value *limit);
+
+/* An index of this form, which the window keeps in range. */
+Value *build_valid_index(Plan *plan, Builder *b, Linear form);
+
+/* stores.c */
+
+void merge_final_stores(Plan *plan);
 
 /* carries.c */
 

@@ -106,6 +106,16 @@ static bool is_conditional(const Plan *plan, const Op *op)
     return false;
 }
 
+static bool picks_rows(const Op *check)
+{
+    if (!is_op(check, OP_VECIR_INDEX))
+        return false;
+    FOR_EACH_USE (use, op_result(check))
+        if (!is_access(use->user) || use_position(use) == use->user->operands.count - 1)
+            return false;
+    return true;
+}
+
 /* A branch may be there to guard an index that is out of range in most iterations, or in all. */
 static bool is_worth_hoisting(const Plan *plan, const Op *check, const Linear *form)
 {
@@ -114,7 +124,20 @@ static bool is_worth_hoisting(const Plan *plan, const Op *check, const Linear *f
     if (plan->for_threads && inner && is_constant_int(form->stride, 0))
         return false;
     bool sweeps_far = inner && !(constant_of(for_lower(inner)) && constant_of(for_upper(inner)));
-    return !is_conditional(plan, check) || (!is_constant_int(form->stride, 0) && !sweeps_far);
+    return !is_conditional(plan, check) ||
+           ((!is_constant_int(form->stride, 0) || picks_rows(check)) && !sweeps_far);
+}
+
+/* A value of its own, since `in_range` holds for one array alone. */
+Value *build_valid_index(Plan *plan, Builder *b, Linear form)
+{
+    Value *sum = build_linear(b, &form, for_counter(plan->loop), form.inner);
+    Value *index = op_result(
+        build_op(b, (OpSpec){.code = OP_ARITH_ADDI, .operands = VALUES(sum, build_index(b, 0))}));
+    form.bits = 64;
+    form.in_range = true;
+    map_put(plan->arena, &plan->linear, index, arena_copy(plan->arena, &form, sizeof form));
+    return index;
 }
 
 static void hoist_index(Plan *plan, Op *op)
@@ -136,16 +159,7 @@ static void hoist_index(Plan *plan, Op *op)
 
     bool is_invariant = is_constant_int(form.stride, 0) && !form.inner;
     Builder b = is_invariant ? plan->entry : builder_before(op);
-    /* A value of its own, since `in_range` holds for this array alone. */
-    Value *index = op_result(build_op(
-        &b,
-        (OpSpec){.code = OP_ARITH_ADDI,
-                 .operands = VALUES(build_linear(&b, &form, for_counter(plan->loop), form.inner),
-                                    build_index(&b, 0))}));
-    form.bits = 64;
-    form.in_range = true;
-    map_put(plan->arena, &plan->linear, index, arena_copy(plan->arena, &form, sizeof form));
-    replace_op_with(op, index);
+    replace_op_with(op, build_valid_index(plan, &b, form));
 }
 
 /* check(linear < constant, unsigned), which is how a Python int is fitted to a narrower type. */

@@ -49,18 +49,46 @@ Value *access_each_lane(Builder *b, Access access, Value *mask)
     return access.is_store ? NULL : build_select(b, access.mask, op_result(each), access.data);
 }
 
+static bool tests_any(const Value *condition, const Value *mask)
+{
+    Op *test = defined_by(condition, OP_VECTOR_REDUCTION);
+    return test && combining_kind(test) == KIND_OR && test->operands.count == 1 &&
+           op_operand(test, 0) == mask;
+}
+
+bool has_lane_on(const Builder *b, const Value *mask)
+{
+    Op *loop = mask->block ? mask->block->region->op : NULL;
+    if (is_op(loop, OP_SCF_WHILE) && mask->block == op_block(loop, 1))
+        return tests_any(yielded(loop, 0).items[0], yielded(loop, 0).items[1 + mask->position]);
+    for (Block *block = b->block; block && block->region; block = block->region->op->block) {
+        Op *branch = block->region->op;
+        if (is_op(branch, OP_SCF_IF) && block == op_block(branch, 0) &&
+            tests_any(op_operand(branch, 0), mask))
+            return true;
+    }
+    return is_all_on(mask);
+}
+
+static Value *gather_all_lanes(Builder *b, Access access)
+{
+    Value *indices = access.index_vectors.items[0];
+    access.index_vectors =
+        VALUES(build_select(b, access.mask, indices, build_zero(b, indices->type)));
+    return access_each_lane(b, access, build_all_on(b, access.type));
+}
+
 /* Lanes that are off read element 0, which spares a branch for each. It exists if any lane is on.
  */
 static Value *gather_by_scalars(Builder *b, Access access)
 {
     if (is_all_on(access.mask) || (b->before && is_cold(b->before)))
         return access_each_lane(b, access, access.mask);
+    if (has_lane_on(b, access.mask))
+        return gather_all_lanes(b, access);
     Op *branch = build_if(b, build_any(b, access.mask), TYPES(access.type));
     Builder some = builder_in(branch, 0), none = builder_in(branch, 1);
-    Value *indices = access.index_vectors.items[0];
-    Value *safe = build_select(&some, access.mask, indices, build_zero(&some, indices->type));
-    access.index_vectors = VALUES(safe);
-    build_yield(&some, VALUES(access_each_lane(&some, access, build_all_on(&some, access.type))));
+    build_yield(&some, VALUES(gather_all_lanes(&some, access)));
     build_yield(&none, VALUES(access.data));
     return op_result(branch);
 }
@@ -68,7 +96,7 @@ static Value *gather_by_scalars(Builder *b, Access access)
 static Value *lower_indexed(Builder *b, Access access, bool base_is_small, const Target *target)
 {
     Type *shape = access.type;
-    access = linearize_access(b, access, base_is_small);
+    access = flatten_access(b, access, base_is_small);
     Value *result;
     if (is_native(access, access.is_store ? target->scatter_bits : target->gather_bits))
         result = result_of(build_access(b, access));
@@ -177,8 +205,46 @@ static void lower_access(Builder *b, Op *op, void *data)
                             : lower_contiguous(b, access, target));
 }
 
+/* A check ends a basic block, and a gather's lanes would wait across it in registers of their own.
+ * So a gather moves down, past the checks and the arithmetic that do not need it. */
+static void sink_past_checks(Op *gather)
+{
+    enum { FARTHEST = 32 };
+    Op *last_check = NULL, *op = gather->next;
+    for (int distance = 0; op && distance < FARTHEST; distance++, op = op->next) {
+        bool must_wait = op->regions.count || (effects_of(op) & ~(TRAIT_READS | TRAIT_MAY_FAIL));
+        FOR_EACH (operand, op->operands)
+            must_wait |= operand == op_result(gather);
+        if (must_wait)
+            break;
+        last_check = is_op(op, OP_VECIR_INDEX) ? op : last_check;
+    }
+    if (last_check)
+        move_op(gather, last_check->block, last_check->next);
+}
+
+/* Moving lanes to and from scalars is slower while 512-bit registers are in use, since that closes
+ * a port. Only arithmetic on doubles wins more than it loses there. */
+static bool prefers_half_registers(Ops ops, const Target *target)
+{
+    bool gathers_by_scalars = false;
+    FOR_EACH (op, ops) {
+        FOR_EACH (result, op->results)
+            if (is_vector(result->type) && result->type->element->format == FLOAT_F64)
+                return false;
+        gathers_by_scalars |= is_op(op, OP_VECTOR_GATHER) && !target->gather_bits;
+    }
+    return gathers_by_scalars && target->vector_bits == 512;
+}
+
 void lower_vector_memory(Op *module, const PassInput *input)
 {
+    Ops ops = nested_ops(module);
+    if (prefers_half_registers(ops, input->target))
+        set_attr(module, HALF_REGISTERS_ATTR, unit_attr(module->ctx));
     pair_gathers(module, input->target);
+    for (int i = ops.count - 1; i >= 0; i--)
+        if (is_op(ops.items[i], OP_VECTOR_GATHER) && ops.items[i]->block)
+            sink_past_checks(ops.items[i]);
     rewrite_once(module, lower_access, (void *)input->target);
 }

@@ -11,6 +11,12 @@ bool is_native(Access access, int narrowest_bits);
  * loads, or NULL for a store. */
 Value *access_each_lane(Builder *b, Access access, Value *mask);
 
+/* As `linearize_access`, but what all lanes' indices share goes into the base's address. */
+Access flatten_access(Builder *b, Access access, bool base_is_small);
+
+/* Whether the control flow that leads to `b` has found a lane of `mask` on. */
+bool has_lane_on(const Builder *b, const Value *mask);
+
 void pair_gathers(Op *module, const Target *target);
 
 /* Replaces `op` and returns true, if it is a compress that has MAY_OVERWRITE_ATTR. */

@@ -17,9 +17,11 @@ enum { MOST_PAIRED_LANES = 32, FARTHEST_PARTNER = 64 };
 static bool checks_successor(Op *first, Op *second)
 {
     Op *add = defined_by(op_operand(second, 0), OP_ARITH_ADDI);
-    return add && op_operand(add, 0) == op_operand(first, 0) &&
-           is_constant_int(op_operand(add, 1), 1) && first->block == second->block &&
-           op_named(first, "size") == op_named(second, "size") &&
+    Value *k = add ? op_operand(add, 0) : NULL;
+    if (k && k != op_operand(first, 0) && defined_by(k, OP_ARITH_EXTSI))
+        k = op_operand(k->op, 0);
+    return k == op_operand(first, 0) && is_constant_int(op_operand(add, 1), 1) &&
+           first->block == second->block && op_named(first, "size") == op_named(second, "size") &&
            op_named(first, "mask") == op_named(second, "mask") &&
            op_result(first)->type == op_result(second)->type &&
            element_of(op_operand(first, 0)->type)->width >=
@@ -44,15 +46,15 @@ static Op *merge_checks(Op *first, Op *second)
     Value *unusual =
         build_cmpi(&b, CMP_UGE, k,
                    build_splat(&b, build_int_cast(&b, last, element_of(k->type), false), type));
-    Op *branch = build_if(&b, build_any(&b, mask ? build_and(&b, unusual, mask) : unusual),
-                          TYPES(type, type, bool_type(b.ctx)));
-    set_attr(branch, COLD_ATTR, unit_attr(b.ctx));
+    Op *branch = build_cold_if(&b, build_any(&b, mask ? build_and(&b, unusual, mask) : unusual),
+                               TYPES(type, type, bool_type(b.ctx)));
     set_attr(branch, NEIGHBOURS_ATTR, unit_attr(b.ctx));
     replace_uses(op_result(first), branch->results.items[0]);
     replace_uses(op_result(second), branch->results.items[1]);
 
     Builder cold = builder_in(branch, 0), hot = builder_in(branch, 1);
-    set_operand(second, 0, build_with_int(&cold, OP_ARITH_ADDI, k, 1));
+    Value *widened = build_int_cast(&cold, k, op_operand(second, 0)->type->element, false);
+    set_operand(second, 0, build_with_int(&cold, OP_ARITH_ADDI, widened, 1));
     move_op(first, cold.block, NULL);
     move_op(second, cold.block, NULL);
     build_yield(&cold, VALUES(op_result(first), op_result(second), build_bool(&cold, false)));
@@ -98,7 +100,7 @@ static Value *load_pairs(Builder *b, Access flat, Values positions)
 /* Lanes that are off read elements 0 and 1, which exist if any lane is on. */
 static Values gather_pairs(Builder *b, Access access, bool base_is_small)
 {
-    Access flat = linearize_access(b, access, base_is_small);
+    Access flat = flatten_access(b, access, base_is_small);
     Value *offsets = flat.index_vectors.items[0];
     offsets = build_select(b, flat.mask, offsets, build_zero(b, offsets->type));
     Value *both = load_pairs(b, flat, split_into_lanes(b, offsets));
@@ -125,9 +127,10 @@ static void merge_gathers(Op *earlier, Op *lower, Op *upper, Op *test)
     Builder b = builder_before(earlier);
     Access access = access_of(lower);
     bool small = op_attr(lower, SMALL_BASE_ATTR) && op_attr(upper, SMALL_BASE_ATTR);
-    Value *usual = build_and(&b, test->results.items[2], build_any(&b, access.mask));
-    Op *branch = build_if(&b, build_not(&b, usual), TYPES(access.type, access.type));
-    set_attr(branch, COLD_ATTR, unit_attr(b.ctx));
+    Value *usual = test->results.items[2];
+    if (!has_lane_on(&b, access.mask))
+        usual = build_and(&b, usual, build_any(&b, access.mask));
+    Op *branch = build_cold_if(&b, build_not(&b, usual), TYPES(access.type, access.type));
     Builder cold = builder_in(branch, 0), hot = builder_in(branch, 1);
     build_yield(&cold, VALUES(gather_in_loop(&cold, access, small),
                               gather_in_loop(&cold, access_of(upper), small)));

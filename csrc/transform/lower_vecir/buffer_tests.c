@@ -1,5 +1,6 @@
 /* The tests of where buffers lie, as arithmetic on their addresses, sizes and strides. */
 #include "dialect/arith/arith.h"
+#include "dialect/vecir/vecir.h"
 #include "transform/analysis.h"
 #include "transform/linearize.h"
 #include "transform/lower_vecir/lower_vecir.h"
@@ -102,7 +103,7 @@ static Value *is_small(Builder *b, Layout layout)
     Value *largest = build_sub(b, reach.above, reach.below);
     FOR_EACH (size, layout.sizes)
         largest = build_binary(b, OP_ARITH_MAXSI, largest, size);
-    return build_cmpi_with(b, CMP_SLT, largest, INT32_MAX);
+    return build_cmpi_with(b, CMP_SLT, largest, SMALL_ELEMENTS);
 }
 
 static Placed place(Builder *b, Value *memref)

@@ -6,7 +6,7 @@
 #include "dialect/vector/vector.h"
 #include "transform/lower_vecir/lower_vecir.h"
 
-enum { MOST_UNROLLED_OPS = 640 };
+enum { MOST_UNROLLED_OPS = 640, BLENDED_BITS = 256, FEWEST_BLENDED_LANES = 32 };
 
 static bool should_unroll(Op *op)
 {
@@ -19,6 +19,8 @@ static bool should_unroll(Op *op)
  * pairs, which a shift takes apart. The freeze keeps LLVM from undoing that. */
 Values split_into_lanes(Builder *b, Value *vector)
 {
+    if (defined_by(vector, OP_VECTOR_FROM_ELEMENTS))
+        return vector->op->operands;
     Type *element = vector->type->element;
     int64_t count = element_count(vector->type);
     Value *same = splat_source(b, vector), *pairs = NULL, *pair = NULL;
@@ -38,7 +40,55 @@ Values split_into_lanes(Builder *b, Value *vector)
     return lanes;
 }
 
-static Values unroll(Builder *b, Op *op)
+/* Lanes `first` and up of one register. The fence keeps LLVM from making inserts of the blends. */
+static Value *blend_into_register(Builder *b, Values lanes, int first, Type *type)
+{
+    Type *element = lanes.items[0]->type;
+    int width = (int)element_count(type);
+    if (lanes.count == 1) {
+        Value *lane = build_cast(b, OP_ARITH_BITCAST, lanes.items[0], type->element);
+        return build_unary(b, OP_LLVM_ARITHMETIC_FENCE,
+                           build_splat(b, is_float(element) ? lanes.items[0] : lane, type));
+    }
+    int half = lanes.count / 2;
+    Value *low = blend_into_register(b, SLICE(lanes, 0, half), first, type);
+    Value *high = blend_into_register(b, SLICE(lanes, half, lanes.count), first + half, type);
+    Ints picks = ints_iota(b->arena, width, 0);
+    for (int lane = 0; lane < width; lane++)
+        picks.items[lane] += lane & half ? width : 0;
+    return build_shuffle(b, low, high, picks);
+}
+
+static Value *blend_loads(Builder *b, Values lanes)
+{
+    Type *element = lanes.items[0]->type;
+    if (lanes.count * element->width == BLENDED_BITS) {
+        Type *floats = float_type(b->ctx, element->width == 32 ? FLOAT_F32 : FLOAT_F64);
+        return build_cast(b, OP_ARITH_BITCAST,
+                          blend_into_register(b, lanes, 0, lanes_type(lanes.count, floats)),
+                          lanes_type(lanes.count, element));
+    }
+    Value *low = blend_loads(b, SLICE(lanes, 0, lanes.count / 2));
+    Value *high = blend_loads(b, SLICE(lanes, lanes.count / 2, lanes.count));
+    return build_shuffle(b, low, high, ints_iota(b->arena, lanes.count, 0));
+}
+
+/* It pays in the long vectors of dependent gathers, where the inserts would queue up. */
+static bool should_blend(Value *result, Values lanes)
+{
+    Type *element = result->type->element;
+    FOR_EACH (lane, lanes)
+        if (!defined_by(lane, OP_MEMREF_LOAD))
+            return false;
+    FOR_EACH_USE (use, result)
+        if (is_op(use->user, OP_VECIR_EACH_LANE))
+            return false;
+    return (is_float(element) || (element->kind == TYPE_INT && element->sign == SIGNLESS)) &&
+           (element->width == 32 || element->width == 64) && is_power_of_two(lanes.count) &&
+           lanes.count >= FEWEST_BLENDED_LANES;
+}
+
+static Values unroll(Builder *b, Op *op, bool blends_loads)
 {
     Values inputs = op_named_group(op, "inputs"), results = {0};
     Values *split = NEW_ARRAY(b->arena, Values, inputs.count);
@@ -60,7 +110,10 @@ static Values unroll(Builder *b, Op *op)
                               : build_zero(b, op->results.items[i]->type->element));
     }
     for (int i = 0; i < op->results.count; i++)
-        PUSH(b->arena, results, build_from_elements(b, op->results.items[i]->type, collected[i]));
+        PUSH(b->arena, results,
+             blends_loads && should_blend(op->results.items[i], collected[i])
+                 ? blend_loads(b, collected[i])
+                 : build_from_elements(b, op->results.items[i]->type, collected[i]));
     return results;
 }
 
@@ -137,8 +190,8 @@ static Values loop_over_lanes(Builder *b, Op *op)
     return results;
 }
 
-void lower_each_lane(Builder *b, Op *op)
+void lower_each_lane(Builder *b, Op *op, bool blends_loads)
 {
     require_compilable_vector(op, op_named(op, "mask")->type);
-    replace_op(op, should_unroll(op) ? unroll(b, op) : loop_over_lanes(b, op));
+    replace_op(op, should_unroll(op) ? unroll(b, op, blends_loads) : loop_over_lanes(b, op));
 }

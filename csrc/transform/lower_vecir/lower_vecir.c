@@ -8,11 +8,6 @@
 #include "rewrite/rewrite.h"
 #include "transform/passes.h"
 
-static void mark_cold(Op *branch)
-{
-    set_attr(branch, COLD_ATTR, unit_attr(branch->ctx));
-}
-
 Value *build_first_lane(Builder *b, Value *mask)
 {
     Type *index = index_type(b->ctx), *numbers = with_element(mask->type, index);
@@ -26,8 +21,7 @@ Value *build_first_lane(Builder *b, Value *mask)
 /* Raises the error of `check` with the values of the first lane in which `failing` is on. */
 static void raise_for_first_lane(Builder *b, Op *check, Value *failing)
 {
-    Builder cold = build_when(b, build_any(b, failing));
-    mark_cold(cold.block->region->op);
+    Builder cold = build_cold_when(b, build_any(b, failing));
     OpSpec spec = spec_of(check);
     spec.operands.items[0] = build_bool(&cold, false);
     Value *lane = build_first_lane(&cold, build_flattened(&cold, failing));
@@ -80,8 +74,7 @@ static void check_range(Builder *b, Op *op, Indexing indexing, Value *position)
 static Value *build_checked_and_wrapped(Builder *b, Op *op, Indexing indexing)
 {
     Value *unusual = build_any(b, build_outside(b, indexing, indexing.index));
-    Op *branch = build_if(b, unusual, TYPES(indexing.index->type));
-    mark_cold(branch);
+    Op *branch = build_cold_if(b, unusual, TYPES(indexing.index->type));
     Builder cold = builder_in(branch, 0), hot = builder_in(branch, 1);
     Value *wrapped = build_wrapped(&cold, indexing);
     check_range(&cold, op, indexing, wrapped);
@@ -111,7 +104,6 @@ static void lower_index(Builder *b, Op *op)
 
 static void lower_op(Builder *b, Op *op, void *data)
 {
-    (void)data;
     switch (op_code(op)) {
     case OP_VECIR_INDEX:
         lower_index(b, op);
@@ -120,7 +112,7 @@ static void lower_op(Builder *b, Op *op, void *data)
         lower_check(op);
         break;
     case OP_VECIR_EACH_LANE:
-        lower_each_lane(b, op);
+        lower_each_lane(b, op, ((const Target *)data)->blends_loads);
         break;
     case OP_VECIR_DISJOINT:
     case OP_VECIR_IDENTICAL:
@@ -135,6 +127,5 @@ static void lower_op(Builder *b, Op *op, void *data)
 
 void lower_vecir(Op *module, const PassInput *input)
 {
-    (void)input;
-    rewrite_once(module, lower_op, NULL);
+    rewrite_once(module, lower_op, (void *)input->target);
 }

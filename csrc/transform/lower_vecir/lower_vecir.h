@@ -3,7 +3,7 @@
 
 #include "dialect/ops.h"
 
-void lower_each_lane(Builder *b, Op *op);
+void lower_each_lane(Builder *b, Op *op, bool blends_loads); /* as in Target */
 void lower_buffer_test(Builder *b, Op *op);
 
 /* The number of the first lane that is on, as an index, in a 1-D mask that has one. */

@@ -28,8 +28,7 @@ static BinaryFormula *const binary_formulas[OP_COUNT] = {
 static Value *mend_hard_lanes(Builder *b, Op *op, Value *hard_lanes, Value *result)
 {
     Value *any_is_hard = build_any(b, build_flattened(b, hard_lanes));
-    Op *branch = build_if(b, any_is_hard, TYPES(result->type));
-    set_attr(branch, COLD_ATTR, unit_attr(b->ctx));
+    Op *branch = build_cold_if(b, any_is_hard, TYPES(result->type));
     Builder some = builder_in(branch, 0), none = builder_in(branch, 1);
     Value *by_libm = op_result(build_lane_by_lane(&some, op, hard_lanes));
     by_libm = build_cast(&some, OP_VECTOR_SHAPE_CAST, by_libm, result->type);
@@ -49,6 +48,8 @@ static void expand_function(Builder *b, Op *op, void *data)
     const Target *target = data;
     UnaryFormula *unary = unary_formulas[op_code(op)];
     BinaryFormula *binary = binary_formulas[op_code(op)];
+    if (!unary && !binary)
+        expand_integer_op(b, op, target);
     if ((!unary && !binary) || !has_formulas(op_result(op)->type))
         return;
 

@@ -101,7 +101,7 @@ static Value *expand_lane_by_lane(Builder *b, Op *op)
                                         .operands = each->results,
                                         .results = TYPES(op_result(op)->type)});
     Builder before = builder_before(each);
-    lower_each_lane(&before, each);
+    lower_each_lane(&before, each, false);
     return op_result(reshaped);
 }
 

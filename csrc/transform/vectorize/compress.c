@@ -16,8 +16,7 @@ static void check_room(Builder *b, Op *store, Value *size, Value *start, Value *
     Values indices = access_indices(store);
     Value *last = build_with_int(b, OP_ARITH_ADDI, end, -1);
     Value *first_bad = build_binary(b, OP_ARITH_MAXSI, start, size);
-    Builder cold = build_when(b, build_cmpi(b, CMP_SGT, end, size));
-    set_attr(parent_op(cold.before), COLD_ATTR, unit_attr(b->ctx));
+    Builder cold = build_cold_when(b, build_cmpi(b, CMP_SGT, end, size));
     OpSpec check = spec_of(LAST(indices)->op);
     check.operands = VALUES(build_binary(&cold, OP_ARITH_MINSI, last, first_bad), size,
                             build_cmpi(&cold, CMP_NE, start, end));
@@ -124,8 +123,7 @@ static void compress_into_stage(Widener *w, const Stage *stage, Value *data, Val
     if (w->is_tail)
         return;
     Builder full =
-        build_when(b, build_cmpi_with(b, CMP_SGE, build_sub(b, end, origin), STAGED_ELEMENTS));
-    set_attr(parent_op(full.before), COLD_ATTR, unit_attr(b->ctx));
+        build_cold_when(b, build_cmpi_with(b, CMP_SGE, build_sub(b, end, origin), STAGED_ELEMENTS));
     flush(&full, stage, end);
 }
 

@@ -10,8 +10,7 @@ static Types shaped_types(Widener *w, Values values)
 {
     Types types = {0};
     FOR_EACH (value, values)
-        PUSH(w->b.arena, types,
-             is_varying(w->shape, value) ? widened_type(w, value->type) : value->type);
+        PUSH(w->b.arena, types, shaped_type(w, value));
     return types;
 }
 
@@ -88,11 +87,12 @@ static Values widen_masked_branch(Widener *w, Op *op, int branch, Value *taken)
     Builder *b = &w->b;
     Block *block = op_block(op, branch);
     Value *mask = build_and(b, active_lanes(w), taken);
-    if (!needs_skipping(w->shape, block))
+    bool is_cold = branch == 0 && op_attr(op, COLD_ATTR);
+    if (!is_cold && !needs_skipping(w->shape, block))
         return widen_region(w, b, mask, block, op->results);
 
     Types types = shaped_types(w, op->results);
-    Op *skip = build_if(b, build_any(b, mask), types);
+    Op *skip = (is_cold ? build_cold_if : build_if)(b, build_any(b, mask), types);
     Builder some = builder_in(skip, 0), none = builder_in(skip, 1);
     build_yield(&some, widen_region(w, &some, mask, block, op->results));
     build_yield(&none, zeros_of(&none, types));
@@ -124,13 +124,11 @@ void widen_if(Widener *w, Op *op)
 /* Loops. One that lanes leave at different times goes on while any is left. It carries their mask
  * first, and each lane's values stop changing once it has left. */
 
-static Value *build_still_counting(Widener *w, Builder *b, Op *op, Value *mask, Value *counter)
+static Value *build_still_counting(Builder *b, Op *op, Value *mask, Value *counter, Value *upper)
 {
-    Type *lanes = widened_type(w, for_counter(op)->type);
-    Value *upper = build_splat(b, scalar_of(w, for_upper(op)), lanes);
     return build_and(b, mask,
                      build_cmpi(b, op_attr(op, "unsignedCmp") ? CMP_ULT : CMP_SLT,
-                                build_splat(b, counter, lanes), upper));
+                                build_splat(b, counter, upper->type), upper));
 }
 
 static void widen_divergent_for(Widener *w, Op *op)
@@ -141,11 +139,12 @@ static void widen_divergent_for(Widener *w, Op *op)
         joined(arena, VALUES(active_lanes(w)),
                shaped_like(w, joined(arena, VALUES(for_lower(op)), for_inits(op)), args));
     Value *step = shaped_like(w, VALUES(for_step(op)), VALUES(for_counter(op))).items[0];
+    Value *upper = lanes_as(w, for_upper(op), element_of(step->type));
     Op *loop = build_while(&w->b, inits, types_of(op->ctx, inits));
 
     Builder test = builder_in(loop, 0), body = builder_in(loop, 1);
     Values state = test.block->args;
-    Value *mask = build_still_counting(w, &test, op, state.items[0], state.items[1]);
+    Value *mask = build_still_counting(&test, op, state.items[0], state.items[1], upper);
     build_condition(&test, build_any(&test, mask),
                     joined(arena, VALUES(mask), SLICE(state, 1, state.count)));
 

@@ -14,7 +14,7 @@ Value *first_lane_of(Widener *w, Value *index)
     return build_linear(&w->b, form, w->first, form->inner ? scalar_of(w, form->inner) : NULL);
 }
 
-/* Whether the entry tests hold this index's size below 2^31. */
+/* Whether the entry tests hold this index's size within 32 bits. */
 static bool has_small_size(Widener *w, Op *op)
 {
     Value *size = op_named(op, "size");
@@ -35,22 +35,30 @@ static bool only_feeds_compresses(Widener *w, Value *index)
     return index->uses != NULL;
 }
 
-void widen_index(Widener *w, Op *op)
+static void check_lanes(Widener *w, Op *op)
 {
-    if (only_feeds_compresses(w, op_result(op)))
-        return;
     Builder *b = &w->b;
     Type *wide = op_result(op)->type;
+    Value *index = op_named(op, "index");
+    Type *given = op_attr(op, "unsigned") ? index->type : element_of(scalar_of(w, index)->type);
     OpSpec spec = {
         .code = OP_VECIR_INDEX,
-        .operands = VALUES(vector_of(w, op_named(op, "index")), scalar_of(w, op_named(op, "size"))),
+        .operands = VALUES(lanes_as(w, index, given), scalar_of(w, op_named(op, "size"))),
         .results = TYPES(widened_type(w, has_small_size(w, op) ? int_type(b->ctx, 32) : wide)),
         .attrs = op->attrs};
     if (w->mask)
         PUSH(b->arena, spec.operands, w->mask);
     Value *checked = build_value(b, spec);
-    map_put(b->arena, &w->narrow, op_result(op), checked);
+    map_put(b->arena, &w->checked, op_result(op), checked);
     map_put(b->arena, &w->values, op_result(op), build_int_cast(b, checked, wide, true));
+}
+
+void widen_index(Widener *w, Op *op)
+{
+    Value *index = op_result(op);
+    if (!only_feeds_compresses(w, index) &&
+        !(has_one_use(index) && is_sliding(w->shape, index->uses->user)))
+        check_lanes(w, op);
 }
 
 static Value *index_vector(Widener *w, Value *index)
@@ -64,7 +72,7 @@ static Value *index_vector(Widener *w, Value *index)
         Value *stride = build_splat(b, build_int_cast(b, form->stride, element, false), type);
         return build_add(b, build_splat(b, first, type), build_mul(b, build_iota(b, type), stride));
     }
-    Value *checked = map_get(&w->narrow, index);
+    Value *checked = map_get(&w->checked, index);
     return build_splat(
         b, build_int_cast(b, checked ? checked : scalar_of(w, index), element, false), type);
 }
@@ -98,28 +106,70 @@ static Op *widen_contiguous(Widener *w, Op *op, Access access)
     return build_access(&w->b, access);
 }
 
-static Op *widen_indexed(Widener *w, Op *op, Access access)
+static Op *build_indexed(Widener *w, Access access)
 {
     Builder *b = &w->b;
     Values indices = access.indices;
-    bool linear = true;
-    if (!access.is_store && !w->is_tail && is_in_range(w, indices))
-        access.mask = NULL;
     access.indices = NO_VALUES;
     FOR_EACH (index, indices) {
         bool is_vector = access.index_vectors.count || is_varying(w->shape, index);
         PUSH(b->arena, access.indices, is_vector ? build_index(b, 0) : scalar_of(w, index));
         if (is_vector)
             PUSH(b->arena, access.index_vectors, index_vector(w, index));
-        linear &= !is_varying(w->shape, index) || linear_form(w->plan, index);
     }
     Op *widened = build_access(b, access);
     if (w->shape->narrows)
         set_attr(widened, SMALL_BASE_ATTR, unit_attr(b->ctx));
+    return widened;
+}
+
+static Op *widen_indexed(Widener *w, Op *op, Access access)
+{
+    bool linear = true;
+    FOR_EACH (index, access.indices)
+        linear &= !is_varying(w->shape, index) || linear_form(w->plan, index);
+    if (!access.is_store && !w->is_tail && is_in_range(w, access.indices))
+        access.mask = NULL;
     report(w, op, "%s: %s%s, since %s", array_name(access.base), access.mask ? "masked " : "",
            access.is_store ? "scatter" : "gather",
            linear ? "its elements are not next to each other" : "each lane computes its own index");
-    return widened;
+    return build_indexed(w, access);
+}
+
+static Value *first_of_shifted(Widener *w, Value *index)
+{
+    if (!is_varying(w->shape, index) || is_consecutive(w->plan, index))
+        return build_int_cast(&w->b, first_lane_of(w, index), index_type(w->b.ctx), false);
+    Value *left = first_of_shifted(w, op_operand(index->op, 0));
+    return build_binary(&w->b, op_code(index->op), left,
+                        first_of_shifted(w, op_operand(index->op, 1)));
+}
+
+/* One load if all lanes are in range, on or off; a checked gather if not. */
+static Op *widen_sliding(Widener *w, Op *op, Access access)
+{
+    Builder outer = w->b, *b = &w->b;
+    Op *check = LAST(access.indices)->op;
+    Value *first = first_of_shifted(w, op_named(check, "index"));
+    Value *size = build_int_cast(b, scalar_of(w, op_named(check, "size")), first->type, false);
+    Value *starts = build_with_int(b, OP_ARITH_MAXSI,
+                                   build_with_int(b, OP_ARITH_ADDI, size, 1 - w->shape->width), 0);
+    Op *branch = build_cold_if(b, build_cmpi(b, CMP_UGE, first, starts), TYPES(access.type));
+    report(w, op, "%s: load of consecutive elements, or a gather near the ends",
+           array_name(access.base));
+
+    w->b = builder_in(branch, 0);
+    check_lanes(w, check);
+    build_yield(b, build_indexed(w, access)->results);
+
+    w->b = builder_in(branch, 1);
+    access.indices =
+        all_mapped(b->arena, &w->values, SLICE(access.indices, 0, access.indices.count - 1));
+    PUSH(b->arena, access.indices, first);
+    access.mask = NULL;
+    build_yield(b, build_access(b, access)->results);
+    w->b = outer;
+    return branch;
 }
 
 void widen_access(Widener *w, Op *op)
@@ -146,8 +196,9 @@ void widen_access(Widener *w, Op *op)
     if (counter >= 0)
         widen_compress(w, op, counter, after);
     else
-        define_widened(
-            w, op->results,
-            (is_contiguous(w->shape, op) ? widen_contiguous : widen_indexed)(w, op, access)
-                ->results);
+        define_widened(w, op->results,
+                       (is_contiguous(w->shape, op) ? widen_contiguous
+                        : is_sliding(w->shape, op)  ? widen_sliding
+                                                    : widen_indexed)(w, op, access)
+                           ->results);
 }

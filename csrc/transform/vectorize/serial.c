@@ -43,20 +43,10 @@ static Boundary find_boundary(Arena *arena, Ops group)
     return boundary;
 }
 
-/* Reading an element again is cheaper than taking it out of a vector. */
-static bool can_reload(Widener *w, Value *value)
-{
-    Op *load = defined_by(value, OP_MEMREF_LOAD);
-    if (!load || map_get(&w->shape->serial, load) || !is_contiguous(w->shape, load))
-        return false;
-    const Array *array = array_of(w->plan, access_base(load));
-    return array->usage == USAGE_READ && !array->may_be_a_written_one &&
-           !op_attr(w->plan->loop, INDEPENDENT_ATTR);
-}
-
 static bool needs_vector(Widener *w, Value *input)
 {
-    return is_varying(w->shape, input) && !is_consecutive(w->plan, input) && !can_reload(w, input);
+    return is_varying(w->shape, input) && !is_consecutive(w->plan, input) &&
+           !can_reload(w->shape, input);
 }
 
 /* For an input that is uniform, or that follows from the lane's number. */
@@ -87,7 +77,7 @@ static void run_each_lane(Widener *w, Ops group)
     FOR_EACH (input, boundary.inputs)
         if (needs_vector(w, input))
             PUSH(b->arena, vectors,
-                 map_get(&w->narrow, input) ? map_get(&w->narrow, input) : vector_of(w, input));
+                 map_get(&w->checked, input) ? map_get(&w->checked, input) : vector_of(w, input));
     FOR_EACH (output, boundary.outputs)
         PUSH(b->arena, results, widened_type(w, output->type));
     Op *each = build_each_lane(b, active_lanes(w), vectors, results);

@@ -39,6 +39,39 @@ bool is_contiguous(Shape *shape, const Op *access)
     return has_uniform_row(shape, access) && is_consecutive(shape->plan, LAST(indices));
 }
 
+/* Whether `op` can move down to `later`, past the ops between them that are not `members`. */
+static bool can_sink(const Op *op, const Op *later, const Map *members)
+{
+    do
+        op = op->next;
+    while (op && op != later && (map_get(members, op) || !(effects_of(op) & ~TRAIT_READS)));
+    return op == later;
+}
+
+static bool is_shifted_counter(Shape *shape, Value *index)
+{
+    Op *op = index->op;
+    if (is_consecutive(shape->plan, index))
+        return true;
+    if (index->type->width != 64 || (!is_op(op, OP_ARITH_ADDI) && !is_op(op, OP_ARITH_SUBI)))
+        return false;
+    int moving = is_op(op, OP_ARITH_ADDI) && is_varying(shape, op_operand(op, 1));
+    return !is_varying(shape, op_operand(op, 1 - moving)) && !map_get(&shape->serial, op) &&
+           is_shifted_counter(shape, op_operand(op, moving));
+}
+
+bool is_sliding(Shape *shape, const Op *load)
+{
+    if (!is_op(load, OP_MEMREF_LOAD) || !has_uniform_row(shape, load) ||
+        map_get(&shape->serial, load))
+        return false;
+    Values indices = access_indices(load);
+    Op *check = defined_by(LAST(indices), OP_VECIR_INDEX);
+    return check && has_one_use(LAST(indices)) && !map_get(&shape->serial, check) &&
+           !is_varying(shape, op_named(check, "size")) && can_sink(check, load, &(Map){0}) &&
+           is_shifted_counter(shape, op_named(check, "index"));
+}
+
 int compress_counter(Shape *shape, const Op *store, bool *after)
 {
     Plan *plan = shape->plan;
@@ -62,6 +95,17 @@ int compress_counter(Shape *shape, const Op *store, bool *after)
 }
 
 /* Serial groups. */
+
+bool can_reload(Shape *shape, Value *value)
+{
+    Op *load = defined_by(value, OP_MEMREF_LOAD);
+    if (!load || !is_inside(load, shape->plan->loop) || map_get(&shape->serial, load) ||
+        !is_contiguous(shape, load))
+        return false;
+    const Array *array = array_of(shape->plan, access_base(load));
+    return array->usage == USAGE_READ && !array->may_be_a_written_one &&
+           !op_attr(shape->plan->loop, INDEPENDENT_ATTR);
+}
 
 static void add_group(Shape *shape, Ops ops)
 {
@@ -140,6 +184,32 @@ static bool is_serial(const Shape *shape, Op *op)
     return op != shape->plan->loop;
 }
 
+/* An index that comes straight from an array is read and checked by its lane. That is quicker than
+ * to check a vector of them and then take it apart. */
+static Ops with_own_checks(Shape *shape, Ops update)
+{
+    Arena *arena = shape->plan->arena;
+    Map members = {0};
+    FOR_EACH (op, update)
+        map_put(arena, &members, op, op);
+    Values indices = access_indices(LAST(update));
+    for (int d = indices.count - 1; d >= 0; d--) {
+        Op *check = defined_by(indices.items[d], OP_VECIR_INDEX);
+        bool joins = check && !map_get(&members, check) && !is_serial(shape, check) &&
+                     can_reload(shape, op_named(check, "index")) &&
+                     can_sink(check, LAST(update), &members);
+        FOR_EACH_USE (use, indices.items[d])
+            joins = joins && map_get(&members, use->user);
+        if (joins)
+            map_put(arena, &members, check, check);
+    }
+    Ops group = {0};
+    FOR_EACH_OP (op, LAST(update)->block)
+        if (map_get(&members, op))
+            PUSH(arena, group, op);
+    return group.count > update.count ? group : update;
+}
+
 static void group_updates(Shape *shape)
 {
     Plan *plan = shape->plan;
@@ -152,7 +222,7 @@ static void group_updates(Shape *shape)
             FOR_EACH (op, *update)
                 inside += is_serial(shape, op);
             if (inside == 0)
-                add_group(shape, *update);
+                add_group(shape, with_own_checks(shape, *update));
             else if (inside != update->count)
                 obstruct(plan, "%s updates %s between statements that depend on each other",
                          line_of(access), array_name(array.base));
@@ -233,7 +303,6 @@ static void require_widenable(Shape *shape, Op *op)
 static void add_entry_tests(Shape *shape, Ops ops)
 {
     Plan *plan = shape->plan;
-    Map tested = {0};
     FOR_EACH (op, ops) {
         bool after, scattered = false;
         int counter = compress_counter(shape, op, &after);
@@ -247,8 +316,8 @@ static void add_entry_tests(Shape *shape, Ops ops)
             is_access(op) && !is_contiguous(shape, op) ? access_indices(op) : NO_VALUES;
         FOR_EACH (index, indices)
             scattered |= is_varying(shape, index);
-        if (scattered && shape->narrows && !map_get(&tested, access_base(op))) {
-            map_put(plan->arena, &tested, access_base(op), op);
+        if (scattered && shape->narrows && !map_get(&shape->small, access_base(op))) {
+            map_put(plan->arena, &shape->small, access_base(op), op);
             require_buffer_test(plan, OP_VECIR_SMALL, VALUES(access_base(op)));
         }
     }
@@ -266,6 +335,7 @@ Shape *find_shape(Plan *plan, const Target *target)
         require_widenable(shape, op);
     if (!plan->obstacle) {
         add_entry_tests(shape, ops);
+        find_narrow_values(shape, ops);
         shape->width = choose_width(shape);
     }
     return shape;

@@ -16,9 +16,25 @@ Value *scalar_of(const Widener *w, Value *value)
     return mapped(&w->values, value);
 }
 
+Type *shaped_type(const Widener *w, const Value *value)
+{
+    if (!is_varying(w->shape, value))
+        return value->type;
+    return widened_type(w,
+                        map_get(&w->shape->narrow, value) ? int_type(w->b.ctx, 32) : value->type);
+}
+
+Value *lanes_as(Widener *w, Value *value, Type *element)
+{
+    Value *made = mapped(&w->values, value);
+    if (element_of(made->type) != element)
+        made = build_int_cast(&w->b, made, element, false);
+    return build_splat(&w->b, made, widened_type(w, element));
+}
+
 Value *vector_of(Widener *w, Value *value)
 {
-    return build_splat(&w->b, mapped(&w->values, value), widened_type(w, value->type));
+    return lanes_as(w, value, value->type);
 }
 
 Value *active_lanes(Widener *w)
@@ -43,14 +59,40 @@ void report(Widener *w, const Op *op, const char *format, ...)
     add_remark(op->ctx, op->loc, false, buffer_text(&text));
 }
 
+/* Whether all 64-bit operands are at hand in 32 bits, and the result follows from those. */
+static bool works_in_32_bits(Widener *w, Op *op)
+{
+    bool has_wide_operand = false;
+    FOR_EACH (operand, op->operands) {
+        if (!is_integer(operand->type) || operand->type->width < 64)
+            continue;
+        has_wide_operand = true;
+        if (is_varying(w->shape, operand) ? element_of(scalar_of(w, operand)->type)->width > 32
+                                          : !map_get(&w->shape->narrow, operand))
+            return false;
+    }
+    return map_get(&w->shape->narrow, op_result(op)) ||
+           (has_wide_operand && (is_op(op, OP_ARITH_CMPI) || is_op(op, OP_ARITH_SITOFP)));
+}
+
 /* A lane that is off must not divide by what it happens to hold. */
 static void widen_elementwise(Widener *w, Op *op)
 {
+    Type *word = int_type(op->ctx, 32);
+    bool narrows = works_in_32_bits(w, op);
+    if (narrows && is_int_cast(op)) {
+        Value *source = op_operand(op, 0);
+        bool is_unsigned = is_op(op, OP_ARITH_EXTUI) || is_op(op, OP_ARITH_INDEX_CASTUI);
+        define_widened(w, op->results,
+                       VALUES(build_int_cast(&w->b, scalar_of(w, source), word, is_unsigned)));
+        return;
+    }
     OpSpec spec = spec_of(op);
     for (int i = 0; i < spec.operands.count; i++) {
-        bool stays_scalar = is_op(op, OP_ARITH_SELECT) && i == 0;
-        spec.operands.items[i] = (stays_scalar ? mapped(&w->values, op_operand(op, i))
-                                               : vector_of(w, op_operand(op, i)));
+        Value *operand = op_operand(op, i);
+        spec.operands.items[i] = is_op(op, OP_ARITH_SELECT) && i == 0
+                                     ? scalar_of(w, operand)
+                                     : lanes_as(w, operand, narrows ? word : operand->type);
     }
     if (is_division(op) && !is_speculatable(op) && w->mask) {
         Value *divisor = spec.operands.items[1];
@@ -58,14 +100,18 @@ static void widen_elementwise(Widener *w, Op *op)
             build_select(&w->b, w->mask, divisor, build_int(&w->b, divisor->type, 1));
     }
     for (int i = 0; i < spec.results.count; i++)
-        spec.results.items[i] = widened_type(w, spec.results.items[i]);
+        spec.results.items[i] =
+            narrows ? shaped_type(w, op->results.items[i]) : widened_type(w, spec.results.items[i]);
     define_widened(w, op->results, build_op(&w->b, spec)->results);
 }
 
 static void widen_check(Widener *w, Op *op)
 {
     OpSpec spec = spec_of(op);
-    spec.operands = all_mapped(w->b.arena, &w->values, op->operands);
+    for (int i = 1; i < op->operands.count; i++)
+        spec.operands.items[i] = is_varying(w->shape, op_operand(op, i))
+                                     ? vector_of(w, op_operand(op, i))
+                                     : scalar_of(w, op_operand(op, i));
     spec.operands.items[0] =
         build_or(&w->b, vector_of(w, op_operand(op, 0)), build_not(&w->b, active_lanes(w)));
     build_op(&w->b, spec);
@@ -140,8 +186,9 @@ Values shaped_like(Widener *w, Values values, Values targets)
     Values shaped = {0};
     for (int i = 0; i < targets.count; i++)
         PUSH(w->b.arena, shaped,
-             is_varying(w->shape, targets.items[i]) ? vector_of(w, values.items[i])
-                                                    : scalar_of(w, values.items[i]));
+             is_varying(w->shape, targets.items[i])
+                 ? lanes_as(w, values.items[i], shaped_type(w, targets.items[i])->element)
+                 : scalar_of(w, values.items[i]));
     return shaped;
 }
 

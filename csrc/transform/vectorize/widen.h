@@ -25,6 +25,8 @@ typedef struct {
     int width;
     bool narrows; /* indices have 32 bits */
     Map varying;
+    Map small;    /* the arrays that must pass `vecir.small` on entry */
+    Map narrow;   /* the 64-bit integers that fit in 32 */
     Map serial;   /* each op that runs lane by lane, to the Ops of its group */
     Values slots; /* for each carry: the stack buffer of a counter, else NULL */
     LIST(Stage) stages;
@@ -39,8 +41,8 @@ typedef struct {
     Value *mask;  /* NULL if every lane is on */
     bool is_tail;
     Map values;
-    Map narrow; /* a checked index to its 32-bit vector */
-    Map counts; /* a counter to the scalar that it was on entering its block */
+    Map checked; /* a checked index to its 32-bit vector */
+    Map counts;  /* a counter to the scalar that it was on entering its block */
 } Widener;
 
 /* shape.c */
@@ -58,9 +60,20 @@ bool is_consecutive(Plan *plan, Value *index);
 /* Whether the lanes of an access are one row's consecutive elements. */
 bool is_contiguous(Shape *shape, const Op *access);
 
+/* Whether a load's lanes are consecutive from a start that only the iteration knows, as in
+ * x[i + delay[k]]. Such a load takes over the check of its last index. */
+bool is_sliding(Shape *shape, const Op *load);
+
 /* The counter that an index is the checked form of, if a store through it is a compress; `after`
  * says whether it is read after its increment. Else -1. */
 int compress_counter(Shape *shape, const Op *store, bool *after);
+
+/* Whether a lane may read this element again, which is cheaper than taking it out of a vector. */
+bool can_reload(Shape *shape, Value *value);
+
+/* ranges.c */
+
+void find_narrow_values(Shape *shape, Ops ops);
 
 /* width.c */
 
@@ -70,8 +83,15 @@ int choose_width(Shape *shape);
 /* widen.c */
 
 Type *widened_type(const Widener *w, Type *scalar);
+
+/* What stands for `value` in a chunk: a scalar or a vector, of 32-bit lanes if it is narrow. */
+Type *shaped_type(const Widener *w, const Value *value);
+
+/* `scalar_of` takes any value, and gives it as it was made. `vector_of` has the value's own type
+ * in its lanes, and `lanes_as` another integer type that holds it. */
 Value *scalar_of(const Widener *w, Value *value);
 Value *vector_of(Widener *w, Value *value);
+Value *lanes_as(Widener *w, Value *value, Type *element);
 Value *active_lanes(Widener *w);
 void define_widened(Widener *w, Values values, Values widened);
 void report(Widener *w, const Op *op, const char *format, ...) PRINTF_LIKE(3);

@@ -3,12 +3,34 @@
 #include "dialect/scf/scf.h"
 #include "transform/vectorize/widen.h"
 
-enum { MOST_REQUESTED = 256, MOST_CHOSEN = 64, DEPENDENT_LOADS = 32, UPDATED_LANES = 8 };
+enum {
+    MOST_REQUESTED = 256,
+    MOST_CHOSEN = 64,
+    DEPENDENT_LOADS = 32,
+    UPDATED_LANES = 8,
+    LONGEST_CHAIN = 8
+};
 
 bool is_nested_loop(const Op *loop)
 {
     for (loop = parent_op(loop); loop; loop = parent_op(loop))
         if (is_loop(loop))
+            return true;
+    return false;
+}
+
+/* Whether `value` follows from what an inner loop carries from one step to the next. */
+static bool is_chased(Shape *shape, Value *value, int depth)
+{
+    if (!is_varying(shape, value) || depth == 0)
+        return false;
+    if (value->block) {
+        Op *loop = value->block->region->op;
+        return loop != shape->plan->loop &&
+               (!is_op(loop, OP_SCF_FOR) || value != for_counter(loop));
+    }
+    FOR_EACH (operand, value->op->operands)
+        if (is_chased(shape, operand, depth - 1))
             return true;
     return false;
 }
@@ -36,10 +58,11 @@ int choose_width(Shape *shape)
             continue;
         widest = max_int(widest, byte_size(data->type));
         bool after;
-        if (is_access(op) && !is_contiguous(shape, op) && compress_counter(shape, op, &after) < 0) {
+        if (is_access(op) && !is_contiguous(shape, op) && !is_sliding(shape, op) &&
+            compress_counter(shape, op, &after) < 0) {
             is_irregular = true;
             updates |= map_get(&shape->serial, op) != NULL;
-            chases |= is_op(op, OP_MEMREF_LOAD) && is_in_inner_loop(shape->plan, op);
+            chases |= is_op(op, OP_MEMREF_LOAD) && is_chased(shape, data, LONGEST_CHAIN);
         }
     }
 
@@ -50,9 +73,10 @@ int choose_width(Shape *shape)
     int bytes = shape->target->vector_bits / 8;
     if (!is_nested_loop(loop) && (bytes < 64 || widest == 8))
         bytes *= 2;
-    /* Moving lanes to and from scalars is slower in 512-bit registers than in 256-bit ones. */
+    /* Lanes that go through scalars gain nothing from 512-bit registers, so they go as with AVX2.
+     */
     if (shape->target->vector_bits == 512 && is_irregular && !shape->target->gather_bits)
-        bytes = widest == 8 ? 64 : 32;
+        bytes = widest == 8 || (widest == 4 && !is_nested_loop(loop)) ? 64 : 32;
     /* An update holds each lane's index in a register of its own. */
     if (updates)
         return UPDATED_LANES;
