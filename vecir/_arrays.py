@@ -34,16 +34,22 @@ def _refuse_altered_column(column: Any, made: np.dtype[Any], name: str) -> None:
 
 
 def _refuse_altered(value: Any, array: Array, name: str) -> None:
-    pandas = sys.modules.get("pandas")
-    if pandas is None or array.dtype.kind not in "fO":
+    if array.dtype.kind not in "fO":
         return
-    if isinstance(value, pandas.DataFrame):
+    pandas = sys.modules.get("pandas")
+    if pandas and isinstance(value, pandas.DataFrame):
         for position, (label, dtype) in enumerate(value.dtypes.items()):
             if dtype != array.dtype:
                 column = value.iloc[:, position]
                 _refuse_altered_column(column, array.dtype, f"column {label!r} of {name}")
-    elif isinstance(value, pandas.Series | pandas.Index | pandas.api.extensions.ExtensionArray):
+    elif pandas and isinstance(
+        value, pandas.Series | pandas.Index | pandas.api.extensions.ExtensionArray
+    ):
         _refuse_altered_column(value, array.dtype, name)
+    elif array.ndim == 1:
+        nulls = getattr(value, "null_count", 0)  # a number in Arrow, and a method in Polars
+        if nulls() if callable(nulls) else nulls:
+            raise ValueError(f"{name} has missing values; fill or drop them")
 
 
 def _converted(value: object, name: str, dtype: np.dtype[Any] | None = None) -> Array:

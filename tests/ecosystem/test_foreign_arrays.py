@@ -1,5 +1,7 @@
 """Arrays from pandas, SciPy and DLPack: used where they lie, and never altered in silence."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -92,6 +94,17 @@ def test_missing_values_are_refused_by_a_compiled_module():
             function(pd.Series([1, None], dtype="Float64"))
 
 
+@pytest.mark.parametrize("counted", [lambda n: n, lambda n: lambda: n], ids=["arrow", "polars"])
+def test_nulls_of_other_libraries_are_refused(counted):
+    class Column(SimpleNamespace):
+        def __array__(self, dtype=None, copy=None):
+            return np.array([np.nan])
+
+    assert np.isnan(seen(Column(null_count=counted(0))))
+    with pytest.raises(ValueError, match="'x' has missing values"):
+        seen(Column(null_count=counted(1)))
+
+
 def test_nan_in_a_float_column_is_a_value():
     plain = pd.Series([1, np.nan])
     for column in (plain, plain.array, plain.astype("Sparse[float]"), plain.to_frame()):
@@ -140,7 +153,13 @@ def test_a_whole_sparse_matrix_gets_advice():
 
 class Producer:
     def __init__(self, data):
-        self.__dlpack__, self.__dlpack_device__ = data.__dlpack__, data.__dlpack_device__
+        self.data = data
+
+    def __dlpack__(self, **options):
+        return self.data.__dlpack__(**options)
+
+    def __dlpack_device__(self):
+        return self.data.__dlpack_device__()
 
 
 @pytest.mark.parametrize("part", [np.s_[:], np.s_[::-1, 1], np.s_[1:, ::2]])

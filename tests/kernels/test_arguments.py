@@ -21,11 +21,6 @@ def packed_field(n):
     return np.zeros(n, [("flag", "u1"), ("value", "f8")])["value"]
 
 
-class Dlpack:
-    def __init__(self, data):
-        self.__dlpack__, self.__dlpack_device__ = data.__dlpack__, data.__dlpack_device__
-
-
 class ArrayLike:
     def __array__(self, dtype=None, copy=None):
         return np.arange(40.0)
@@ -50,13 +45,13 @@ def test_layouts_are_read_and_written(make):
 
 def test_other_sources_of_arrays(tmp_path):
     out = np.memmap(tmp_path / "out", np.float64, "w+", shape=40)
-    for x in (list(range(40)), ArrayLike(), bytes(range(40)), Dlpack(np.arange(40.0))):
+    for x in (list(range(40)), ArrayLike(), bytes(range(40))):
         out[:] = 0
         scale(x, out)
         assert out.tolist() == list(range(0, 80, 2))
     buffer, plain = array.array("d", [0] * 40), np.zeros(40)
     scale(np.broadcast_to(1.5, 40), buffer)
-    scale(buffer, Dlpack(plain))
+    scale(buffer, memoryview(plain))
     assert (list(buffer), plain.tolist()) == ([3] * 40, [6] * 40)
 
 
