@@ -98,13 +98,14 @@ class Statements(Expressions):
             if array.role == "own" or form == "family" or (depth < -1 and form != "linear"):
                 return self.linear(array, self.pick(*array.family))
             if form == "linear":
-                return self.linear(array, self.pick(*LINEAR))
+                return self.linear(array, self.pick(*LINEAR, *["i + k"] * 9 * len(self.counters)))
             array.reached.add(str(TABLE - 1))
             if self.risks(IndexError) and self.chance(0.2):
                 far = self.pick("2**32", "2**31", "-(2**32)", "2**62")
                 return f"int({self.looked_up(depth)}) % 8 + (i == 11) * {far}"
             if form == "looked up":
-                return self.looked_up(depth) + self.pick("", "", "", " + 1")
+                steps = [f" + ({k} & 3)" for k in self.counters] * 3
+                return self.looked_up(depth) + self.pick("", "", "", " + 1", *steps)
             x = self.integer(depth)
             if self.risks(IndexError) and x.type not in (np.uint64, int):
                 return x.text
@@ -223,6 +224,13 @@ class Statements(Expressions):
 
     def write(self):
         array = self.arrays[self.pick("p", "q")]
+        if not self.chance(0.7 if "k" in array.family[0] else 0.15) or self.counters:
+            return self.write_to(array)
+        bounds = self.pick("2", "3", "4", "-1, 4", "d", "i & 3")
+        with self.inside(counters=["k0"]):
+            return [f"for k0 in range({bounds}):", *indented(self.write_to(array))]
+
+    def write_to(self, array):
         if array.role == "own":
             return self.write_own(array)
         target = self.place(array, 0)
@@ -236,7 +244,8 @@ class Statements(Expressions):
             return self.accumulation(target, array.type, operator)
         x = self.typed(array.type, 1)
         if array.role == "update":
-            return [f"{target} = {target} * {spelled(array.type)}(3) + {x}"]
+            sign = "+" if array.type is np.bool_ else "-"
+            return [f"{target} = {x} {sign} {target} * {spelled(array.type)}(3)"]
         if self.chance(0.2):
             other = self.place(array, 0)
             return [f"{target}, {other} = {other}, {target}"]
