@@ -75,7 +75,7 @@ class Array:
 
     @property
     def may_be_shared(self):
-        return self.family in UNSURE_FAMILIES + NEAR_MISSES
+        return self.family not in FAMILIES
 
     @property
     def is_reordered(self):

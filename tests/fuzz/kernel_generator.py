@@ -15,7 +15,7 @@ from kernel_statements import Statements, indented, names_in
 # What may keep a loop out of SIMD. A kernel gets only one, as the first would hide any others.
 OBSTACLES = {
     None: 76,
-    "near misses": 8,
+    "near misses": 4,
     "any indices": 2,
     "carries": 2,
     "counters": 2,
@@ -32,14 +32,19 @@ INDEX_STYLES = {"counting": 0.5, "positive": 2, "small": 3, "repeating": 1}
 class Script(Statements):
     def __init__(self, choices):
         super().__init__(choices)
+        self.is_probe = self.chance(0.35)
         self.threads = choices.weighted({None: 7, "parallel": 2, "prange": 1})
         self.obstacle = choices.weighted(OBSTACLES)
         if self.obstacle == "peeks":
             self.totals |= {"s": np.int32, "last": np.int16}
         self.outer = choices.weighted({None: 18, "range(2)": 1, "prange(3)": 1})
         self.is_nested = self.outer is not None
-        self.borrower = choices.weighted({None: 17, "x": 2, "q": 0.5, "idx": 0.5})
-        self.independent = self.chance(0.05) and not (self.borrower or self.obstacle)
+        self.borrower = choices.weighted(
+            {None: 17, "x": 2 + 5 * self.is_probe, "q": 0.5, "idx": 0.5}
+        )
+        self.independent = self.chance(0.05) and not (
+            self.borrower or self.obstacle or self.is_probe
+        )
         self.bounds = self.pick(*BOUNDS[: 10 if self.independent else None])
         self.uniforms = {"n": int, "d": int, "w": self.pick(*TYPES, int, float)}
         self.declare_arrays()
@@ -51,6 +56,8 @@ class Script(Statements):
         families = FAMILIES * 2 + UNSURE_FAMILIES
         if self.obstacle == "near misses":
             roles, families = {"own": 1}, NEAR_MISSES
+        if self.is_probe:
+            roles = {"own": 1}
         if self.independent:
             roles, families = {"own": 1}, PLAIN_FAMILIES
         uses = {"x": {"read": 1}, "y": {"read": 1}, "idx": {"index": 1}, "p": roles, "q": roles}
@@ -63,6 +70,8 @@ class Script(Statements):
             self.share(self.arrays["p"], self.arrays[self.borrower])
 
     def share(self, lender, borrower):
+        if borrower.role == "index" and borrower.type is np.uint64:
+            borrower.type = np.uint32  # NumPy has no IndexError for an index of 2**63 or more.
         lender.type, lender.axis, lender.operator = borrower.type, borrower.axis, borrower.operator
         lender.layout = lender.layout if lender.layout in LAYOUTS else "plain"
         if self.chance(0.5):
@@ -84,8 +93,42 @@ class Script(Statements):
         kind = "prange" if self.threads == "prange" else "lanes"
         return [f"for {'j' if lines else 'i'} in {kind}({', '.join(options)}):", *lines]
 
+    def probe(self):
+        """A few bare accesses whose indices are nearly alike, for the analysis of dependences.
+
+        Each stores a number that tells who stored it, so any change of order shows.
+        """
+        p, x = self.arrays["p"], self.arrays["x"]
+        stride, sweep = self.pick(1, 2, 3, 4, 2, 3, -1, -2, "d"), self.pick("", " + k", " - k")
+        column = self.pick("0", "i & 1", *["k0"] * bool(sweep))
+
+        def place(array):
+            offset = self.pick(*[""] * (16 if sweep else 4), " + 1", " - 1", " + 2", " + 4", " + 6")
+            with self.inside(counters=["k0"]):
+                index = self.linear(array, f"{stride} * i{sweep}{offset}")
+            return self.subscript(array, index, column)
+
+        def access():
+            mark = f"{spelled(p.type)}((4 * i + {'k0' if sweep else 1}) & 127)"
+            source = self.pick(None, None, p, x, x)
+            source = p if source is x and x.type is not p.type else source
+            value = (
+                f"{mark} {'^' if p.type is np.bool_ else '-'} {place(source)}" if source else mark
+            )
+            line = f"{place(p)} = {value}"
+            return [f"if {self.test(-1)}:", f"    {line}"] if self.chance(0.15) else [line]
+
+        def sweeping(lines):
+            bounds = self.pick("2", "3", "4", "-1, 4", "1, 4", "d")
+            return [f"for k0 in range({bounds}):", *indented(lines)] if sweep else lines
+
+        steps = self.choices.several("access", 1, 1 + self.chance(0.5))
+        return [line for _ in steps for line in sweeping(access())]
+
     def main_loop(self):
         lines = self.heading()
+        if self.is_probe:
+            return lines + indented(self.probe())
         with self.inside(nesting=0):
             lines += indented(self.statements(1, 3))
             with self.choices.part("ending"):
