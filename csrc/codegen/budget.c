@@ -68,15 +68,6 @@ static Cost cost_of(const Op *op, const Target *target)
     return total;
 }
 
-static void require_small_slot(const Op *alloca)
-{
-    int64_t count = 0;
-    get_constant_int(op_operand(alloca, 0), &count);
-    if ((double)(uint64_t)count * (double)llvm_size_of(op_attr(alloca, "elem_type")->type) >
-        MOST_FRAME_BYTES)
-        refuse_frame(alloca->loc);
-}
-
 static void weigh_block(Weight *weight, Block *block, int blocks_before, const Target *target)
 {
     int64_t length = 0;
@@ -87,8 +78,8 @@ static void weigh_block(Weight *weight, Block *block, int blocks_before, const T
         weight->work += cost.work + cost.instructions * length / LONG_BLOCK +
                         cost.work * blocks_before / MANY_BLOCKS;
         weight->calls += is_op(op, OP_LLVM_CALL) && op_block(callee_of(op), 0);
-        if (is_op(op, OP_LLVM_ALLOCA))
-            require_small_slot(op);
+        if (is_op(op, OP_LLVM_ALLOCA) && alloca_bytes(op) > MOST_FRAME_BYTES)
+            refuse_frame(op->loc);
         if (weight->work > MOST_WORK)
             fail(
                 ERROR_COMPILE, op->loc,

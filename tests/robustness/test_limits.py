@@ -123,7 +123,7 @@ PAST_A_LIMIT = {
         ),
         r"2\^24 elements",
     ),
-    "one raw slot": (lambda: raw_slots_in_an_entry(1, 2**62), "limit of 524288 bytes"),
+    "one raw slot": (lambda: raw_slots_in_an_entry(1, 2**63 - 1), "limit of 524288 bytes"),
     "a frame": (lambda: raw_slots_in_an_entry(3, 200000), "limit of 524288 bytes"),
 }
 
@@ -161,7 +161,9 @@ def test_calls_that_double_are_not_inlined_without_bound():
 
 @pytest.mark.parametrize("count", [0, 4, 2**22])
 def test_raw_stack_memory_comes_from_the_heap_if_it_is_large(count):
-    assert vecir.compile(raw_slot(count)).f(2**22) == 2**22
+    module = vecir.parse(raw_slot(count))
+    assert vecir.compile(module).f(2**22) == 2**22
+    assert ("@vecir.allocate" in module.inspect().llvm) == (count != 4)
 
 
 def test_too_much_raw_stack_memory_is_an_error():

@@ -12,6 +12,9 @@ bool is_llvm_type(const Type *type);
 /* The distance between two in an array of LLVM's, or more; saturating at INT64_MAX. */
 int64_t llvm_size_of(const Type *type);
 
+/* Of an `llvm.alloca`, saturating at INT64_MAX; DYNAMIC unless its count is a constant. */
+int64_t alloca_bytes(const Op *op);
+
 bool is_llvm_op(const Op *op);
 
 /* The function has no body yet. A call's `result` may be NULL. */

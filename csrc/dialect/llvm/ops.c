@@ -27,6 +27,20 @@ int64_t llvm_size_of(const Type *type)
     return __builtin_mul_overflow(count, llvm_size_of(type->element), &bytes) ? INT64_MAX : bytes;
 }
 
+int64_t alloca_bytes(const Op *op)
+{
+    Value *count = op_operand(op, 0);
+    Attr *known =
+        defined_by(count, OP_LLVM_CONSTANT) ? op_attr(count->op, "value") : constant_of(count);
+    if (!known)
+        return DYNAMIC;
+    int64_t bytes;
+    return __builtin_mul_overflow(zero_extend(constant_bits(known, 0), count->type->width),
+                                  llvm_size_of(op_attr(op, "elem_type")->type), &bytes)
+               ? INT64_MAX
+               : bytes;
+}
+
 bool is_llvm_op(const Op *op)
 {
     return starts_with(op->def->name, "llvm.");

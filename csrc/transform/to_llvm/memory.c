@@ -358,16 +358,15 @@ static void convert_allocation(Converter *c, Op *op)
 /* Each run gives memory of its own, so only a small one in the first block can be a stack slot. */
 static void convert_raw_allocation(Converter *c, Op *op)
 {
-    int64_t size = llvm_size_of(op_attr(op, "elem_type")->type), count;
-    int64_t alignment = buffer_alignment(op);
+    int64_t bytes = alloca_bytes(op), alignment = buffer_alignment(op);
     Type *byte = int_type(op->ctx, 8);
-    bool fits = get_constant_int(op_operand(op, 0), &count) && count >= 0 &&
-                count <= (MOST_STACK_BYTES - c->stack_bytes) / size;
-    if (fits && alignment == DEFAULT_ALIGNMENT && is_in_first_block(op)) {
-        c->stack_bytes += count * size;
-        define(c, op_result(op), emit_stack_slot(c, byte, count * size, alignment));
+    if (bytes != DYNAMIC && bytes <= MOST_STACK_BYTES - c->stack_bytes &&
+        alignment == DEFAULT_ALIGNMENT && is_in_first_block(op)) {
+        c->stack_bytes += bytes;
+        define(c, op_result(op), emit_stack_slot(c, byte, bytes, alignment));
         return;
     }
+    int64_t size = llvm_size_of(op_attr(op, "elem_type")->type);
     Values factors =
         VALUES(emit_resized(c, converted(c, op_operand(op, 0)), 64, true), emit_i64(c, size));
     define(c, op_result(op), emit_heap_buffer(c, byte, factors, alignment));
