@@ -110,7 +110,7 @@ class Script(Statements):
 
         def access():
             mark = f"{spelled(p.type)}((4 * i + {'k0' if sweep else 1}) & 127)"
-            source = self.pick(None, None, p, x, x)
+            source = self.pick(None, p, *[x] * (5 if self.borrower == "x" else 1), None)
             source = p if source is x and x.type is not p.type else source
             value = (
                 f"{mark} {'^' if p.type is np.bool_ else '-'} {place(source)}" if source else mark
@@ -197,7 +197,8 @@ class Script(Statements):
         if shares:
             del texts[self.borrower]
             axis = ":, " * (self.arrays["p"].axis or 0)
-            texts[self.borrower] = f"p[{axis}{self.borrowed}]"
+            view = self.pick(":", ":", "1:", ":-1") if self.shifts else self.borrowed
+            texts[self.borrower] = f"p[{axis}{view}]"
         return texts
 
     def call_of(self, parameters):
@@ -231,7 +232,9 @@ class Script(Statements):
     def text(self):
         with self.choices.part("kernel"):
             lines, parameters = self.kernel()
+        # Each layout is compiled anew, so calls differ in their overlap only if that keeps it.
         self.borrowed = self.pick(":", ":", "1:", ":-1", "::-1")
+        self.shifts = self.arrays["p"].axis is None and self.borrowed != "::-1"
         with self.choices.part("settings"):
             lines = [f"settings = {self.settings()}", "", *lines]
         for _ in self.choices.several("call", 4, 4):
