@@ -35,7 +35,7 @@ def has_mlir():
 
 def generate(seed):
     batch = portable(range(seed, seed + BATCH)) if seed % BATCH == 0 and has_mlir() else ()
-    return Case((Program(seed),), batch, None if seed % THOROUGH == 0 else 1)
+    return Case((Program(seed),), batch, None if seed % THOROUGH == 0 else 2)
 
 
 def check(case):
@@ -49,8 +49,11 @@ def check(case):
 
 
 def smaller(case):
-    for field in ["for_mlir", "for_vecir"]:
-        programs = getattr(case, field)
-        yield from (replace(case, **{field: fewer}) for fewer in without_runs(programs))
-        if len(programs) == 1:
-            yield from (replace(case, **{field: (less,)}) for less in programs[0].smaller())
+    if case.for_vecir and case.for_mlir:
+        yield from (replace(case, for_mlir=()), replace(case, for_vecir=()))
+    elif len(case.for_mlir) > 1:
+        yield from (replace(case, for_mlir=fewer) for fewer in without_runs(case.for_mlir))
+    else:
+        field = "for_mlir" if case.for_mlir else "for_vecir"
+        for program in getattr(case, field):
+            yield from (replace(case, **{field: (less,)}) for less in program.smaller())

@@ -144,10 +144,10 @@ class Transfer:
         promises = listed(str(self.promised.get(axis, True)).lower() for axis in axes)
         return f"{{permutation_map = {affine_map(len(self.at), axes)}, in_bounds = [{promises}]}}"
 
-    def masks(self, b, axes, allowed=True):
+    def masks(self, b, axes):
         """The op's own mask and that of a `vector.mask`. MLIR does not permute them."""
         is_minor = axes == list(range(len(self.at) - len(axes), len(self.at)))
-        if not self.sizes or (b.portable and not (is_minor and allowed)) or b.dice.chance(0.55):
+        if not self.sizes or (b.portable and not is_minor) or b.dice.chance(0.55):
             return [], []
         masks = [b.mask(list(self.sizes.values()))]
         return (masks, []) if b.dice.chance(0.5) else ([], masks)
@@ -201,8 +201,7 @@ def transfer_read(b, base):
 def transfer_write(b, base):
     transfer, axes = some_transfer(b, base)
     x = b.value(vector(transfer.shape(axes), base.type.element))
-    # MLIR forgets the old elements of a tensor that a masked write spans.
-    own, lent = transfer.masks(b, axes, base.type.kind == "memref" or x.type.size < base.type.size)
+    own, lent = transfer.masks(b, axes)
     text = f"vector.transfer_write {x}, {listed([f'{base}[{listed(transfer.at)}]', *own])}"
     text += f" {transfer.attrs(axes)} : {x.type}, {base.type}"
     if lent:

@@ -1,6 +1,8 @@
 """Checks of vecir on one program."""
 
+import re
 from functools import cache
+from itertools import islice
 
 import numpy as np
 from kernel_tools import runnable_cpus
@@ -44,19 +46,29 @@ def with_passes(module, pipeline):
         raise type(error)(f"{error}\nin the passes {pipeline}") from None
 
 
-def versions(module, dice):
-    """The module after each pass, after each stage of compiling, and after passes in any order.
-    Gives the pipeline for each text that differs."""
-    found = {str(module): ""}
-    for name in public_passes():
-        found.setdefault(str(with_passes(module, name)), name)
+def after_passes(module, dice):
+    """After each pass, after each stage of compiling, and after passes in any order. Gives each
+    pipeline, with the module before and after its last pass."""
     mixed = dice.choices(public_passes() + CLEAN_UPS * 6, k=5)
-    for names in [stages(), mixed]:
-        changed = module
+    for names in [*([name] for name in public_passes()), stages(), mixed]:
+        after = module
         for count, name in enumerate(names, 1):
-            changed = with_passes(changed, name)
-            found.setdefault(str(changed), ",".join(names[:count]))
-    return found
+            before, after = after, with_passes(after, name)
+            yield ",".join(names[:count]), before, after
+
+
+def versions(program):
+    """Pipelines that change the program, each with the text that it gives. The order depends on
+    the pipelines alone, so that it stays while the program shrinks."""
+    module = vecir.parse(program.text)
+    steps = list(after_passes(module, Dice(program.seed)))
+    Dice(program.seed).shuffle(steps)
+    seen = {str(module)}
+    yield "", str(module)
+    for pipeline, before, after in steps:
+        if (text := str(after)) not in seen and text != str(before):
+            seen.add(text)
+            yield pipeline, text
 
 
 def assert_round_trips(text):
@@ -100,19 +112,16 @@ def assert_runs_right(program, function, where, keeps_tensors=True):
 
 
 def check(program, most_versions=None):
-    """Runs the program, and its other versions: all of them, or this many."""
-    found = versions(vecir.parse(program.text), Dice(program.seed))
-    # Each choice depends on the pipeline alone, so that it stays while the program shrinks.
-    dice = {text: Dice(f"{program.seed}/{pipeline}") for text, pipeline in found.items()}
-    original, *others = found
-    others.sort(key=lambda text: dice[text].random())
-    for text in [original, *others[:most_versions]]:
+    """Runs the program as it is and in its other versions: all, or this many in all."""
+    words = []
+    for pipeline, text in islice(versions(program), most_versions):
         assert_round_trips(text)
-        settings = random_settings(dice[text])
-        where = f"after [{found[text]}], with the CPU, checks and gather {settings}"
+        settings = random_settings(Dice(f"{program.seed}/{pipeline}"))
+        where = f"after [{pipeline}], with the CPU, checks and gather {settings}"
         try:
             function = compiled(text, *settings)[program.name]
-            assert_runs_right(program, function, where, "boundaries" not in found[text])
+            assert_runs_right(program, function, where, "boundaries" not in pipeline)
         except (vecir.Error, IndexError, ValueError, ZeroDivisionError) as error:
             raise RuntimeError(f"{where}: {error!r}") from None
-    return [f"ran after {found[text].rpartition(',')[2]}" for text in others[:most_versions]]
+        words.append("ran after " + re.sub(r"{.*?}", "", pipeline).rpartition(",")[2])
+    return words[1:]

@@ -1,6 +1,7 @@
 """Checks of the model against mlir-runner, on many programs at once."""
 
 import re
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -11,8 +12,10 @@ import vecir
 from . import accesses, arithmetic, control, lanes, views
 from .block import Block
 from .model import INDEX, dtype_of, listed, scalar, spell, to_numpy, types, width
+from .ours import BOUNDARIES
 from .program import assert_same
 
+LINEARIZE = "linearize-gather-indices"
 # LLVM cannot always pass short masks in the registers of AVX-512.
 NO_AVX512 = "--mattr=-avx512f"
 # MLIR's in-place analysis misses that a callee may return one tensor twice, so it always copies.
@@ -24,8 +27,9 @@ LOWERING = [
     "convert-bufferization-to-memref",
     "func.func(test-vector-scan-lowering,lower-vector-multi-reduction)",
     "convert-vector-to-scf{full-unroll}",
-    "convert-linalg-to-loops,lower-affine,arith-expand,convert-scf-to-cf",
-    "expand-strided-metadata,lower-affine,convert-vector-to-llvm,convert-math-to-llvm,convert-to-llvm",
+    "convert-linalg-to-loops,lower-affine,convert-scf-to-cf",
+    "expand-strided-metadata,lower-affine,convert-vector-to-llvm,convert-math-to-llvm",
+    "convert-arith-to-llvm,convert-to-llvm",
     "reconcile-unrealized-casts",
 ]
 
@@ -70,12 +74,23 @@ def caller(program, run):
     return f"func.func @call_{program.name}() {{\n{spell(b.region([], []), {})}\nreturn\n}}"
 
 
-def in_mlir_form(program):
-    """MLIR 22 has one index vector, and lowers it only for contiguous memory."""
-    if not re.search(r"vector\.(gather|scatter)", program.text):
-        return program.text
-    text = str(vecir.parse(program.text).run_passes("linearize-gather-indices"))
-    return text.strip().removeprefix("module {").removesuffix("}")
+def passes_for_mlir(text):
+    """MLIR 22 lowers only one index vector, on contiguous memory, and its bufferization loses the
+    elements of some tensors that loops carry or transfers write to."""
+    is_at_risk = re.search(r"(scf\.for|scf\.while|transfer_write).*tensor<", text)
+    is_indexed = re.search(r"vector\.(gather|scatter)", text)
+    return f"{BOUNDARIES},{LINEARIZE}" if is_at_risk else LINEARIZE if is_indexed else ""
+
+
+def in_mlir_form(texts):
+    groups = defaultdict(str)
+    for text in texts:
+        groups[passes_for_mlir(text)] += f"{text}\n"
+    for passes, text in groups.items():
+        if passes:
+            module = vecir.parse(text).run_passes(passes)
+            text = str(module).removeprefix("module {").removesuffix("}\n")
+        yield text
 
 
 def printed_lines(text):
@@ -99,9 +114,7 @@ def check(programs, run=0):
     """Gives the seeds of the programs that MLIR takes for valid, but fails to lower."""
     calls = "\n".join(f"call @call_{program.name}() : () -> ()" for program in programs)
     with np.errstate(all="ignore"):
-        parts = [
-            part for program in programs for part in (in_mlir_form(program), caller(program, run))
-        ]
+        parts = [*in_mlir_form(f"{program.text}\n{caller(program, run)}" for program in programs)]
     text = "\n".join([*parts, f"func.func @main() {{\n{calls}\nreturn\n}}"])
     try:
         lines = iter(printed_lines(text))
