@@ -2,6 +2,11 @@
  * this runs after it. */
 #include "codegen/translation.h"
 
+static bool is_llvm_vector(LLVMTypeRef type)
+{
+    return LLVMGetTypeKind(type) == LLVMVectorTypeKind;
+}
+
 /* With AVX-512, LLVM 14 ends the process on a scalar condition that chooses between two masks of
  * three lanes. */
 static bool chooses_between_odd_masks(LLVMValueRef instruction)
@@ -9,7 +14,7 @@ static bool chooses_between_odd_masks(LLVMValueRef instruction)
     if (LLVMGetInstructionOpcode(instruction) != LLVMSelect)
         return false;
     LLVMTypeRef type = LLVMTypeOf(instruction);
-    return LLVMGetTypeKind(type) == LLVMVectorTypeKind &&
+    return is_llvm_vector(type) &&
            LLVMGetElementType(type) == LLVMTypeOf(LLVMGetOperand(instruction, 0)) &&
            !is_power_of_two(LLVMGetVectorSize(type));
 }
@@ -28,23 +33,24 @@ static void spread_condition(Translation *t, LLVMValueRef select)
 /* x86 drops a mask that known bits make needless even where it has counted on that mask to clear a
  * register's upper half. Two lanes in one word are such a case: the address that is meant to use
  * the first gets both. Of a load no bit is known. */
-static bool packs_lanes_into_words(LLVMValueRef instruction)
+static bool packs_lanes_into_words(Translation *t, LLVMValueRef instruction)
 {
-    if (LLVMGetInstructionOpcode(instruction) != LLVMBitCast ||
-        LLVMIsALoadInst(LLVMGetOperand(instruction, 0)))
+    if (LLVMGetInstructionOpcode(instruction) != LLVMBitCast)
         return false;
-    LLVMTypeRef type = LLVMTypeOf(instruction);
-    return LLVMGetTypeKind(type) == LLVMVectorTypeKind &&
-           LLVMGetElementType(type) == LLVMInt64TypeInContext(LLVMGetTypeContext(type)) &&
-           LLVMGetFirstUse(instruction) &&
-           LLVMIsAExtractElementInst(LLVMGetUser(LLVMGetFirstUse(instruction)));
+    LLVMValueRef lanes = LLVMGetOperand(instruction, 0);
+    LLVMTypeRef from = LLVMTypeOf(lanes), to = LLVMTypeOf(instruction);
+    return is_llvm_vector(from) && LLVMGetElementType(from) == LLVMInt32TypeInContext(t->context) &&
+           (is_llvm_vector(to) ? LLVMGetElementType(to) : to) ==
+               LLVMInt64TypeInContext(t->context) &&
+           !LLVMIsALoadInst(lanes);
 }
 
 /* A fence costs no instruction, but only floats can pass it. */
 static void hide_known_bits(Translation *t, LLVMValueRef cast)
 {
-    LLVMTypeRef floats =
-        LLVMVectorType(LLVMDoubleTypeInContext(t->context), LLVMGetVectorSize(LLVMTypeOf(cast)));
+    LLVMTypeRef words = LLVMTypeOf(cast), floats = LLVMDoubleTypeInContext(t->context);
+    if (is_llvm_vector(words))
+        floats = LLVMVectorType(floats, LLVMGetVectorSize(words));
     LLVMPositionBuilderBefore(t->builder, cast);
     LLVMValueRef bits = LLVMBuildBitCast(t->builder, LLVMGetOperand(cast, 0), floats, "");
     LLVMSetOperand(cast, 0, call_intrinsic(t, "llvm.arithmetic.fence", &floats, 1, &bits, 1));
@@ -54,7 +60,7 @@ static void avoid_faults_in(Translation *t, LLVMValueRef instruction)
 {
     if (llvm_major() < 19 && chooses_between_odd_masks(instruction))
         spread_condition(t, instruction);
-    if (packs_lanes_into_words(instruction))
+    if (packs_lanes_into_words(t, instruction))
         hide_known_bits(t, instruction);
 }
 

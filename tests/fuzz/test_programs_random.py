@@ -103,7 +103,9 @@ def test_each_buffer_is_freed_once_after_its_last_use_or_is_returned():
             assert exe.count(0) - before == len(new), program
 
 
-def test_two_indices_that_share_a_word_stay_apart(each_cpu):
+@pytest.mark.parametrize("lanes", [2, 4, 8])
+@pytest.mark.parametrize("boundscheck", [False, True])
+def test_two_indices_that_share_a_word_stay_apart(each_cpu, boundscheck, lanes):
     take = vecir.compile(
         """func.func @take(%m: memref<8xf32>, %at: vector<4xi32>) -> vector<4xf32> {
           %c0 = arith.constant 0 : index
@@ -118,10 +120,12 @@ def test_two_indices_that_share_a_word_stay_apart(each_cpu):
           %r = vector.gather %m[%c0] [%ends], %on, %zeros
             : memref<8xf32>, vector<4xi32>, vector<4xi1>, vector<4xf32> into vector<4xf32>
           return %r : vector<4xf32>
-        }""",
+        }""".replace("vector<4", f"vector<{lanes}"),
+        boundscheck=boundscheck,
         gather="scalar",
     ).take
-    assert take(np.arange(8, dtype="f4"), [0, 1, 3, 2]).tolist() == [3, 7, 7, 3]
+    table, at = np.arange(8, dtype="f4"), np.arange(lanes, dtype="i4")
+    assert take(table, at).tolist() == table[(at & 1) * 4 + 3].tolist()
 
 
 @pytest.mark.parametrize("passes", ["one-shot-bufferize", ours.BOUNDARIES])
