@@ -429,6 +429,7 @@ static void translate_body(Translation *t, Op *op)
 {
     t->op = op;
     LLVMValueRef function = counterpart(t, op);
+    require_few_blocks(op->regions.items[0], op->loc);
     Blocks order = order_blocks(op->regions.items[0]);
     FOR_EACH (block, order) {
         LLVMBasicBlockRef translated = LLVMAppendBasicBlockInContext(t->context, function, "");

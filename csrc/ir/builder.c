@@ -92,7 +92,23 @@ void map_values(Arena *arena, Map *mapping, Values from, Values to)
         map_put(arena, mapping, from.items[i], to.items[i]);
 }
 
-static void clone_region(Region *source, Region *target, Map *mapping)
+/* What values and blocks have become. A whole module has its values in the table. */
+typedef struct {
+    Map *mapping;
+    ValueTable *table;
+} Copies;
+
+static void record_copies(Arena *arena, Copies copies, Values from, Values to)
+{
+    if (!copies.table)
+        map_values(arena, copies.mapping, from, to);
+    for (int i = 0; copies.table && i < from.count; i++)
+        note_for(arena, copies.table, from.items[i], to.items[i]);
+}
+
+static Op *copy_op(Builder *b, Op *op, Copies copies);
+
+static void copy_region(Region *source, Region *target, Copies copies)
 {
     Context *ctx = target->op->ctx;
     Blocks order = order_blocks(source);
@@ -101,31 +117,36 @@ static void clone_region(Region *source, Region *target, Map *mapping)
             continue;
         Block *copy = create_block(ctx, import_types(ctx, types_of(ctx, block->args)));
         append_block(target, copy);
-        map_put(ctx->arena, mapping, block, copy);
-        map_values(ctx->arena, mapping, block->args, copy->args);
+        map_put(ctx->arena, copies.mapping, block, copy);
+        record_copies(ctx->arena, copies, block->args, copy->args);
     }
     FOR_EACH (block, order) {
-        Builder b = builder_at_end(map_get(mapping, block), NO_LOC);
+        Builder b = builder_at_end(map_get(copies.mapping, block), NO_LOC);
         FOR_EACH_OP (op, block)
-            clone_op(&b, op, mapping);
+            copy_op(&b, op, copies);
     }
 }
 
-Op *clone_op(Builder *b, Op *op, Map *mapping)
+static Op *copy_op(Builder *b, Op *op, Copies copies)
 {
     Context *ctx = b->ctx;
     OpSpec spec = {.code = op->def->code,
-                   .operands = all_mapped(b->arena, mapping, op->operands),
-                   .results = import_types(ctx, types_of(ctx, op->results))};
+                   .operands = ROOM_FOR(Value *, 4),
+                   .groups = ROOM_FOR(int64_t, 4),
+                   .results = ROOM_FOR(Type *, 1)};
+    FOR_EACH (operand, op->operands)
+        PUSH(b->arena, spec.operands,
+             copies.table ? noted_for(copies.table, operand) : mapped(copies.mapping, operand));
     for (int i = 0; i < op->def->slots.operand_count; i++)
         PUSH(b->arena, spec.groups, op_group(op, i).count);
+    FOR_EACH (result, op->results)
+        PUSH(b->arena, spec.results, import_type(ctx, result->type));
     FOR_EACH (attr, op->attrs)
         PUSH(b->arena, spec.attrs, (NamedAttr){attr.name, import_attr(ctx, attr.value)});
     FOR_EACH (successor, op->successors) {
-        Block *copy = map_get(mapping, successor);
+        Block *copy = map_get(copies.mapping, successor);
         PUSH(b->arena, spec.successors, copy ? copy : successor);
     }
-
     while (spec.regions.count < op->regions.count)
         PUSH(b->arena, spec.regions, create_region(ctx));
 
@@ -134,10 +155,15 @@ Op *clone_op(Builder *b, Op *op, Map *mapping)
         loc.file = intern(ctx, loc.file);
     Op *copy = create_op(ctx, loc, spec);
     move_op(copy, b->block, b->before);
-    map_values(b->arena, mapping, op->results, copy->results);
+    record_copies(b->arena, copies, op->results, copy->results);
     for (int i = 0; i < op->regions.count; i++)
-        clone_region(op->regions.items[i], copy->regions.items[i], mapping);
+        copy_region(op->regions.items[i], copy->regions.items[i], copies);
     return copy;
+}
+
+Op *clone_op(Builder *b, Op *op, Map *mapping)
+{
+    return copy_op(b, op, (Copies){.mapping = mapping});
 }
 
 Values clone_body(Builder *b, Block *block, Values args, Map *mapping)
@@ -151,6 +177,5 @@ Values clone_body(Builder *b, Block *block, Values args, Map *mapping)
 Op *import_op(Context *ctx, Op *op)
 {
     Builder b = builder_at_end(create_block(ctx, NO_TYPES), NO_LOC);
-    Map mapping = {0};
-    return clone_op(&b, op, &mapping);
+    return copy_op(&b, op, (Copies){&(Map){0}, &(ValueTable){0}});
 }

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "ir/opdef.h"
+
 Context *context_create(const OpTable *ops)
 {
     Arena *arena = arena_create();
@@ -9,6 +11,7 @@ Context *context_create(const OpTable *ops)
     Context *ctx = NEW(arena, Context);
     ctx->arena = arena;
     ctx->ops = ops;
+    ctx->made_codes = NEW_ARRAY(arena, bool, ops->count);
     cancel_deferred(arena);
     defer(context_destroy, ctx);
     return ctx;

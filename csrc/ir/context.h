@@ -44,8 +44,10 @@ typedef struct {
     Arena *arena;
     const OpTable *ops;
     Table names, types, attrs;
-    int ops_made;
-    Map symbols; /* a cache for lookup_symbol */
+    int ops_made, values_made;
+    bool *made_codes;                             /* see may_hold */
+    bool has_tensors, has_vectors, has_scalables; /* among its types */
+    Map symbols;                                  /* a cache for lookup_symbol */
     LIST(Remark) remarks;
 } Context;
 

@@ -51,22 +51,33 @@ static int64_t common_dominator(Ints parents, int64_t a, int64_t b)
     return a;
 }
 
-/* The iterative algorithm of Cooper, Harvey and Kennedy. */
+static Ints *predecessors_in(Arena *arena, Blocks order)
+{
+    Ints *predecessors = NEW_ARRAY(arena, Ints, order.count);
+    for (int from = order.count - 1; from >= 0; from--) {
+        Blocks successors = successors_of(order.items[from]);
+        FOR_EACH (to, successors)
+            PUSH(arena, predecessors[to->dominance_start], from);
+    }
+    return predecessors;
+}
+
+/* The iterative algorithm of Cooper, Harvey and Kennedy. Predecessors come latest first, so that
+ * where a chain of blocks shares one exit, the chain is climbed once. */
 static Ints immediate_dominators(Arena *arena, Blocks order)
 {
     Ints parents = ints_filled(arena, order.count, UNREACHED);
+    Ints *predecessors = predecessors_in(arena, order);
     parents.items[0] = 0;
     for (bool changed = true; changed;) {
         changed = false;
-        for (int from = 0; from < order.count; from++) {
-            Blocks successors = successors_of(order.items[from]);
-            FOR_EACH (to, successors) {
-                int64_t *parent = &parents.items[to->dominance_start];
-                int64_t met =
-                    *parent == UNREACHED ? from : common_dominator(parents, from, *parent);
-                changed |= met != *parent;
-                *parent = met;
-            }
+        for (int to = 1; to < order.count; to++) {
+            int64_t met = UNREACHED;
+            FOR_EACH (from, predecessors[to])
+                if (parents.items[from] != UNREACHED)
+                    met = met == UNREACHED ? from : common_dominator(parents, from, met);
+            changed |= met != parents.items[to];
+            parents.items[to] = met;
         }
     }
     return parents;

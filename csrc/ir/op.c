@@ -33,9 +33,21 @@ static void unlink_use(Use *use)
     use->link = NULL;
 }
 
+/* An op and its parts lie together, and next to the op that was made before. */
+#define NEW_PARTS(ctx, T, count)                                                                   \
+    ((T *)arena_alloc_packed((ctx)->arena, sizeof(T) * (size_t)(count)))
+
+static Value *new_value(Context *ctx, Value value)
+{
+    Value *made = NEW_PARTS(ctx, Value, 1);
+    *made = value;
+    made->number = ctx->values_made++;
+    return made;
+}
+
 static void link_operands(Op *op)
 {
-    op->uses = NEW_ARRAY(op->ctx->arena, Use, op->operands.count);
+    op->uses = NEW_PARTS(op->ctx, Use, op->operands.count);
     for (int i = 0; i < op->operands.count; i++) {
         op->uses[i].user = op;
         link_use(&op->uses[i], op_operand(op, i));
@@ -46,7 +58,7 @@ static void assign_groups(Op *op, Ints groups)
 {
     const Signature *signature = &op->def->slots;
     int count = signature->operand_count;
-    int *sizes = op->group_ends = NEW_ARRAY(op->ctx->arena, int, count);
+    int *sizes = op->group_ends = NEW_PARTS(op->ctx, int, count);
     if (groups.count == 0 && !share_among_slots(signature, 0, count, op->operands.count, sizes))
         op_error(op, "cannot take %d operand%s", op->operands.count, plural(op->operands.count));
     if (groups.count != 0 && groups.count != count)
@@ -97,14 +109,15 @@ Op *create_op(Context *ctx, Loc loc, OpSpec spec)
     if (spec.successors.count > MOST_BLOCKS)
         fail(ERROR_COMPILE, loc, "an op has more successors than the limit of %d", MOST_BLOCKS);
     ctx->ops_made++;
+    ctx->made_codes[spec.code] = true;
     Arena *arena = ctx->arena;
-    Op *op = NEW(arena, Op);
+    Op *op = NEW_PARTS(ctx, Op, 1);
     op->def = ctx->ops->by_code[spec.code];
     op->ctx = ctx;
     op->loc = loc;
 
     int count = spec.operands.count;
-    op->operands = (Values){NEW_ARRAY(arena, Value *, count), count, 0};
+    op->operands = (Values){NEW_PARTS(ctx, Value *, count), count, 0};
     for (int i = 0; i < count; i++)
         op->operands.items[i] = spec.operands.items[i];
     assign_groups(op, spec.groups);
@@ -119,11 +132,10 @@ Op *create_op(Context *ctx, Loc loc, OpSpec spec)
         region->op = op;
 
     Types results = spec.results.count ? spec.results : infer_results(op);
-    op->results = (Values){NEW_ARRAY(arena, Value *, results.count), results.count, 0};
-    for (int i = 0; i < results.count; i++) {
-        op->results.items[i] = NEW(arena, Value);
-        *op->results.items[i] = (Value){.type = results.items[i], .op = op, .position = i};
-    }
+    op->results = (Values){NEW_PARTS(ctx, Value *, results.count), results.count, 0};
+    for (int i = 0; i < results.count; i++)
+        op->results.items[i] =
+            new_value(ctx, (Value){.type = results.items[i], .op = op, .position = i});
 
     link_operands(op);
     return op;
@@ -312,6 +324,17 @@ unsigned effects_of(const Op *op)
     return effects;
 }
 
+bool may_hold(const Op *module, Names prefixes)
+{
+    const Context *ctx = module->ctx;
+    for (int code = 0; code < ctx->ops->count; code++)
+        if (ctx->made_codes[code])
+            FOR_EACH (prefix, prefixes)
+                if (strncmp(ctx->ops->by_code[code]->name, prefix, strlen(prefix)) == 0)
+                    return true;
+    return false;
+}
+
 static void collect_nested(const Op *root, Ops *ops)
 {
     FOR_EACH (region, root->regions) {
@@ -360,6 +383,22 @@ Op *lookup_symbol(const Op *from, const char *name)
     return cached_symbol(table, name);
 }
 
+void *noted_for(const ValueTable *table, const Value *value)
+{
+    return value->number < table->count ? table->items[value->number] : NULL;
+}
+
+void note_for(Arena *arena, ValueTable *table, const Value *value, void *note)
+{
+    if (table->count <= value->number) {
+        int count = (int)max_int(value->type->ctx->values_made, 2 * (int64_t)table->count);
+        ValueTable longer = {NEW_ARRAY(arena, void *, count), 0, count};
+        PUSH_ALL(arena, longer, *table);
+        *table = (ValueTable){longer.items, count, count};
+    }
+    table->items[value->number] = note;
+}
+
 Region *create_region(Context *ctx)
 {
     return NEW(ctx->arena, Region);
@@ -374,11 +413,14 @@ Block *create_block(Context *ctx, Types arg_types)
     return block;
 }
 
+void require_few_blocks(const Region *region, Loc loc)
+{
+    if (region->blocks.count > MOST_BLOCKS)
+        fail(ERROR_COMPILE, loc, "a function grows past the limit of %d blocks", MOST_BLOCKS);
+}
+
 void append_block(Region *region, Block *block)
 {
-    if (region->blocks.count == MOST_BLOCKS)
-        fail(ERROR_COMPILE, region->op ? region->op->loc : NO_LOC,
-             "a function grows past the limit of %d blocks", MOST_BLOCKS);
     block->region = region;
     PUSH(block->ctx->arena, region->blocks, block);
 }
@@ -392,8 +434,8 @@ Block *add_block(Op *op, int region, Types arg_types)
 
 Value *add_block_arg(Block *block, Type *type)
 {
-    Value *arg = NEW(block->ctx->arena, Value);
-    *arg = (Value){.type = type, .block = block, .position = block->args.count};
+    Value *arg =
+        new_value(block->ctx, (Value){.type = type, .block = block, .position = block->args.count});
     PUSH(block->ctx->arena, block->args, arg);
     return arg;
 }
@@ -437,8 +479,8 @@ void add_operand(Op *op, Value *value)
 
 Value *add_result(Op *op, Type *type)
 {
-    Value *result = NEW(op->ctx->arena, Value);
-    *result = (Value){.type = type, .op = op, .position = op->results.count};
+    Value *result =
+        new_value(op->ctx, (Value){.type = type, .op = op, .position = op->results.count});
     PUSH(op->ctx->arena, op->results, result);
     return result;
 }

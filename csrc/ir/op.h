@@ -16,22 +16,24 @@ struct Value {
     Op *op;       /* the op whose result it is, or NULL */
     Block *block; /* the block whose argument it is, or NULL */
     int position;
+    int number; /* counts up in its context */
     Use *uses;
 };
 
 struct Op {
+    /* A walk reads these, so they share a cache line. */
     const OpDef *def;
-    Context *ctx;
-    Loc loc;
-    Block *block; /* NULL once erased */
     Op *prev, *next;
+    Regions regions;
+    Block *block; /* NULL once erased */
+    Context *ctx;
 
     Values operands, results;
     Use *uses;
     int *group_ends; /* for each operand slot of the signature */
     NamedAttrs attrs;
-    Regions regions;
     Blocks successors;
+    Loc loc;
 };
 
 struct Block {
@@ -122,11 +124,22 @@ bool results_are_unused(const Op *op);
 /* The effect traits of `op` and of everything in its regions. */
 unsigned effects_of(const Op *op);
 
+/* False if the context has never had an op whose name starts with one of these, which spares a pass
+ * its walk. */
+bool may_hold(const Op *module, Names prefixes);
+
 /* Every op inside `root`, parents first; a snapshot, so the IR may change while it is read. */
 Ops nested_ops(const Op *root);
 
 /* The symbol in the nearest table around `from`, or NULL. */
 Op *lookup_symbol(const Op *from, const char *name);
+
+/* Like a Map, for a pass that notes something about most values of one context. It finds them by
+ * their numbers, so neighbours in the IR are neighbours here. A zeroed one is empty. */
+typedef LIST(void *) ValueTable;
+
+void *noted_for(const ValueTable *table, const Value *value); /* NULL if nothing is */
+void note_for(Arena *arena, ValueTable *table, const Value *value, void *note);
 
 #define FOR_EACH_USE(use, value) for (Use *use = (value)->uses; use; use = use->next)
 
@@ -142,6 +155,9 @@ Block *create_block(Context *ctx, Types arg_types);
 void append_block(Region *region, Block *block);
 Block *add_block(Op *op, int region, Types arg_types);
 Value *add_block_arg(Block *block, Type *type);
+
+/* For a region that is read, or that goes to LLVM. Our own passes can take more. */
+void require_few_blocks(const Region *region, Loc loc);
 
 /* A region that holds `block`, for an OpSpec. */
 Region *region_of(Block *block);

@@ -32,6 +32,9 @@ Type *unique_type(Context *ctx, Type key)
     void **entry = table_entry(ctx->arena, &ctx->types, hash_type(&key), has_fields, &key);
     if (!*entry) {
         key.ctx = ctx;
+        ctx->has_tensors |= key.kind == TYPE_TENSOR;
+        ctx->has_vectors |= key.kind == TYPE_VECTOR;
+        ctx->has_scalables |= key.scalable != 0;
         key.shape = ints_copy(ctx->arena, key.shape);
         key.inputs = import_types(ctx, key.inputs);
         key.results = import_types(ctx, key.results);

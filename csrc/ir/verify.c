@@ -121,20 +121,20 @@ static void verify_shape(Op *op)
     }
 }
 
-static void verify_dominance(Op *op, const Map *seen, bool reachable)
+static void verify_dominance(Op *op, const ValueTable *seen, bool reachable)
 {
     for (int i = 0; i < op->operands.count; i++) {
         Value *operand = op_operand(op, i);
         Block *block = defining_block(operand);
-        bool in_order = !operand->op || !reachable || map_get(seen, operand->op);
+        bool in_order = !operand->op || !reachable || noted_for(seen, operand);
         if (!block || !in_order || !block_reaches(block, op))
             op_error(op, "uses operand %d where its definition does not dominate it", i);
     }
 }
 
-static void verify_op(Op *op, Map *seen, bool reachable);
+static void verify_op(Op *op, ValueTable *seen, bool reachable);
 
-static void verify_ops(Block *block, Map *seen, bool reachable)
+static void verify_ops(Block *block, ValueTable *seen, bool reachable)
 {
     Op *owner = block->region->op;
     FOR_EACH_OP (op, block)
@@ -147,7 +147,7 @@ static void verify_ops(Block *block, Map *seen, bool reachable)
         op_error(block->last, "ends a block, but is no terminator");
 }
 
-static void verify_op(Op *op, Map *seen, bool reachable)
+static void verify_op(Op *op, ValueTable *seen, bool reachable)
 {
     verify_dominance(op, seen, reachable);
     verify_successors(op);
@@ -169,12 +169,13 @@ static void verify_op(Op *op, Map *seen, bool reachable)
             if (!is_reachable(block))
                 verify_ops(block, seen, false);
     }
-    map_put(op->ctx->arena, seen, op, op);
+    FOR_EACH (result, op->results)
+        note_for(op->ctx->arena, seen, result, op);
 }
 
 void verify(Op *root)
 {
-    Map seen = {0};
+    ValueTable seen = {0};
     verify_shape(root);
     verify_op(root, &seen, true);
 }

@@ -16,24 +16,44 @@ enum { GAP = 16 };
 enum { GAP = 0 };
 #endif
 
-enum { ALIGNMENT = 8, FIRST_CHUNK = 4 << 10, LARGEST_CHUNK = 1 << 20 };
+enum { ALIGNMENT = 8, FIRST_CHUNK = 4 << 10 };
 
 typedef struct Chunk {
     struct Chunk *earlier;
+    size_t size; /* with this header */
     _Alignas(ALIGNMENT) char bytes[];
 } Chunk;
 
+typedef struct {
+    char *next;
+    size_t left, chunk_size;
+} Run;
+
 struct Arena {
     Chunk *chunks;
-    char *next;
-    size_t left, chunk_size, total;
+    Run loose, packed;
+    size_t total;
 };
+
+static size_t rounded_up(size_t size, size_t unit)
+{
+    return (size + unit - 1) / unit * unit;
+}
 
 Arena *arena_create(void)
 {
     Arena *arena = allocate(sizeof *arena);
-    arena->chunk_size = FIRST_CHUNK;
+    arena->loose.chunk_size = arena->packed.chunk_size = FIRST_CHUNK;
     return arena;
+}
+
+static void free_chunk(Chunk *chunk)
+{
+    ASAN_UNPOISON_MEMORY_REGION(chunk, chunk->size);
+    if (chunk->size >= HUGE_PAGE)
+        free_huge_pages(chunk, chunk->size);
+    else
+        free(chunk);
 }
 
 void arena_destroy(void *memory)
@@ -41,7 +61,7 @@ void arena_destroy(void *memory)
     Arena *arena = memory;
     while (arena->chunks) {
         Chunk *earlier = arena->chunks->earlier;
-        free(arena->chunks);
+        free_chunk(arena->chunks);
         arena->chunks = earlier;
     }
     free(arena);
@@ -49,36 +69,49 @@ void arena_destroy(void *memory)
 
 static char *add_chunk(Arena *arena, size_t size)
 {
-    if (size > MOST_ARENA_BYTES - arena->total)
+    bool is_huge = size >= HUGE_PAGE;
+    if (arena->total + size > MOST_ARENA_BYTES)
         fail(ERROR_COMPILE, NO_LOC, "the module takes more memory than the limit of %d bytes",
              MOST_ARENA_BYTES);
-    Chunk *chunk = allocate(sizeof *chunk + size);
+    size = is_huge ? rounded_up(size, HUGE_PAGE) : size;
+    Chunk *chunk = is_huge ? allocate_huge_pages(size) : allocate(size);
     arena->total += size;
-    chunk->earlier = arena->chunks;
+    *chunk = (Chunk){arena->chunks, size};
     arena->chunks = chunk;
     return chunk->bytes;
 }
 
-void *arena_alloc(Arena *arena, size_t size)
+static void *take_from(Arena *arena, Run *run, size_t size)
 {
     if (allocation_must_fail())
         fail_out_of_memory();
-    size_t padded = (size + GAP + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    if (size > arena->chunk_size / 2)
-        return add_chunk(arena, size);
+    if (size > run->chunk_size / 2)
+        return add_chunk(arena,
+                         (size < MOST_ARENA_BYTES ? size : MOST_ARENA_BYTES) + sizeof(Chunk));
 
-    if (padded >= arena->left) {
-        arena->next = add_chunk(arena, arena->chunk_size);
-        arena->left = arena->chunk_size;
-        ASAN_POISON_MEMORY_REGION(arena->next, arena->left);
-        if (arena->chunk_size < LARGEST_CHUNK)
-            arena->chunk_size *= 2;
+    size_t padded = rounded_up(size + GAP, ALIGNMENT);
+    if (padded >= run->left) {
+        run->next = add_chunk(arena, run->chunk_size);
+        run->left = run->chunk_size - sizeof(Chunk);
+        ASAN_POISON_MEMORY_REGION(run->next, run->left);
+        if (run->chunk_size < HUGE_PAGE)
+            run->chunk_size *= 2;
     }
-    char *memory = arena->next;
-    arena->next += padded;
-    arena->left -= padded;
+    char *memory = run->next;
+    run->next += padded;
+    run->left -= padded;
     ASAN_UNPOISON_MEMORY_REGION(memory, size);
     return memory;
+}
+
+void *arena_alloc(Arena *arena, size_t size)
+{
+    return take_from(arena, &arena->loose, size);
+}
+
+void *arena_alloc_packed(Arena *arena, size_t size)
+{
+    return take_from(arena, &arena->packed, size);
 }
 
 void *arena_copy(Arena *arena, const void *source, size_t size)

@@ -1,5 +1,6 @@
 #include "support/heap.h"
 
+#include <stdint.h>
 #include <sys/mman.h>
 
 #include "support/error.h"
@@ -19,10 +20,35 @@ void *allocate(size_t size)
     return memory;
 }
 
+static char *map_pages(size_t size)
+{
+    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED)
+        fail_out_of_memory();
+    return pages;
+}
+
+void *allocate_huge_pages(size_t size)
+{
+    if (allocation_must_fail())
+        fail_out_of_memory();
+    char *mapped = map_pages(size + HUGE_PAGE);
+    size_t skipped = -(uintptr_t)mapped % HUGE_PAGE;
+    if (skipped)
+        munmap(mapped, skipped);
+    munmap(mapped + skipped + size, HUGE_PAGE - skipped);
+#ifdef MADV_HUGEPAGE
+    madvise(mapped + skipped, size, MADV_HUGEPAGE);
+#endif
+    return mapped + skipped;
+}
+
+void free_huge_pages(void *pages, size_t size)
+{
+    munmap(pages, size);
+}
+
 void require_address_space(size_t size)
 {
-    void *trial = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (trial == MAP_FAILED)
-        fail_out_of_memory();
-    munmap(trial, size);
+    munmap(map_pages(size), size);
 }

@@ -17,5 +17,10 @@ static inline bool allocation_must_fail(void)
 void *try_allocate(size_t size);
 void *allocate(size_t size);
 
+/* Zeroed. `size` is a multiple of HUGE_PAGE. Each takes one fault, and one entry in the TLB. */
+enum { HUGE_PAGE = 2 << 20 };
+void *allocate_huge_pages(size_t size);
+void free_huge_pages(void *pages, size_t size);
+
 /* Fails unless the process could map this much more. For code that cannot survive running out. */
 void require_address_space(size_t size);

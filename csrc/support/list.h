@@ -19,6 +19,9 @@
 #define LIST_LITERAL(List, T, ...)                                                                 \
     ((List){(T[]){__VA_ARGS__}, (int)(sizeof((T[]){__VA_ARGS__}) / sizeof(T)), 0})
 
+/* Initializes an empty list whose first items need no arena. It lives as a literal does. */
+#define ROOM_FOR(T, count) {(T[count]){0}, 0, count}
+
 #define PUSH(arena, list, ...)                                                                     \
     do {                                                                                           \
         __typeof__(*(list).items) pushed_ = (__VA_ARGS__);                                         \

@@ -1,5 +1,7 @@
 #include "support/table.h"
 
+#include <string.h>
+
 /* Each step can be undone, so under one `hash` no two words collide. Map relies on that. */
 uint64_t hash_word(uint64_t hash, uint64_t word)
 {
@@ -14,9 +16,15 @@ uint64_t hash_pointer(uint64_t hash, const void *pointer)
 
 uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size)
 {
-    for (size_t i = 0; i < size; i++)
-        hash = hash_word(hash + 1, ((const unsigned char *)bytes)[i]);
-    return hash;
+    const unsigned char *at = bytes;
+    uint64_t word = 0;
+    for (; size >= sizeof word; at += sizeof word, size -= sizeof word) {
+        memcpy(&word, at, sizeof word);
+        hash = hash_word(hash + 1, word);
+    }
+    for (word = size; size; size--)
+        word = word << 8 | *at++;
+    return hash_word(hash + 1, word);
 }
 
 /* Zero marks a free slot. */

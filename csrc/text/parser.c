@@ -321,6 +321,7 @@ Region *parse_region(Parser *p, Operands args, bool isolated)
         else
             parse_op(p, LAST(region->blocks));
     }
+    require_few_blocks(region, here(p));
     leave_scope(p);
     ascend(p);
     return region;

@@ -64,8 +64,7 @@ static void pass_to_body(Op *loop, Value *value, Value *again)
     PUSH(b.arena, args, value);
     build_condition(&b, op_operand(condition, 0), args);
     erase_op(condition);
-    Value result = {.type = value->type, .op = loop, .position = loop->results.count};
-    PUSH(b.arena, loop->results, arena_copy(b.arena, &result, sizeof result));
+    add_result(loop, value->type);
     replace_uses(again, add_block_arg(op_block(loop, 1), value->type));
 }
 

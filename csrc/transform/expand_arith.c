@@ -186,5 +186,7 @@ static void expand(Builder *b, Op *op, void *data)
 void expand_arith(Op *module, const PassInput *input)
 {
     (void)input;
-    rewrite_once(module, expand, NULL);
+    if (may_hold(module,
+                 NAMES("arith.addui", "arith.mulsi", "arith.mului", "arith.truncf", "math.")))
+        rewrite_once(module, expand, NULL);
 }

@@ -32,5 +32,6 @@ static void hoist(Builder *b, Op *op, void *data)
 void hoist_loop_invariants(Op *module, const PassInput *input)
 {
     (void)input;
-    rewrite_once(module, hoist, NULL);
+    if (may_hold(module, NAMES("scf.", "affine.for")))
+        rewrite_once(module, hoist, NULL);
 }

@@ -67,7 +67,8 @@ static void lower_affine_op(Builder *b, Op *op, void *data)
 void lower_affine(Op *module, const PassInput *input)
 {
     (void)input;
-    rewrite_once(module, lower_affine_op, NULL);
+    if (may_hold(module, NAMES("affine.")))
+        rewrite_once(module, lower_affine_op, NULL);
 }
 
 static Values move_iteration(Op *loop, Op *parallel, Values counters)
@@ -131,5 +132,6 @@ static void lower_control_op(Builder *b, Op *op, void *data)
 void lower_control_flow(Op *module, const PassInput *input)
 {
     (void)input;
-    rewrite_once(module, lower_control_op, NULL);
+    if (may_hold(module, NAMES("scf.parallel", "cf.switch")))
+        rewrite_once(module, lower_control_op, NULL);
 }

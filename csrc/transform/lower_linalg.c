@@ -104,6 +104,8 @@ static bool takes_tensors(const Op *op)
 
 void lower_linalg(Op *module, bool marks_lanes)
 {
+    if (!may_hold(module, NAMES("linalg.")))
+        return;
     Ops ops = {0};
     collect_linalg_ops(module, &ops);
     FOR_EACH (op, ops) {

@@ -91,5 +91,7 @@ static void lower(Builder *b, Op *op, void *data)
 void lower_memref(Op *module, const PassInput *input)
 {
     (void)input;
-    rewrite_once(module, lower, NULL);
+    if (may_hold(module,
+                 NAMES("memref.expand", "memref.collapse", "memref.realloc", "memref.assume")))
+        rewrite_once(module, lower, NULL);
 }

@@ -12,24 +12,48 @@
 typedef struct {
     Value *tensor;
     int start, end;
+    int outlived_by; /* the nearest earlier lifetime that ends later, or -1 */
 } Lifetime;
 
 typedef struct {
     Sharing sharing;
-    LIST(Lifetime) lifetimes;
-    Uses uses; /* of tensors, in the timeline's order */
+    LIST(Lifetime) lifetimes; /* by their starts */
+    Uses uses;                /* of tensors, in the timeline's order */
     Uses unsettled;
     Values given_away; /* tensors whose buffers live on as memrefs */
 } Analysis;
 
-static Lifetime lifetime_of(const Timeline *timeline, Value *tensor)
+/* The last lifetime up to `position` that ends after `time`, or -1. */
+static int last_outliving(const Analysis *a, int position, int time)
 {
-    Lifetime lifetime = {tensor, time_of_value(timeline, tensor), 0};
+    while (position >= 0 && a->lifetimes.items[position].end <= time)
+        position = a->lifetimes.items[position].outlived_by;
+    return position;
+}
+
+static int last_begun(const Analysis *a, int time)
+{
+    int low = 0, high = a->lifetimes.count;
+    while (low < high) {
+        int middle = (low + high) / 2;
+        if (a->lifetimes.items[middle].start <= time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low - 1;
+}
+
+static void add_lifetime(Analysis *a, Value *tensor)
+{
+    const Timeline *timeline = &a->sharing.timeline;
+    Lifetime lifetime = {.tensor = tensor, .start = time_of_value(timeline, tensor)};
     FOR_EACH_USE (use, tensor) {
         Op *user = ancestor_in(use->user, defining_block(tensor));
         lifetime.end = (int)max_int(lifetime.end, user ? end_of(timeline, user) : INT_MAX);
     }
-    return lifetime;
+    lifetime.outlived_by = last_outliving(a, a->lifetimes.count - 1, lifetime.end);
+    PUSH(a->sharing.arena, a->lifetimes, lifetime);
 }
 
 static bool is_copied(const Sharing *s, const Use *use)
@@ -79,12 +103,10 @@ static Questions conflicts_to_rule_out(const Analysis *a, const Use *claim)
     int now = start_of(&s->timeline, claim->user);
     Questions questions = {0};
     PUSH(s->arena, questions, (Question){.target = target});
-    FOR_EACH (lifetime, a->lifetimes) {
-        if (lifetime.start > now)
-            break;
-        Question q = {lifetime.tensor, target, NULL, is_op(claim->user, OP_TENSOR_INSERT_SLICE)};
-        if (lifetime.end > now && q.other->type->element == target->type->element &&
-            is_needed(s, claim, &q))
+    for (int i = last_begun(a, now); (i = last_outliving(a, i, now)) >= 0; i--) {
+        Question q = {a->lifetimes.items[i].tensor, target, NULL,
+                      is_op(claim->user, OP_TENSOR_INSERT_SLICE)};
+        if (q.other->type->element == target->type->element && is_needed(s, claim, &q))
             PUSH(s->arena, questions, q);
     }
     if (is_op(claim->user, OP_TENSOR_INSERT_SLICE))
@@ -278,7 +300,7 @@ static void analyze(Bufferizer *z, Summary *summary)
     Sharing *s = &a.sharing;
     FOR_EACH (value, s->timeline.values)
         if (is_tensor(value->type))
-            PUSH(z->arena, a.lifetimes, lifetime_of(&s->timeline, value));
+            add_lifetime(&a, value);
     FOR_EACH (op, s->timeline.ops)
         for (int i = 0; i < op->operands.count; i++)
             if (is_tensor(op_operand(op, i)->type))

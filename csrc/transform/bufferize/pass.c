@@ -163,6 +163,8 @@ static bool carries_tensors_through_other_loops(Op *module)
 
 static void bufferize(Op *module, BufferizeOptions options)
 {
+    if (!module->ctx->has_tensors)
+        return;
     if (carries_tensors_through_other_loops(module))
         run_pipeline(module, "lower-affine,lower-control-flow", &generic_target, NULL);
     Bufferizer z = {

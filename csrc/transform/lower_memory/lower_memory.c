@@ -242,6 +242,8 @@ void lower_vector_memory(Op *module, const PassInput *input)
     Ops ops = nested_ops(module);
     if (prefers_half_registers(ops, input->target))
         set_attr(module, HALF_REGISTERS_ATTR, unit_attr(module->ctx));
+    if (!may_hold(module, NAMES("vector.")))
+        return;
     pair_gathers(module, input->target);
     for (int i = ops.count - 1; i >= 0; i--)
         if (is_op(ops.items[i], OP_VECTOR_GATHER) && ops.items[i]->block)

@@ -54,5 +54,6 @@ void lower_vector_ops(Op *module, const PassInput *input)
 {
     fix_vscale(module, input);
     lower_vector_mask(module, input);
-    rewrite_once(module, lower_op, NULL);
+    if (module->ctx->has_vectors)
+        rewrite_once(module, lower_op, NULL);
 }

@@ -73,5 +73,6 @@ static void lower_mask(Builder *b, Op *op, void *data)
 void lower_vector_mask(Op *module, const PassInput *input)
 {
     (void)input;
-    rewrite_once(module, lower_mask, NULL);
+    if (may_hold(module, NAMES("vector.mask")))
+        rewrite_once(module, lower_mask, NULL);
 }

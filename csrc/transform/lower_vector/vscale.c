@@ -167,6 +167,8 @@ static int chosen_vscale(const PassInput *input)
 void fix_vscale(Op *module, const PassInput *input)
 {
     int vscale = chosen_vscale(input);
-    rewrite_once(module, fix_op, &vscale);
-    fix_types(module, vscale);
+    if (may_hold(module, NAMES("vector.")) || module->ctx->has_scalables)
+        rewrite_once(module, fix_op, &vscale);
+    if (module->ctx->has_scalables)
+        fix_types(module, vscale);
 }

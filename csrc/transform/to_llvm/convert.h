@@ -12,7 +12,10 @@ typedef struct {
     Value *call, *frame; /* the function's arguments */
     int result_word;     /* where its results start in the frame */
     int64_t stack_bytes; /* of the buffers that it has on the stack */
-    Map parts, blocks;
+    ValueTable parts;
+    Map blocks;
+    Map constants_by_value; /* of this function, which has each once */
+    Ops constants;
     Map globals; /* from a string or a `memref.global` to its symbol */
     int global_count;
 } Converter;

@@ -168,7 +168,11 @@ static void convert_function(Converter *c, Op *source)
     c->frame = c->b.block->args.items[1];
     c->result_word = words_of(c, signature_of(source)->inputs);
     c->stack_bytes = 0;
+    c->constants_by_value = (Map){0};
     convert_body(c, source->regions.items[0]);
+    Block *entry = op_block(c->function, 0);
+    while (c->constants.count)
+        move_op(c->constants.items[--c->constants.count], entry, entry->first);
 }
 
 void convert_to_llvm(Op *module, const PassInput *input)

@@ -38,7 +38,7 @@ static int part_count(const Type *type)
 
 Values parts_of(Converter *c, Value *value)
 {
-    return (Values){(Value **)map_get(&c->parts, value), part_count(value->type), 0};
+    return (Values){(Value **)noted_for(&c->parts, value), part_count(value->type), 0};
 }
 
 Value *converted(Converter *c, Value *value)
@@ -79,7 +79,7 @@ void define_parts(Converter *c, Values values, Values parts)
     FOR_EACH (value, values) {
         if (is_memref(value->type) && !value->type->unranked)
             apply_static_layout(c, value->type, next);
-        map_put(c->b.arena, &c->parts, value, (void *)next);
+        note_for(c->b.arena, &c->parts, value, (void *)next);
         next += part_count(value->type);
     }
 }
@@ -102,10 +102,16 @@ Value *emit_cast(Converter *c, OpCode code, Value *value, Type *type)
 Value *emit_constant(Converter *c, Attr *constant)
 {
     Type *type = convert_type(c, constant->type);
-    return build_value(&c->b,
-                       (OpSpec){.code = OP_LLVM_CONSTANT,
-                                .results = TYPES(type),
-                                .attrs = NAMED({"value", constant_attr(type, constant->ints)})});
+    constant = type == constant->type ? constant : constant_attr(type, constant->ints);
+    Op *op = map_get(&c->constants_by_value, constant);
+    if (!op) {
+        op = build_op(&c->b, (OpSpec){.code = OP_LLVM_CONSTANT,
+                                      .results = TYPES(type),
+                                      .attrs = NAMED({"value", constant})});
+        map_put(c->b.arena, &c->constants_by_value, constant, op);
+        PUSH(c->b.arena, c->constants, op);
+    }
+    return op_result(op);
 }
 
 Value *emit_i64(Converter *c, int64_t value)
