@@ -1,3 +1,6 @@
+import os
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import settings
@@ -30,8 +33,9 @@ def eager_threads():
 
 
 @pytest.fixture(autouse=True, scope="session")
-def _private_cache(tmp_path_factory):
-    """Keeps the tests, and the processes that they start, out of the user's cache folder."""
+def _environment(tmp_path_factory):
+    """The tests, and the processes that they start, use this vecir and not the user's cache."""
     with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTHONPATH", str(Path(vecir.__file__).parents[1]), prepend=os.pathsep)
         patch.setenv("VECIR_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
         yield

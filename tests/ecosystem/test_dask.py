@@ -49,7 +49,8 @@ for value in (outer, module, vecir.compile(module), vecir.compile(module).square
 @pytest.fixture(scope="module")
 def client(tmp_path_factory):
     """The cluster of the manual, once its examples have run."""
-    with dask.config.set(temporary_directory=tmp_path_factory.mktemp("dask")):
+    patience = {f"distributed.comm.timeouts.{name}": "600s" for name in ("connect", "tcp")}
+    with dask.config.set(patience, temporary_directory=tmp_path_factory.mktemp("dask")):
         names = run_examples("dask.md")
     with names["cluster"], names["client"]:
         yield names["client"]

@@ -1,18 +1,14 @@
-"""Python in a process of its own, with the vecir that is under test."""
+"""Python in a process of its own."""
 
 import os
 import subprocess
 import sys
-from pathlib import Path
-
-import vecir
 
 
 def start_python(*arguments, **variables):
-    environment = {**os.environ, "PYTHONPATH": str(Path(vecir.__file__).parents[1]), **variables}
     return subprocess.Popen(
         [sys.executable, "-B", *map(str, arguments)],
-        env=environment,
+        env=os.environ | variables,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
