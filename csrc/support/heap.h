@@ -10,7 +10,7 @@ extern atomic_llong allocations_until_failure;
 
 static inline bool allocation_must_fail(void)
 {
-    return allocations_until_failure > 0 && --allocations_until_failure == 0;
+    return allocations_until_failure > 0 && atomic_fetch_sub(&allocations_until_failure, 1) == 1;
 }
 
 /* Zeroed memory, to be freed with `free`. The first returns NULL where the second fails. */
