@@ -1,16 +1,19 @@
-/* A loop that walks an array of indices can see what it will need some iterations later. Where the
- * indexed array is too large for the caches, it asks for that early. */
+/* Asks early for what a loop will need some iterations later: the elements or rows that its next
+ * indices pick from a large array, the rows of its next chunk, and the arrays that it goes along.
+ */
 #include "dialect/arith/arith.h"
 #include "dialect/memref/memref.h"
 #include "dialect/scf/scf.h"
-#include "dialect/vector/vector.h"
+#include "dialect/vector/gather.h"
 #include "transform/analysis.h"
 #include "transform/passes.h"
 
 enum {
     LARGE_BYTES = 16 << 20,
-    ELEMENTS_AHEAD = 32,
+    ELEMENTS_AHEAD = 64,
     ROWS_AHEAD = 8,
+    BYTES_AHEAD = 2048,
+    MOST_STREAMS = 6,
     LINE_BYTES = 64,
     MOST_ROW_BYTES = 512
 };
@@ -86,16 +89,38 @@ static Builder build_counted_loop(Builder *b, Value *limit, int64_t step, Value 
 }
 
 /* The index is not checked, which a prefetch does not mind. */
+static Value *address_of_row(Builder *b, Value *array, Value *index)
+{
+    Layout layout = build_layout(b, array);
+    Value *start =
+        build_value(b, (OpSpec){.code = OP_MEMREF_EXTRACT_ALIGNED_POINTER_AS_INDEX,
+                                .operands = VALUES(array),
+                                .attrs = NAMED({COMPARED_ONLY_ATTR, unit_attr(b->ctx)})});
+    Value *element = build_add(b, layout.offset, build_mul(b, index, layout.strides.items[0]));
+    return build_add(b, start,
+                     build_with_int(b, OP_ARITH_MULI, element, byte_size(array->type->element)));
+}
+
+/* LLVM's numbers for them. A single element from far away is not worth a line of the first. */
+typedef enum { SECOND_CACHE = 2, FIRST_CACHE = 3 } Level;
+
+static void build_prefetch(Builder *b, Value *address, Level level)
+{
+    Type *i32 = int_type(b->ctx, 32);
+    Value *pointer =
+        build_cast(b, OP_LLVM_INTTOPTR, build_int_cast(b, address, int_type(b->ctx, 64), false),
+                   pointer_type(b->ctx));
+    build_op(b, (OpSpec){.code = OP_LLVM_PREFETCH,
+                         .operands = VALUES(pointer),
+                         .attrs = NAMED({"rw", int_attr(i32, 0)}, {"hint", int_attr(i32, level)},
+                                        {"cache", int_attr(i32, 1)})});
+}
+
 static void prefetch_row(Builder b, Value *array, Value *index)
 {
-    Context *ctx = b.ctx;
     Layout layout = build_layout(&b, array);
     int64_t bytes = byte_size(array->type->element);
-    Value *start = build_value(&b, (OpSpec){.code = OP_MEMREF_EXTRACT_ALIGNED_POINTER_AS_INDEX,
-                                            .operands = VALUES(array),
-                                            .attrs = NAMED({COMPARED_ONLY_ATTR, unit_attr(ctx)})});
-    Value *element = build_add(&b, layout.offset, build_mul(&b, index, layout.strides.items[0]));
-    Value *address = build_add(&b, start, build_with_int(&b, OP_ARITH_MULI, element, bytes));
+    Value *address = address_of_row(&b, array, index);
     if (layout.sizes.count == 2) {
         Value *row = build_with_int(&b, OP_ARITH_MINSI,
                                     build_with_int(&b, OP_ARITH_MULI, LAST(layout.sizes), bytes),
@@ -107,14 +132,7 @@ static void prefetch_row(Builder b, Value *array, Value *index)
             LINE_BYTES, &line);
         address = build_add(&b, address, line);
     }
-    Type *i32 = int_type(ctx, 32);
-    Value *pointer =
-        build_cast(&b, OP_LLVM_INTTOPTR, build_int_cast(&b, address, int_type(ctx, 64), false),
-                   pointer_type(ctx));
-    build_op(&b, (OpSpec){.code = OP_LLVM_PREFETCH,
-                          .operands = VALUES(pointer),
-                          .attrs = NAMED({"rw", int_attr(i32, 0)}, {"hint", int_attr(i32, 3)},
-                                         {"cache", int_attr(i32, 1)})});
+    build_prefetch(&b, address, layout.sizes.count == 2 ? FIRST_CACHE : SECOND_CACHE);
 }
 
 /* The indices are taken as one flat list, so that the look-ahead runs on into their next row. */
@@ -174,12 +192,58 @@ static void prefetch_next_rows(Op *loop, Value *array)
     prefetch_row(each, array, build_add(&each, next, lane));
 }
 
+/* The 1-D array that `op` goes along as `loop` counts, or NULL. */
+static Value *streamed_array(Op *op, Op *loop)
+{
+    if (!is_access(op) || is_cold(op) || is_defined_inside(access_base(op), loop))
+        return NULL;
+    Access access = access_of(op);
+    if (!is_memref(access.base->type) || access.indices.count != 1 || access.index_vectors.count ||
+        !has_unit_inner_stride(access.base->type))
+        return NULL;
+    Value *position = access.indices.items[0];
+    Op *sum = defined_by(position, OP_ARITH_ADDI);
+    return (sum ? op_operand(sum, 0) : position) == for_counter(loop) ? access.base : NULL;
+}
+
+/* The CPU's own prefetcher stops at each page, and a loop that gathers leaves it too few misses
+ * in flight to get going again. */
+static void prefetch_streams(Op *loop)
+{
+    int64_t step;
+    if (!get_constant_int(for_step(loop), &step) || step < 2 || step > 64)
+        return;
+    Ops ops = nested_ops(loop);
+    Values arrays = {0};
+    Map seen = {0};
+    bool is_irregular = false;
+    FOR_EACH (op, ops) {
+        is_irregular |= is_indexed_access(op) || is_op(op, OP_VECIR_EACH_LANE) ||
+                        is_op(op, OP_VECTOR_COMPRESSSTORE);
+        Value *array = streamed_array(op, loop);
+        if (array && !map_get(&seen, array)) {
+            map_put(loop->ctx->arena, &seen, array, array);
+            PUSH(loop->ctx->arena, arrays, array);
+        }
+    }
+    Builder b = builder_at_start(op_block(loop, 0), loop->loc);
+    for (int i = 0; is_irregular && i < min_int(arrays.count, MOST_STREAMS); i++) {
+        Value *array = arrays.items[i], *address = address_of_row(&b, array, for_counter(loop));
+        int64_t bytes = min_int(step * byte_size(array->type->element), MOST_ROW_BYTES);
+        for (int64_t line = 0; line < bytes && bytes >= LINE_BYTES / 2; line += LINE_BYTES)
+            build_prefetch(&b, build_with_int(&b, OP_ARITH_ADDI, address, BYTES_AHEAD + line),
+                           FIRST_CACHE);
+    }
+}
+
 void prefetch(Op *module, const PassInput *input)
 {
     (void)input;
     Ops ops = nested_ops(module);
     Map served = {0};
     FOR_EACH (op, ops) {
+        if (is_op(op, OP_SCF_FOR))
+            prefetch_streams(op);
         Op *loop = is_op(op, OP_VECTOR_GATHER) ? loop_over_rows(op) : NULL;
         if (loop && map_get(&served, loop) != access_base(op)) {
             map_put(module->ctx->arena, &served, loop, access_base(op));

@@ -47,7 +47,17 @@ def test_a_checked_index_is_carried_in_32_bits(each_cpu, rng):
 
 
 def test_the_rows_that_a_chase_picks_from_are_prefetched(rng):
-    assert "prefetch" in stage(descend, "prefetch", *tree_arguments(rng))
+    assert stage(descend, "prefetch", *tree_arguments(rng)).count("intr.prefetch") == 3
+
+
+@pytest.mark.parametrize(("index", "lines"), [("int(x[i])", 2), ("i", 0)])
+def test_only_a_loop_that_gathers_prefetches_its_streams(index, lines):
+    compiled = kernel(f"""
+        def f(table, x, out):
+            for i in lanes(len(x), width=8):
+                out[i] = table[{index}] + x[i]
+    """)
+    assert stage(compiled, "prefetch", *np.zeros((3, N))).count("intr.prefetch") == lines
 
 
 @pytest.mark.parametrize("cpu", ["haswell", "x86-64-v3"])
