@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import compileall
 import subprocess
 import sys
 import tempfile
@@ -18,6 +19,9 @@ from .timing import Times, fastest, with_loop
 from .workloads import WORKLOADS, take
 
 FIRST_RESULT = """
+import time
+
+start = time.perf_counter()
 import numpy as np
 import {package}
 
@@ -27,6 +31,7 @@ def take(table, idx, out):
         out[i] = table[idx[i]]
 
 take(np.ones(4), np.arange(4), np.zeros(4))
+print(time.perf_counter() - start)
 """
 
 
@@ -53,18 +58,19 @@ def compilation(name: str) -> Times:
 
 
 def first_result() -> Times:
-    """A whole process, from its start to its exit."""
+    """In a new process, from before it imports NumPy."""
+    # An install has bytecode, as Numba does here, but a checkout may not.
+    compileall.compile_dir(Path(vecir.__file__).parent, quiet=1)
     scripts = {
         "vecir": FIRST_RESULT.format(package="vecir", decorator="jit", loop="vecir.lanes"),
         "Numba": FIRST_RESULT.format(package="numba", decorator="njit", loop="range"),
     }
     with tempfile.TemporaryDirectory() as folder:
-        runs = {}
-        for name, text in scripts.items():
-            script = Path(folder, f"with_{name}.py")
+        script, best = Path(folder, "first_result.py"), dict.fromkeys(scripts, float("inf"))
+        for name, text in [*scripts.items()] * 4:
             script.write_text(text)
-            runs[name] = partial(subprocess.run, [sys.executable, script], check=True)
-        return fastest(runs, 0, rounds=2)
+            best[name] = min(best[name], float(subprocess.check_output([sys.executable, script])))
+        return best
 
 
 def measure(seconds: float) -> dict[str, Times]:
