@@ -168,7 +168,8 @@ static bool guard_holds(PyObject *guard)
     PyObject *now = PyDict_CheckExact(owner) ? Py_XNewRef(PyDict_GetItemWithError(owner, name))
                                              : PyObject_GetAttr(owner, name);
     if (!now) {
-        PyErr_Clear();
+        if (PyErr_Occurred())
+            PyErr_Clear();
         return then == Py_Ellipsis;
     }
     bool holds = now == then;

@@ -136,14 +136,28 @@ static bool write_back(const Function *function, const Bound *bound)
     return true;
 }
 
+static void *release_gil(void)
+{
+    return PyEval_SaveThread();
+}
+
+static bool is_small_array(PyArrayObject *array)
+{
+    npy_intp size = 1;
+    for (int d = 0; d < PyArray_NDIM(array); d++)
+        size *= PyArray_DIM(array, d);
+    return size <= BRIEF_ELEMENTS;
+}
+
 static PyObject *bind_and_run(Function *function, PyObject *const *args, PyObject *form,
                               Bound *bound, uint64_t *frame)
 {
-    bool copies = false;
+    bool copies = false, is_brief = true;
     for (int i = 0; i < function->arguments.count; i++) {
         if (!bind_argument(&function->arguments.items[i], args[i], &bound[i], frame))
             return NULL;
         copies |= bound[i].copy != NULL;
+        is_brief &= !bound[i].array || is_small_array(bound[i].array);
     }
     if (function->takes_tensors && !separate_tensors(function, bound, frame))
         return NULL;
@@ -155,9 +169,11 @@ static PyObject *bind_and_run(Function *function, PyObject *const *args, PyObjec
         .write = write_to_stdout, .print = print_in_python, .handle_signals = handle_signals};
     Call call = blank;
     call.flag = flag_of_this_thread();
-    PyThreadState *thread = PyEval_SaveThread();
+    if (!is_brief || !try_holding_gil(&call, release_gil))
+        call.thread_state = release_gil();
     int32_t failed = function->entry(&call, frame);
-    PyEval_RestoreThread(thread);
+    if (call.thread_state)
+        PyEval_RestoreThread(call.thread_state);
 
     PyObject *results = NULL;
     if (!PyErr_Occurred() && (!copies || write_back(function, bound))) {

@@ -26,6 +26,8 @@ typedef struct {
     bool (*write)(const char *bytes, size_t length); /* UTF-8 to sys.stdout, from any thread */
     bool (*print)(const char *template, size_t length, const uint64_t *words, size_t count);
     bool (*handle_signals)(void); /* on the main thread; false if a handler raised */
+    void *(*release_gil)(void);   /* set while the call holds the GIL; see `stop_holding_gil` */
+    void *thread_state;           /* what that gave */
 } Call;
 
 /* `site` is the exception's name, a zero byte, and the message. */

@@ -8,12 +8,13 @@
 static pthread_t main_thread;
 
 /* Lowered only while a timer runs, so an idle process has no timer. */
-static atomic_bool main_flag = true;
+static atomic_bool main_flag = true, timer_runs;
 
 static void adopt_this_thread(void)
 {
     main_thread = pthread_self();
     main_flag = true;
+    timer_runs = false;
 }
 
 void set_main_thread(pthread_t thread)
@@ -31,6 +32,7 @@ const atomic_bool *flag_of_this_thread(void)
 static void *raise_flag_later(void *unused)
 {
     nanosleep(&(struct timespec){.tv_nsec = 2L * NANOSECONDS_BETWEEN_CHECKS}, NULL);
+    timer_runs = false;
     main_flag = true;
     return unused;
 }
@@ -40,12 +42,34 @@ static void lower_flag_if_busy(void)
 {
     enum { POLLS_PER_TIMER = 500 };
     static int polls;
-    if (++polls < POLLS_PER_TIMER)
-        return;
-    polls = 0;
+    if (!timer_runs) {
+        if (++polls < POLLS_PER_TIMER)
+            return;
+        polls = 0;
+        timer_runs = true;
+        if (!start_thread(raise_flag_later))
+            timer_runs = false;
+    }
+    /* In this order, a timer that ends meanwhile still leaves the flag raised. */
     main_flag = false;
-    if (!start_thread(raise_flag_later))
+    if (!timer_runs)
         main_flag = true;
+}
+
+bool try_holding_gil(Call *call, void *(*release)(void))
+{
+    if (call->flag != &main_flag)
+        return false;
+    call->release_gil = release;
+    atomic_store_explicit(&main_flag, true, memory_order_relaxed);
+    return true;
+}
+
+void stop_holding_gil(Call *call)
+{
+    if (call->release_gil)
+        call->thread_state = call->release_gil();
+    call->release_gil = NULL;
 }
 
 static bool signals_allow_going_on(const Call *call)
@@ -62,6 +86,7 @@ static bool signals_allow_going_on(const Call *call)
 /* Any other flag than the main thread's is a job's, and is raised only to stop it. */
 int32_t runtime_poll(Call *call)
 {
+    stop_holding_gil(call);
     if (*call->flag && !call->is_interrupted)
         call->is_interrupted = call->flag != &main_flag || !signals_allow_going_on(call);
     return call->is_interrupted;

@@ -2,6 +2,7 @@
 #include <sys/mman.h>
 
 #include "runtime/call.h"
+#include "runtime/interrupt.h"
 #include "support/heap.h"
 
 /* The start of a block from the heap; the buffer follows. */
@@ -41,6 +42,8 @@ void *runtime_allocate(Call *call, const int64_t *factors, int64_t count, int64_
     }
     if (__builtin_add_overflow(bytes, alignment + (int64_t)sizeof(Allocation), &padded))
         return refuse(call, "MemoryError", "cannot allocate more than {} bytes", INT64_MAX);
+    if (bytes > BRIEF_ELEMENTS)
+        stop_holding_gil(call);
     Allocation *allocation = try_allocate((size_t)padded);
     if (!allocation)
         return refuse(call, "MemoryError", "cannot allocate {} bytes", bytes);

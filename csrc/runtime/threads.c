@@ -194,6 +194,7 @@ int32_t runtime_launch(Call *call, Task *task, const uint64_t *frame, int64_t wo
 {
     if (!has_stack_for_call(call))
         return 1;
+    stop_holding_gil(call);
     int64_t count = (int64_t)frame[0];
     Job job = {.parent = *call,
                .task = task,

@@ -202,6 +202,34 @@ def test_other_threads_run_during_a_call():
     assert seen == 1
 
 
+@pytest.mark.parametrize("loop", ["range", "prange"])
+def test_a_long_call_on_small_arrays_releases_the_gil_of_the_main_thread(loop, eager_threads):
+    spin = kernel(
+        f"""
+        def f(state, n):
+            state[0] = 1
+            x = 0.0
+            for i in {loop}(n):
+                x += math.cos(i)
+            state[0] = 2 + abs(x)
+        """
+    )
+    state, seen = np.zeros(1), threading.Event()
+
+    def watch():
+        while state[0] != 1 and not seen.is_set():
+            time.sleep(0)
+        seen.set()
+
+    thread = threading.Thread(target=watch)
+    thread.start()
+    # The other thread can see a 1 only while a call runs.
+    was_seen = any(spin(state, 10**6) or seen.is_set() for _ in range(500))
+    seen.set()
+    thread.join()
+    assert was_seen
+
+
 def test_the_jit_can_be_disabled(monkeypatch):
     monkeypatch.setenv("VECIR_DISABLE_JIT", "1")
     assert vecir.jit(define("def f(x):\n    return [x]"))(2) == [2]
