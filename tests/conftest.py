@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 from kernel_tools import runnable_cpus, threads_at_once
 
+import vecir
 from vecir import _options
 
 pytest.register_assert_rewrite("mlir_tools")
