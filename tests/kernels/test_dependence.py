@@ -284,3 +284,14 @@ def test_a_while_reuses_the_load_of_its_test_unless_it_stores_first(rng, step, g
     b = np.concatenate([rng.integers(0, 3, 2 * N), [0, 0]])
     assert compiled.inspect(a, b, k, n).ir.count("vector.gather") == gathers
     assert_exact(compiled, a, b, k, n)
+
+
+def test_an_update_whose_index_was_checked_before_the_loop():
+    compiled = kernel("""
+        def f(p, k):
+            before = p[1, 0]
+            for i in lanes(len(k)):
+                p[k[i], 0] += i
+            return before
+    """)
+    assert_exact(compiled, np.ones((3, 4), int), np.arange(N) % 3)

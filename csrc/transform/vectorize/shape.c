@@ -179,9 +179,9 @@ static void group_dependent_statements(Shape *shape)
 
 static bool is_serial(const Shape *shape, Op *op)
 {
-    while (op != shape->plan->loop && !map_get(&shape->serial, op))
+    while (op && !map_get(&shape->serial, op))
         op = parent_op(op);
-    return op != shape->plan->loop;
+    return op != NULL;
 }
 
 /* An index that comes straight from an array is read and checked by its lane. That is quicker than
