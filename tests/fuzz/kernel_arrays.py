@@ -35,7 +35,7 @@ NEAR_MISSES = [
     ["i >> 1"],
 ]
 LINEAR = [index for family in FAMILIES + UNSURE_FAMILIES for index in family]
-LINEAR += ["i - 1", "i + k", "i << 1", "d", "k", "0", "-1"]
+LINEAR += ["i - 1", "i + k", "i + k * k % 4", "i << 1", "d", "k", "0", "-1"]
 
 OPERATORS = [
     "+=",

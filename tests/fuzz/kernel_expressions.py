@@ -100,8 +100,8 @@ class Expressions:
         limits = np.iinfo(x.type if is_integer(x.type) else np.int8)
         return Expression(f"{spelled(kind)}({self.fitted(x, kind)})", kind, limits.min, limits.max)
 
-    def small(self, x):
-        return low_bits(x, 1023) if x.type is int and max(-x.low, x.high) > SMALL else x
+    def small(self, x, limit=SMALL):
+        return low_bits(x, 1023) if x.type is int and max(-x.low, x.high) > limit else x
 
     def typed(self, kind, depth):
         return self.small(self.converted(self.value(depth), kind))
@@ -132,7 +132,9 @@ class Expressions:
     def number(self, _):
         if self.chance(0.3):
             return Expression(f"({self.pick(*FLOATS)})", float)
-        return constant(self.pick(1, 0, 2, 3, -1, 7, 8, -5, 100, 127, 255, -129, 70000, 2**31))
+        return constant(
+            self.pick(1, 0, 2, 3, -1, 7, 8, -5, 100, 127, 255, -129, 70000, 2**30, 2**31)
+        )
 
     def applied(self, template, *operands):
         """Operands of a type that the operation refuses become integers."""
@@ -142,7 +144,7 @@ class Expressions:
         if kind is not int:
             operands = [self.fitted(x, kind) for x in operands]
             return Expression(f"({template.format(*operands)})", kind)
-        operands = [self.small(self.converted(x, int)) for x in operands]
+        operands = [self.small(self.converted(x, int), 2**31) for x in operands]
         reach = 2 * math.prod(max(-x.low, x.high, 1) + 1 for x in operands)
         if template[3:4] in ("+", "-", "*"):
             ends = product(*((f"({x.low})", f"({x.high})") for x in operands))

@@ -9,6 +9,7 @@ from kernel_expressions import (
     TYPES,
     Expression,
     Expressions,
+    constant,
     is_float,
     is_integer,
     low_bits,
@@ -98,7 +99,12 @@ class Statements(Expressions):
             if array.role == "own" or form == "family" or (depth < -1 and form != "linear"):
                 return self.linear(array, self.pick(*array.family))
             if form == "linear":
-                return self.linear(array, self.pick(*LINEAR, *["i + k"] * 9 * len(self.counters)))
+                return self.linear(
+                    array,
+                    self.pick(
+                        *LINEAR, *["i + k", "i + k", "i + k * k % 4"] * 3 * len(self.counters)
+                    ),
+                )
             array.reached.add(str(TABLE - 1))
             if self.risks(IndexError) and self.chance(0.2):
                 far = self.pick("2**32", "2**31", "-(2**32)", "2**62")
@@ -330,6 +336,35 @@ class Statements(Expressions):
             lines += [f"elif {self.test(0)}:", *self.block()]
         return [*lines, "else:", *self.block()] if self.chance(0.4) else lines
 
+    def either(self):
+        """Both branches end in a store to one element."""
+        array = self.arrays[self.pick("p", "q")]
+        if array.role not in ("own", "store"):
+            return self.write_to(array)
+        target, test = self.place(array, -1), self.test(0)
+        values = [self.unreordered(self.typed(array.type, 1)) for _ in range(2)]
+        return [
+            f"if {test}:",
+            f"    {target} = {values[0]}",
+            "else:",
+            f"    {target} = {values[1]}",
+        ]
+
+    def chase(self):
+        """Arithmetic on an index that has passed its check, and so is known to be small."""
+        array, name = self.arrays["y"], self.pick(*self.locals)
+        array.reached.add(str(TABLE - 1))
+        index, x = (
+            f"int({self.looked_up(0)})",
+            Expression(self.subscript(array, "c", 0), array.type),
+        )
+        factor = constant(self.pick(2, 2**28, 2**29 + 1, -(2**30)))
+        scaled = self.applied("{} * {}", Expression("c", int, -(2**31), 2**31), factor)
+        total = self.applied("{} + {}", self.converted(x, np.int64), scaled)
+        total = self.applied("{} >> {}", total, constant(self.pick(0, 1, 28)))
+        self.scope[name] = self.locals[name]
+        return [f"c = {index}", f"{name} = {self.small(self.converted(total, self.locals[name]))}"]
+
     def guard(self):
         """An access that would be out of range, were it not for its branch."""
         array, name = self.arrays[self.pick("x", "y")], self.pick(*self.locals)
@@ -405,6 +440,8 @@ class Statements(Expressions):
             self.compress: in_kernel * (10 if counts_freely else 2.5 * may_count),
             self.interpolate: 0.7,
             self.guard: 0.7,
+            self.either: 1,
+            self.chase: 0.7,
             self.look: 0.8,
             self.scratch: 1.5 * (self.threads == "prange" and not self.in_inner_lanes),
             self.leave: 4 if self.counters or self.result or self.obstacle == "exits" else 1,

@@ -7,7 +7,6 @@ A generator is a module with three functions:
     smaller(case)   yields simpler cases, the boldest first
 """
 
-import faulthandler
 import multiprocessing
 import signal
 import time
@@ -28,7 +27,6 @@ class Outcome:
 
 
 def _serve(connection, check, cpu_seconds):
-    faulthandler.enable()
     while (case := connection.recv()) is not None:
         # Nothing handles SIGPROF, so it ends the process wherever that is stuck.
         signal.setitimer(signal.ITIMER_PROF, cpu_seconds)
