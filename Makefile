@@ -20,13 +20,15 @@ test: build $(VENV)/has-test
 	$(BIN)/python -m pytest $(PYTEST_FLAGS)
 
 # Runs the tests in build/TARGET, a copy of the project that is built with the C flags $(1).
-# $(2) goes before the command. The build in this folder stays as it is.
+# $(2) goes before the command. The build in this folder stays as it is. Only Python's output is
+# captured, so that a sanitizer's last words are seen.
 COPIED = $(filter-out build dist %.egg-info,$(wildcard *))
 define test_a_copy
 	mkdir -p build/$@ && cd build/$@ && rm -rf $(COPIED)
 	cp -a $(COPIED) build/$@
 	cd build/$@ && CFLAGS="$(1)" $(abspath $(BIN))/python setup.py --quiet build_ext --inplace
-	cd build/$@ && PYTHONPATH=$$PWD $(2) $(abspath $(BIN))/python -m pytest $(PYTEST_FLAGS)
+	cd build/$@ && PYTHONPATH=$$PWD $(2) \
+	    $(abspath $(BIN))/python -m pytest --capture=sys $(PYTEST_FLAGS)
 endef
 
 # Python itself is not sanitized, so it must load the runtime first, and it frees little at exit.
