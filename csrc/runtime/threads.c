@@ -16,6 +16,7 @@ typedef struct {
     Task *task;
     const uint64_t *frame;
     int64_t words, count, next;
+    int64_t seats; /* for how many more workers */
     atomic_llong unfinished;
     int64_t failed_task; /* the first, or `count` */
     Failure failure;
@@ -49,10 +50,12 @@ int exchange_work_per_thread(int work)
     return atomic_exchange(&work_per_thread, work > 0 ? work : 1);
 }
 
-int64_t runtime_threads_for(int64_t work)
+int64_t runtime_threads_for(int64_t work, int64_t shares)
 {
-    int64_t worthwhile = work / work_per_thread, allowed = thread_count;
-    return worthwhile < 1 ? 1 : worthwhile < allowed ? worthwhile : allowed;
+    int64_t worthwhile = work / work_per_thread, threads = thread_count;
+    if (worthwhile <= threads || threads == 1)
+        return worthwhile < 1 || threads == 1 ? 1 : worthwhile;
+    return threads * (worthwhile / threads < shares ? worthwhile / threads : shares);
 }
 
 /* Sleeping and waking costs about as much as a small task, so a thread first waits awake. */
@@ -105,10 +108,12 @@ static void *work(void *unused)
 {
     pthread_mutex_lock(&pool.lock);
     for (;;) {
-        while (!has_task(pool.job))
+        while (!has_task(pool.job) || pool.job->seats == 0)
             pthread_cond_wait(&pool.has_work, &pool.lock);
-        while (has_task(pool.job))
-            run_next_task(pool.job, &pool.job->is_interrupted);
+        Job *job = pool.job;
+        job->seats--;
+        while (has_task(job))
+            run_next_task(job, &job->is_interrupted);
         int64_t seen = pool.jobs_posted;
         pthread_mutex_unlock(&pool.lock);
         spin_until_equal(&pool.jobs_posted, seen, false);
@@ -170,9 +175,10 @@ static void run_job(Call *call, Job *job)
     pthread_once(&once, watch_for_forks);
     pthread_mutex_lock(&pool.lock);
     if (!pool.job) {
-        int64_t helpers = (job->count < MAX_THREADS ? job->count : MAX_THREADS) - 1;
+        int64_t threads = thread_count;
+        job->seats = (job->count < threads ? job->count : threads) - 1;
         /* If one cannot start, the others do its share. */
-        while (pool.workers < helpers && start_thread(work))
+        while (pool.workers < job->seats && start_thread(work))
             pool.workers++;
         pool.job = job;
         pool.jobs_posted++;

@@ -10,12 +10,7 @@
 #include "transform/passes.h"
 
 /* Work is counted in ops. */
-enum {
-
-    WORK_PER_COPIED_ELEMENT = 12,
-    UNKNOWN_TRIPS = 1000,
-    MOST_WORK = INT32_MAX
-};
+enum { WORK_PER_COPIED_ELEMENT = 12, UNKNOWN_TRIPS = 1000, MOST_WORK = INT32_MAX };
 
 /* Estimating the work. */
 
@@ -57,7 +52,12 @@ static Value *build_task_count(Plan *plan, Builder *b)
 {
     Op *loop = plan->loop;
     Value *work = build_work(b, loop, loop);
-    Value *tasks = build_unary(b, OP_VECIR_THREADS_FOR, work);
+    Attr *balanced = unit_attr(b->ctx);
+    FOR_EACH (array, plan->arrays)
+        balanced = array.usage == USAGE_ACCUMULATE ? NULL : balanced; /* each task needs a copy */
+    Value *tasks = build_value(b, (OpSpec){.code = OP_VECIR_THREADS_FOR,
+                                           .operands = VALUES(work),
+                                           .attrs = NAMED({"balanced", balanced})});
     tasks = build_binary(b, OP_ARITH_MINSI, tasks, build_sub(b, for_upper(loop), for_lower(loop)));
 
     FOR_EACH (array, plan->arrays) {

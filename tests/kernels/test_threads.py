@@ -36,11 +36,11 @@ def test_reductions_and_accumulation(rng, count):
 
 
 def test_float_sums_repeat_and_depend_on_the_thread_count(rng):
-    compiled, x = kernel(TOTAL), rng.random(10000, np.float32)
-    halves = np.cumsum(x[:5000])[-1] + np.cumsum(x[5000:])[-1]
-    assert {compiled(x) for _ in range(50)} == {halves}
+    compiled, x = kernel(TOTAL), rng.random(9600, np.float32)
+    by_shares = np.cumsum(np.cumsum(x.reshape(2 * 16, -1), 1)[:, -1])[-1]
+    assert {compiled(x) for _ in range(50)} == {by_shares}
     vecir.set_num_threads(1)
-    assert compiled(x) == np.cumsum(x)[-1] != halves
+    assert compiled(x) == np.cumsum(x)[-1] != by_shares
 
 
 def test_each_iteration_may_have_arrays_of_its_own(rng):

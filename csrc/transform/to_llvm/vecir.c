@@ -68,9 +68,14 @@ bool convert_vecir(Converter *c, Op *op)
         define_parts(c, op->results, VALUES(moved, parts_of(c, buffer).items[DESCRIPTOR_OFFSET]));
         return true;
     }
-    case OP_VECIR_THREADS_FOR:
-        define(c, op_result(op), call_runtime(c, "threads_for", all_parts(c, op->operands), i64));
+    case OP_VECIR_THREADS_FOR: {
+        enum { BALANCED_SHARES = 16 };
+        Value *shares = emit_i64(c, op_attr(op, "balanced") ? BALANCED_SHARES : 1);
+        define(
+            c, op_result(op),
+            call_runtime(c, "threads_for", VALUES(converted(c, op_operand(op, 0)), shares), i64));
         return true;
+    }
     case OP_VECIR_LAUNCH:
         convert_launch(c, op);
         return true;
