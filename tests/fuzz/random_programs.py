@@ -11,7 +11,7 @@ from shrinking import without_runs
 BATCH = 50
 # Every program goes through every pass, but compiling is dear: one in this many runs in all its
 # versions, and the rest as they are and in one other.
-THOROUGH = 100
+THOROUGH = 250
 
 
 @dataclass(frozen=True)

@@ -150,12 +150,13 @@ def partner(b, x):
     return x if how < 0.37 else b.again(("partner", x.type), lambda: b.value(x.type))
 
 
-@maker(NUMBERS, is_int, keeps_type=True)
+@maker(NUMBERS, is_int, keeps_type=True, weight=4)
 def int_op(b, x):
     names = b.again("int ops", lambda: b.dice.choices(list(INT_OPS), k=2))
-    y = partner(b, x)
+    first, y = x, partner(b, x)
     for name in b.dice.one_of(names[:1], names[:1] * 2, b.dice.sample(["addi", "subi"], 2), names):
-        x = binary(b, name, *((x, y) if b.dice.chance(0.75) else (y, x)))
+        x = binary(b, name, *((x, y) if b.dice.chance(0.7) else (y, x)))
+        y = b.dice.one_of(y, y, first)
     return x
 
 
@@ -209,7 +210,7 @@ def extended_op(b, x):
     b.several([x.type, high], text, lambda x, y: [half(x, y) for half in halves], x, y)
 
 
-@maker(NUMBERS, is_float, keeps_type=True)
+@maker(NUMBERS, is_float, keeps_type=True, weight=2)
 def float_op(b, x):
     name, operands = b.dice.choice(list(FLOAT_OPS)), [x, partner(b, x)]
     operands = operands if b.dice.chance(0.75) else operands[::-1]

@@ -45,10 +45,10 @@ class Maker:
 MAKERS = []
 
 
-def maker(kinds, test=lambda type: True, keeps_type=False):
+def maker(kinds, test=lambda type: True, keeps_type=False, weight=1):
     def register(make):
         family = make.__module__.rpartition(".")[2]
-        MAKERS.append(Maker(make, family, tuple(kinds.split()), test, keeps_type))
+        MAKERS.extend([Maker(make, family, tuple(kinds.split()), test, keeps_type)] * weight)
         return make
 
     return register
@@ -167,7 +167,9 @@ class Block:
             return Type(kind, shape, self.element())
         element = self.element()
         element = "i8" if element == "i5" or (element == "i1" and self.portable) else element
-        shape = self.dice.one_of((4,), (9,), (4, 4), (2, 4), (3, 5), (2, 3, 4), self.shape())
+        shape = self.dice.one_of(
+            (4,), (9,), (4, 4), (3, 3), (2, 4), (3, 5), (2, 3, 4), self.shape()
+        )
         shape = self.again("base", lambda: shape)
         dynamic = frozenset(d for d in range(len(shape)) if self.dice.chance(0.15))
         return Type(kind, shape, element, dynamic)

@@ -233,11 +233,12 @@ def call(b, x):
     return b.several(result_types, text, lambda run, *args: run(*args), *operands, **more)[0]
 
 
-@maker("memref tensor", has_dimensions, keeps_type=True)
+@maker("memref tensor", has_dimensions, keeps_type=True, weight=3)
 def generic(b, x):
     """out = f(in, out, the indices, an element of a table), where `in` may be transposed."""
     rank, kind = x.type.rank, x.type.kind
     source = b.recent(lambda t: t.kind == kind and sorted(t.shape) == sorted(x.type.shape)) or x
+    source = b.dice.one_of(source, x)
     source = own_copy(b, source) if kind == "memref" else source
     order = b.dice.permutation(rank)
     order = [order.pop([x.type.shape[d] for d in order].index(size)) for size in source.type.shape]
@@ -295,6 +296,7 @@ def tally(b, x):
         flat = reshaped(b, whole_vector(b, x), (x.type.size,))
         if x.type.is_float:
             flat = bitcast_chain("arith", b, flat, [flat.type.of(f"i{x.type.element[1:]}")])
+        flat = binary(b, "muli", flat, b.constant(flat.type, range(1, 2 * flat.type.size, 2)))
         element = scalar(flat.type.element)
         text = f"vector.reduction <add>, {flat} : {flat.type} into {element}"
         accumulate(b, b.op(element, text, lambda x: fit(sum(x), element.element), flat))

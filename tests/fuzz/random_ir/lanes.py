@@ -56,18 +56,23 @@ def transpose(b, x):
 
 
 def position_in(b, type):
-    """Numbers and values. MLIR lowers a value only in the last dimension."""
+    """Numbers and values. MLIR lowers a value only in the last dimension. A position that
+    comes again may have other values, so that only its form agrees."""
 
     def make():
         sizes = type.shape[: b.dice.one_of(type.rank, b.dice.randint(0, type.rank))]
         return [
             b.below(size)
-            if b.dice.chance(0.3) and (d == type.rank - 1 or not b.portable)
+            if b.dice.chance(0.45) and (d == type.rank - 1 or not b.portable)
             else b.dice.randrange(size)
             for d, size in enumerate(sizes)
         ]
 
-    return b.again(("position", type.shape), make)
+    position = b.again(("position", type.shape), make)
+    if not values_in(position) or b.dice.chance(0.6):
+        return position
+    sizes = zip(position, type.shape, strict=False)
+    return [at if isinstance(at, int) else b.below(size) for at, size in sizes]
 
 
 def values_in(mixed):
@@ -215,7 +220,7 @@ def vector_bitcast(b, x):
     )
 
 
-@maker("vector", has_dimensions)
+@maker("vector", has_dimensions, weight=3)
 def there_and_back(b, x):
     """Inserts and extracts, which often name the same lanes."""
     take, put = b.dice.one_of((extract, insert), (extract_slice, insert_slice))
