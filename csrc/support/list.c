@@ -9,7 +9,8 @@ void *list_grow(Arena *arena, const void *items, int count, int *capacity, size_
 {
     if (count > INT_MAX / 2)
         fail_out_of_memory();
-    int larger = count < 2 ? 4 : 2 * count;
+    /* Most lists stay at one or two items. */
+    int larger = count ? 2 * count : item_size > sizeof(void *) ? 1 : 2;
     void *grown = arena_alloc(arena, (size_t)larger * item_size);
     *capacity = larger;
     return count ? memcpy(grown, items, (size_t)count * item_size) : grown;
