@@ -67,5 +67,8 @@ LLVMValueRef call_intrinsic(Translation *t, const char *name, LLVMTypeRef *overl
 LLVMValueRef call_masked_intrinsic(Translation *t, Op *op, LLVMValueRef address, LLVMValueRef mask,
                                    LLVMValueRef data);
 void set_fast_math(LLVMValueRef instruction, const char *flags);
-void avoid_backend_faults(Translation *t);
 int llvm_major(void);
+
+/* backend_faults.c */
+
+void avoid_backend_faults(Translation *t);
