@@ -88,7 +88,7 @@ $(VENV)/has-%: pyproject.toml | $(VENV)/has-vecir
 
 # The files that are made from the op and pass tables.
 generate: build $(VENV)/has-lint
-	$(BIN)/python -m vecir._builder.stubs
+	$(BIN)/python -m tools.dialect_stubs
 	$(BIN)/python -m tools.op_reference
 
 # Runs the notebooks, and saves their outputs.

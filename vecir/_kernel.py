@@ -35,7 +35,7 @@ Notices = list[tuple[type[Warning], str, int, str]]
 
 NUMBA_OPTIONS = {
     "nopython": "leave it out, as a kernel never runs Python objects",
-    "nogil": "leave it out, as a kernel always releases the GIL",
+    "nogil": "leave it out, as a kernel releases the GIL by itself",
     "parallel": (
         "leave it out, and write the loop with vecir.prange or vecir.lanes(..., parallel=True)"
     ),

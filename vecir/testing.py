@@ -138,10 +138,8 @@ def assert_matches(
     __tracebackhide__ = True
     if not isinstance(kernel, Kernel):
         raise TypeError(f"expected a function with @vecir.jit, not {type(kernel).__name__}")
-    parameters = [f"argument '{name}'" for name in kernel._parameters]
-    names = [*parameters, *(f"argument {i}" for i in range(len(parameters), len(args)))][
-        : len(args)
-    ]
+    labels = kernel._labels
+    names = [labels[i] if i < len(labels) else f"argument {i}" for i in range(len(args))]
     arrays = list(
         {id(leaf): leaf for _, leaf in leaves("", args) if isinstance(leaf, np.ndarray)}.values()
     )

@@ -11,8 +11,8 @@ import pytest
 from mlir_tools import run_tool
 
 import vecir
+from tools import dialect_stubs
 from vecir import _core, dialects
-from vecir._builder import stubs
 from vecir.dialects import (
     Block,
     affine,
@@ -55,8 +55,8 @@ def test_a_dialect_can_be_imported_from():
 
 
 def test_the_stubs_are_current():
-    written = {path.name: path.read_text() for path in stubs.FOLDER.glob("*.pyi")}
-    assert written == stubs.stubs(), "run: python -m vecir._builder.stubs"
+    written = {path.name: path.read_text() for path in dialect_stubs.FOLDER.glob("*.pyi")}
+    assert written == dialect_stubs.stubs(), "run: make generate"
 
 
 def test_importing_vecir_leaves_the_builder_for_later():

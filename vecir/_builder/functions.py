@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, overload
 
 from .._module import Module, Source
+from .._quoting import quoted
 from .draft import (
     Draft,
     Scope,
@@ -17,7 +18,6 @@ from .draft import (
     users_place,
 )
 from .regions import annotated_types, end_region, run_in
-from .spelling import quoted
 from .values import Operand, Operands, as_list, as_values, emit, returned, types_of
 
 Body = Callable[..., Any]

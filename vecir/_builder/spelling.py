@@ -80,8 +80,3 @@ def numbers_text(literal: Any, element: str) -> str:
 def constant_text(literal: Any, type: str) -> str:
     numbers = numbers_text(literal, element_of(type))
     return f"{numbers} : {type}" if kind_of(type) == "scalar" else f"dense<{numbers}> : {type}"
-
-
-def quoted(text: str) -> str:
-    plain = set(range(ord(" "), ord("~") + 1)) - set(b'"\\')
-    return '"' + "".join(chr(c) if c in plain else f"\\{c:02X}" for c in text.encode()) + '"'

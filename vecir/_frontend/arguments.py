@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from .._core import Dispatcher
+from .._quoting import quoted
 from .arrays import memref_type, whole_array
-from .emitter import Emitter, quoted
+from .emitter import Emitter
 from .values import BOOL, FLOAT, INT, NONE, Array, Ir, Refusal, Scalar, Value, numpy_kind
 
 TAG_NONE, TAG_BOOL, TAG_INT, TAG_FLOAT, TAG_SCALAR, TAG_ARRAY, TAG_TUPLE = range(7)

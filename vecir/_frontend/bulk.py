@@ -25,6 +25,7 @@ from .values import (
 )
 
 Step = Callable[[list[Ir], list[Ir]], list[Ir]]
+CANNOT_BROADCAST = "cannot broadcast an axis of size {} to size {}"
 
 
 def _sweep(
@@ -114,9 +115,7 @@ def _assign_array(e: Emitter, target: Array, source: Array) -> None:
         )
     for given, needed in zip(reversed(_sizes(source)), reversed(_sizes(target)), strict=False):
         matches = e.op("arith.ori", e.compare("eq", given, needed), e.compare("eq", given, 1))
-        e.check(
-            matches, ValueError, "cannot broadcast an axis of size {} to size {}", given, needed
-        )
+        e.check(matches, ValueError, CANNOT_BROADCAST, given, needed)
     if _are_parallel(target, source):
         _broadcast_copy(e, target, source)
         return
@@ -146,13 +145,7 @@ def assign(e: Emitter, target: Array, value: Value) -> None:
     elif isinstance(value, tuple) and target.spans:
         length = e.index(len(value))
         size = target.spans[-1].size
-        e.check(
-            e.compare("eq", size, length),
-            ValueError,
-            "cannot broadcast an axis of size {} to size {}",
-            length,
-            size,
-        )
+        e.check(e.compare("eq", size, length), ValueError, CANNOT_BROADCAST, length, size)
         if len(target.spans) > 1:
             raise Refusal("a tuple can be stored only in a 1-D view; assign to one row at a time")
         for position, item in enumerate(value):

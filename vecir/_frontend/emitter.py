@@ -9,15 +9,11 @@ import numpy as np
 
 from .. import _core
 from .._core import Block
+from .._quoting import quoted
 from .values import Ir, Kind
 
 FAST_OPS = {"arith.addf", "arith.subf", "arith.mulf", "arith.divf"}
 SIMD_MARKS = {"vecir.lanes": "unit", "vecir.independent": "unit"}
-
-
-def quoted(text: str) -> str:
-    """`text` as an MLIR string."""
-    return '"' + "".join(f"\\{byte:02X}" for byte in text.encode(errors="backslashreplace")) + '"'
 
 
 class Emitter:

@@ -13,10 +13,11 @@ from typing import Any
 
 import numpy as np
 
+from .._quoting import quoted
 from . import bulk
 from .arrays import shape_of
 from .casts import cast, convert, float_to_int, scalar, to_index, truth
-from .emitter import Emitter, quoted
+from .emitter import Emitter
 from .operators import apply_operator, apply_ufunc, as_python, choose_extreme
 from .values import (
     BOOL,
@@ -285,8 +286,8 @@ METHODS: dict[str, Implementation] = {
 
 _MATH_AS_NUMPY = (
     "sqrt cbrt exp exp2 expm1 log2 log10 log1p sin cos tan asin acos atan atan2 sinh cosh "
-    "tanh asinh "
-    "acosh atanh pow fabs fmod copysign degrees radians isnan isinf isfinite modf nextafter"
+    "tanh asinh acosh atanh pow fabs fmod copysign degrees radians isnan isinf isfinite modf "
+    "nextafter"
 )
 
 FUNCTIONS: dict[Any, Implementation] = {

@@ -7,10 +7,10 @@ import builtins
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from .._quoting import quoted
 from . import bulk
 from .arrays import at, read, subscript
 from .casts import convert
-from .emitter import quoted
 from .frame import LEAVING, RESULT, RETURNED, SKIPPING, Translation
 from .liveness import always_jumps
 from .loops import Loops

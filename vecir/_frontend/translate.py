@@ -7,8 +7,9 @@ from typing import Any
 
 from .._core import Module
 from .._errors import CompileError
+from .._quoting import quoted
 from .arguments import Arguments, words_of
-from .emitter import Emitter, quoted
+from .emitter import Emitter
 from .frame import Translation
 from .merging import ArrayForm, Form, flatten, form_of
 from .source import Definition, Guard

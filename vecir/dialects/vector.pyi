@@ -1,4 +1,4 @@
-# Made from the op table by `python -m vecir._builder.stubs`.
+# Made from the op table by `python -m tools.dialect_stubs`.
 # ruff: noqa
 # fmt: off
 from collections.abc import Callable, Sequence

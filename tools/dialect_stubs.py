@@ -1,4 +1,4 @@
-"""Writes the type stubs of `vecir.dialects`: python -m vecir._builder.stubs"""
+"""Writes the type stubs of `vecir.dialects`: python -m tools.dialect_stubs"""
 
 from __future__ import annotations
 
@@ -6,14 +6,14 @@ import re
 from inspect import Parameter
 from pathlib import Path
 
-from .dialects import WRITTEN_OUT
-from .parameters import signature_of
-from .table import dialects, row_of
+from vecir._builder.dialects import WRITTEN_OUT
+from vecir._builder.parameters import signature_of
+from vecir._builder.table import dialects, row_of
 
-FOLDER = Path(__file__).parent.parent / "dialects"
+FOLDER = Path(__file__).parents[1] / "vecir" / "dialects"
 
 _HEADER = """\
-# Made from the op table by `python -m vecir._builder.stubs`.
+# Made from the op table by `python -m tools.dialect_stubs`.
 # ruff: noqa
 # fmt: off
 from collections.abc import Callable, Sequence
