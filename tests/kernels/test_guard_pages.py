@@ -20,6 +20,7 @@ TABLE = 11
 ACCESSES = {
     "load and store": "y[i] = x[i] + 1",
     "shifted": "if i > 0: y[i - 1] = x[i]",
+    "sliding": "for c in range(3): y[i] += x[i + c * c - 1] if 0 < i + c * c <= n else x[i]",
     "backwards": "y[n - 1 - i] = x[-i]",
     "strided": "m[i, 2] = m[i, 0] + x[i]",
     "gather": "y[i] = t[k[i]]",
