@@ -76,7 +76,7 @@ int choose_width(Shape *shape)
     /* Lanes that go through scalars gain nothing from 512-bit registers, so they go as with AVX2.
      */
     if (shape->target->vector_bits == 512 && is_irregular && !shape->target->gather_bits)
-        bytes = widest == 8 || (widest == 4 && !is_nested_loop(loop)) ? 64 : 32;
+        bytes = widest == 8 || !is_nested_loop(loop) ? 64 : 32;
     /* An update holds each lane's index in a register of its own. */
     if (updates)
         return UPDATED_LANES;
