@@ -11,6 +11,7 @@ from vecir import _options
 
 from . import overheads, report, scaling, speed, threads
 from .fields import FIELDS
+from .moves import MOVES
 from .workloads import WORKLOADS
 
 SUITES = {"threads": threads, "overheads": overheads, "scaling": scaling}
@@ -48,7 +49,7 @@ def main() -> None:
         )
 
     print("Each one's time over checked vecir's, so above 1 is a win for vecir.")
-    for title, group in (("Workload", WORKLOADS), ("float64, int64", FIELDS)):
+    for title, group in (("Workload", WORKLOADS), ("float64, int64", FIELDS), ("Moves", MOVES)):
         if measured := {name: results[name] for name in group if name in results}:
             print(f"\n{report.ratio_table(title, measured, has_mean=True)}")
     for name, title in (("threads", "Two threads"), ("overheads", "Overhead")):

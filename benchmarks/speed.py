@@ -10,10 +10,11 @@ import numpy as np
 import vecir
 
 from .fields import FIELDS
+from .moves import MOVES
 from .timing import Times, fastest, with_loop
 from .workloads import WORKLOADS
 
-CASES = {**WORKLOADS, **FIELDS}
+CASES = {**WORKLOADS, **FIELDS, **MOVES}
 
 
 def measure(name: str, gather: str, seconds: float) -> Times:
