@@ -4,6 +4,7 @@ import os
 
 import dask
 import dask.array as da
+import distributed  # noqa: F401 (its settings must exist before they are changed)
 import numpy as np
 import psutil
 import pytest
@@ -52,8 +53,8 @@ def client(tmp_path_factory):
     patience = {f"distributed.comm.timeouts.{name}": "600s" for name in ("connect", "tcp")}
     with dask.config.set(patience, temporary_directory=tmp_path_factory.mktemp("dask")):
         names = run_examples("dask.md")
-    with names["cluster"], names["client"]:
-        yield names["client"]
+        with names["cluster"], names["client"]:
+            yield names["client"]
 
 
 def test_the_workers_are_other_processes_on_loopback(client):

@@ -34,7 +34,13 @@ BODIES = [
     "for i in range(n):\n    for j in range(i):\n        a[j] = y\n    if i > 2 or n == 2:\n"
     "        m[0, 0] = x\n    x, y = i, (y if i else 0) + 1",
     # Expressions.
-    "u = np.uint64(n)\nreturn max(u, -n), min(np.uint8(n), 300), np.clip(np.int8(n), -999, 2 + n)",
+    "u = np.uint64(n)\nreturn max(u, -n), min(np.uint8(n), 300)",
+    pytest.param(
+        "return np.clip(np.int8(n), -999, 2 + n)",
+        marks=pytest.mark.skipif(
+            np.lib.NumpyVersion(np.__version__) < "2.1.0", reason="NumPy refuses such a bound"
+        ),
+    ),
     "x = a[n] * 12.345\nreturn round(x, 2), round(np.float32(x), -1), np.round(n / 7, 3)",
     "return 0 < n < 5 > a[n], n and 10 // n, not n or a[n], n in (1, 3), (n, 1) == (3, 1)",
     "return (1, 2.5, 7)[n], m.shape[-1], m.shape[:1], m.size, m.ndim, len(m.shape)",
