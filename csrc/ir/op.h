@@ -68,7 +68,7 @@ OpSpec spec_of(Op *op);
 
 _Noreturn void op_error(const Op *op, const char *format, ...) PRINTF_LIKE(2);
 
-/* Queries. */
+/* Queries: query.c */
 
 static inline bool has_trait(const Op *op, unsigned traits)
 {

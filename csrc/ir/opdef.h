@@ -15,7 +15,7 @@ typedef enum {
     TRAIT_ALLOCATES = 1 << 2,   /* each run gives a result of its own */
     TRAIT_MAY_FAIL = 1 << 3,    /* raises an error, depending on its operands alone */
     TRAIT_PARTIAL = 1 << 4,     /* is undefined for some operands */
-    TRAIT_MAY_NOT_END = 1 << 5, /* so it stays, even if nothing uses its results */
+    TRAIT_MAY_NOT_END = 1 << 5, /* can run for ever */
 
     TRAIT_TERMINATOR = 1 << 6,
     TRAIT_CONSTANT = 1 << 7, /* its result is its `value` attribute */
@@ -31,7 +31,9 @@ typedef enum {
 
 enum {
     EFFECTS = TRAIT_READS | TRAIT_WRITES | TRAIT_ALLOCATES | TRAIT_MAY_FAIL | TRAIT_PARTIAL |
-              TRAIT_MAY_NOT_END
+              TRAIT_MAY_NOT_END,
+    /* An op with one of these stays, even if nothing uses its results. */
+    LASTING_EFFECTS = TRAIT_WRITES | TRAIT_MAY_FAIL | TRAIT_MAY_NOT_END,
 };
 
 /* What a fold found: an existing value, a constant, or neither. */

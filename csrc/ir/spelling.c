@@ -62,7 +62,7 @@ static void append_size(Buffer *out, int64_t size)
         append_format(out, "%" PRId64, size);
 }
 
-void append_sizes(Buffer *out, Ints sizes)
+static void append_sizes(Buffer *out, Ints sizes)
 {
     for (int i = 0; i < sizes.count; i++) {
         separate(out, i);
@@ -98,6 +98,14 @@ static void append_shaped(Buffer *out, const char *keyword, const Type *type)
         }
     }
     append(out, ">");
+}
+
+static void append_types(Buffer *out, Types types)
+{
+    for (int i = 0; i < types.count; i++) {
+        separate(out, i);
+        append_type(out, types.items[i]);
+    }
 }
 
 static void append_llvm_function(Buffer *out, const Type *type)
@@ -154,14 +162,6 @@ void append_type(Buffer *out, const Type *type)
     case TYPE_LLVM_FUNCTION:
         append_llvm_function(out, type);
         break;
-    }
-}
-
-void append_types(Buffer *out, Types types)
-{
-    for (int i = 0; i < types.count; i++) {
-        separate(out, i);
-        append_type(out, types.items[i]);
     }
 }
 

@@ -4,7 +4,6 @@
 #include "ir/signature.h"
 
 void append_type(Buffer *out, const Type *type);
-void append_types(Buffer *out, Types types);
 
 /* What follows an arrow: one type bare, any other number in parentheses. */
 void append_result_types(Buffer *out, Types types);
@@ -18,8 +17,6 @@ void append_constant_value(Buffer *out, const Attr *constant);
 /* The results of an affine map, with commas, and with `names` for its dimensions and symbols. */
 void append_map_results(Buffer *out, const Attr *map, Names names);
 
-/* 1, 2, ? */
-void append_sizes(Buffer *out, Ints sizes);
 void append_ints(Buffer *out, Ints ints);
 void append_quoted(Buffer *out, const char *bytes, size_t length);
 void append_symbol(Buffer *out, const char *name);

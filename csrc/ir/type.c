@@ -64,6 +64,13 @@ Types import_types(Context *ctx, Types types)
     return imported;
 }
 
+Types only_type(Type *type)
+{
+    Types types = {0};
+    PUSH(type->ctx->arena, types, type);
+    return types;
+}
+
 Type *int_type(Context *ctx, int width)
 {
     return unique_type(ctx, (Type){.kind = TYPE_INT, .width = width});

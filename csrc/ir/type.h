@@ -49,6 +49,8 @@ Type *unique_type(Context *ctx, Type key);
 /* The same type in another context. */
 Type *import_type(Context *ctx, Type *type);
 Types import_types(Context *ctx, Types types);
+/* TYPES(type), but it outlives the block. */
+Types only_type(Type *type);
 
 Type *int_type(Context *ctx, int width);
 Type *bool_type(Context *ctx);

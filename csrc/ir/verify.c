@@ -80,14 +80,36 @@ void verify_types(const Op *op, const char *what, Values values, Types expected)
                  types_text(op->ctx, actual));
 }
 
+static const char *name_of(const Context *ctx, int code)
+{
+    return ctx->ops->by_code[code]->name;
+}
+
+Op *verify_parent(const Op *op, int code)
+{
+    Op *parent = parent_op(op);
+    if (!parent || parent->def->code != code)
+        op_error(op, "must stand directly in a region of '%s'", name_of(op->ctx, code));
+    return parent;
+}
+
+Op *verify_reference(const Op *op, const char *name, int code)
+{
+    Op *symbol = lookup_symbol(op, op_text(op, name));
+    if (!symbol || symbol->def->code != code)
+        op_error(op, "names @%s, which is no '%s' of this module", op_text(op, name),
+                 name_of(op->ctx, code));
+    return symbol;
+}
+
 Op *verify_block(Op *op, int region, Types args, int terminator_code)
 {
     Block *block = op_block(op, region);
     const char *name = op->def->slots.regions_repeat ? format(op->ctx->arena, "%d", region)
                                                      : op->def->slots.regions.items[region];
     if (!block || !block->last || block->last->def->code != terminator_code)
-        op_error(op, "needs '%s' at the end of its region '%s'",
-                 op->ctx->ops->by_code[terminator_code]->name, name);
+        op_error(op, "needs '%s' at the end of its region '%s'", name_of(op->ctx, terminator_code),
+                 name);
     verify_types(op, "block arguments", block->args, args);
     return block->last;
 }

@@ -15,3 +15,8 @@ void verify_types(const Op *op, const char *what, Values values, Types expected)
 /* For verify hooks: that a region has a block with these arguments, ending in this op. Returns
  * that terminator. */
 Op *verify_block(Op *op, int region, Types args, int terminator_code);
+
+/* For verify hooks: that `op` stands directly in an op with this code. Returns that op. */
+Op *verify_parent(const Op *op, int code);
+/* For verify hooks: that the attribute `name` is the symbol of an op with this code. Returns it. */
+Op *verify_reference(const Op *op, const char *name, int code);

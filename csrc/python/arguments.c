@@ -88,8 +88,10 @@ static bool check_array(const Parameter *parameter, PyArrayObject *array)
 {
     const char *name = parameter->name;
     if (!has_element_type(parameter, array)) {
-        PyErr_Format(PyExc_TypeError, "%s must have dtype %S, not %S", name,
-                     PyArray_DescrFromType(parameter->type_number), PyArray_DESCR(array));
+        PyArray_Descr *needed = PyArray_DescrFromType(parameter->type_number);
+        PyErr_Format(PyExc_TypeError, "%s must have dtype %S, not %S", name, needed,
+                     PyArray_DESCR(array));
+        Py_DECREF(needed);
         return false;
     }
     if (PyArray_NDIM(array) != parameter->shape.count) {

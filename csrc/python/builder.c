@@ -230,22 +230,13 @@ static PyObject *include_body(PyObject *self, PyObject *args)
 }
 static PROTECTED(include)
 
-static PyObject *type_names(Types types)
-{
-    PyObject *names = defer_decref(PyList_New(0));
-    FOR_EACH (type, types)
-        if (!names || !append_new(names, to_str(type_text(type))))
-            return NULL;
-    return names;
-}
-
 static PyObject *function_signature_body(PyObject *self, PyObject *args)
 {
     const char *name;
     if (!PyArg_ParseTuple(args, "s", &name))
         return NULL;
     Op *function = lookup_symbol(((BuilderObject *)self)->module, name);
-    if (!is_op(function, OP_FUNC_FUNC) && !is_op(function, OP_LLVM_FUNC))
+    if (!is_function(function))
         Py_RETURN_NONE;
     PyObject *inputs = type_names(signature_of(function)->inputs);
     return Py_BuildValue("sOO", function->def->name, inputs,

@@ -2,6 +2,7 @@
 #include "python/core.h"
 
 #include "codegen/codegen.h"
+#include "ir/spelling.h"
 #include "python/function.h"
 #include "runtime/interrupt.h"
 #include "runtime/threads.h"
@@ -19,6 +20,15 @@ bool append_new(PyObject *list, PyObject *item)
     bool added = item && PyList_Append(list, item) == 0;
     Py_XDECREF(item);
     return added;
+}
+
+PyObject *type_names(Types types)
+{
+    PyObject *names = defer_decref(PyList_New(0));
+    FOR_EACH (type, types)
+        if (!names || !append_new(names, to_str(type_text(type))))
+            return NULL;
+    return names;
 }
 
 PyObject *call_package(const char *module, const char *function, const char *format, ...)

@@ -38,6 +38,8 @@ PyObject *to_str(const char *text);
 
 /* Appends and releases `item`. False, with an exception set, if it is NULL or cannot be added. */
 bool append_new(PyObject *list, PyObject *item);
+/* A borrowed list of strings, inside a protected call. */
+PyObject *type_names(Types types);
 
 /* Calls a function of one of the package's Python modules. */
 PyObject *call_package(const char *module, const char *function, const char *format, ...);

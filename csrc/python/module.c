@@ -75,15 +75,6 @@ static PyObject *run_passes_body(PyObject *self, PyObject *args)
 }
 static PROTECTED(run_passes)
 
-static PyObject *type_names(Values values)
-{
-    PyObject *names = defer_decref(PyList_New(0));
-    FOR_EACH (value, values)
-        if (!names || !append_new(names, to_str(type_text(value->type))))
-            return NULL;
-    return names;
-}
-
 static PyObject *describe_op(Op *op)
 {
     PyObject *attrs = defer_decref(PyList_New(0));
@@ -92,8 +83,8 @@ static PyObject *describe_op(Op *op)
         if (!attrs || !append_new(attrs, Py_BuildValue("NN", to_str(attr.name), to_str(text))))
             return NULL;
     }
-    PyObject *operands = type_names(op->operands),
-             *results = operands ? type_names(op->results) : NULL;
+    PyObject *operands = type_names(types_of(op->ctx, op->operands)),
+             *results = operands ? type_names(types_of(op->ctx, op->results)) : NULL;
     return Py_BuildValue("sOOONi", op->def->name, operands, results, attrs,
                          to_str(op->loc.file ? op->loc.file : ""), op->loc.line);
 }

@@ -19,8 +19,7 @@ void rewrite_once(Op *root, Lowering *lower, void *data)
 static bool is_dead(const Op *op)
 {
     return !has_trait(op, TRAIT_TERMINATOR | TRAIT_SYMBOL | TRAIT_SYMBOL_TABLE) &&
-           results_are_unused(op) &&
-           !(effects_of(op) & (TRAIT_WRITES | TRAIT_MAY_FAIL | TRAIT_MAY_NOT_END));
+           results_are_unused(op) && !(effects_of(op) & LASTING_EFFECTS);
 }
 
 /* Backwards, so that a whole chain goes in one sweep. */
@@ -64,16 +63,6 @@ static void pool_constant(Pool *pool, Op *op)
     }
 }
 
-static bool simplify(Op *op, Pattern *pattern)
-{
-    Builder b = builder_before(op);
-    Value *folded = fold_op(&b, op);
-    if (!folded)
-        return pattern(&b, op);
-    replace_op_with(op, folded);
-    return true;
-}
-
 static void pool_constants(Op *root, Pool *pool)
 {
     Pool own = {0};
@@ -91,6 +80,16 @@ static void pool_constants(Op *root, Pool *pool)
             }
         }
     }
+}
+
+static bool simplify(Op *op, Pattern *pattern)
+{
+    Builder b = builder_before(op);
+    Value *folded = fold_op(&b, op);
+    if (!folded)
+        return pattern(&b, op);
+    replace_op_with(op, folded);
+    return true;
 }
 
 /* Forwards, so that a chain folds in one sweep. After a change it resumes with the ops that the

@@ -2,7 +2,7 @@
 
 #include <time.h>
 
-#include "runtime/runner.h"
+#include "runtime/clock.h"
 #include "runtime/threads.h"
 
 static pthread_t main_thread;

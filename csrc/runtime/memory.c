@@ -22,8 +22,8 @@ static void *refuse(Call *call, const char *error, const char *message, int64_t 
 static void ask_for_huge_pages(char *start, int64_t bytes)
 {
 #ifdef MADV_HUGEPAGE
-    const int64_t huge_page = 2 << 20, gap = (int64_t)(-(uintptr_t)start % huge_page);
-    if (bytes >= 2 * huge_page)
+    int64_t gap = (int64_t)(-(uintptr_t)start % HUGE_PAGE);
+    if (bytes / HUGE_PAGE >= 2)
         madvise(start + gap, (size_t)(bytes - gap), MADV_HUGEPAGE);
 #else
     (void)start, (void)bytes;

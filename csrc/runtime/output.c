@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "support/floats.h"
+
 static int32_t status_of(Call *call, bool written)
 {
     if (!written)
@@ -27,7 +29,7 @@ static int format_number(char *text, size_t size, char conversion, uint64_t word
     double real;
     memcpy(&real, &word, sizeof real);
     if (conversion == 'g')
-        return snprintf(text, size, "%g", real);
+        return write_double(text, size, 'g', 6, real);
     return snprintf(text, size, conversion == 'd' ? "%" PRId64 : "%" PRIu64, word);
 }
 

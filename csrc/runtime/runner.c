@@ -1,11 +1,11 @@
 #include "runtime/runner.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "runtime/output.h"
 #include "support/error.h"
@@ -115,13 +115,8 @@ int32_t runtime_print_string(Call *call, const char *text)
 int32_t runtime_print_flops(Call *call, double flops)
 {
     (void)call;
-    fprintf(stderr, "%f GFLOPS\n", flops / 1e9);
+    char number[DBL_MAX_10_EXP + 8];
+    write_double(number, sizeof number, 'f', 6, flops / 1e9);
+    fprintf(stderr, "%s GFLOPS\n", number);
     return 0;
-}
-
-int64_t runtime_nanoseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
 }

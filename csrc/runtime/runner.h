@@ -12,5 +12,3 @@ int32_t runtime_print_string(Call *call, const char *text);
 
 /* To the process's standard error, as mlir-runner does. */
 int32_t runtime_print_flops(Call *call, double flops);
-
-int64_t runtime_nanoseconds(void);

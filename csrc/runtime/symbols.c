@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "runtime/call.h"
+#include "runtime/clock.h"
 #include "runtime/copy.h"
 #include "runtime/interrupt.h"
 #include "runtime/output.h"

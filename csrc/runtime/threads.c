@@ -6,8 +6,8 @@
 #include <string.h>
 #include <time.h>
 
+#include "runtime/clock.h"
 #include "runtime/interrupt.h"
-#include "runtime/runner.h"
 #include "support/stack.h"
 
 /* Lives on the caller's stack, until `unfinished` is 0. */

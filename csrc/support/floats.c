@@ -72,9 +72,14 @@ double read_double(const char *text, const char **end)
     return value;
 }
 
-void write_double(char *text, size_t size, char conversion, int precision, double value)
+int write_double(char *text, size_t size, char conversion, int precision, double value)
 {
     locale_t previous = enter_c_locale();
-    snprintf(text, size, conversion == 'e' ? "%.*e" : "%.*g", precision, value);
+    int length = snprintf(text, size,
+                          conversion == 'e'   ? "%.*e"
+                          : conversion == 'f' ? "%.*f"
+                                              : "%.*g",
+                          precision, value);
     leave_c_locale(previous);
+    return length;
 }

@@ -12,5 +12,5 @@ double decode_float(FloatFormat format, uint64_t bits);
 
 double read_double(const char *text, const char **end);
 
-/* `conversion` is printf's 'e' or 'g'. */
-void write_double(char *text, size_t size, char conversion, int precision, double value);
+/* As snprintf does with the conversion 'e', 'f' or 'g'. */
+int write_double(char *text, size_t size, char conversion, int precision, double value);

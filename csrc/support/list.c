@@ -55,3 +55,21 @@ int ints_count(Ints ints, int64_t value)
         count += item == value;
     return count;
 }
+
+Ints permuted(Arena *arena, Ints values, Ints positions)
+{
+    Ints chosen = ints_copy(arena, positions);
+    for (int i = 0; i < chosen.count; i++)
+        chosen.items[i] = values.items[positions.items[i]];
+    return chosen;
+}
+
+bool are_distinct_below(Ints values, int64_t limit)
+{
+    if (values.count > limit)
+        return false;
+    FOR_EACH (value, values)
+        if (value < 0 || value >= limit || ints_count(values, value) > 1)
+            return false;
+    return true;
+}

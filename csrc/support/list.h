@@ -62,6 +62,10 @@ Ints ints_iota(Arena *arena, int count, int64_t first);
 bool ints_equal(Ints a, Ints b);
 bool ints_all(Ints ints, int64_t value);
 int ints_count(Ints ints, int64_t value);
+/* values[positions[0]], values[positions[1]]... */
+Ints permuted(Arena *arena, Ints values, Ints positions);
+/* Whether all are in [0, limit), and no two are equal. */
+bool are_distinct_below(Ints values, int64_t limit);
 
 static inline int64_t min_int(int64_t a, int64_t b)
 {

@@ -237,11 +237,12 @@ static Types parse_parenthesized_types(Parser *p)
 
 Types parse_result_types(Parser *p)
 {
-    if (peek(p) == '(')
-        return parse_parenthesized_types(p);
-    Types types = {0};
-    PUSH(p->arena, types, parse_type(p));
-    return types;
+    return peek(p) == '(' ? parse_parenthesized_types(p) : only_type(parse_type(p));
+}
+
+Types parse_arrow(Parser *p)
+{
+    return accept(p, "->") ? parse_result_types(p) : NO_TYPES;
 }
 
 Type *parse_function_type(Parser *p)

@@ -135,6 +135,14 @@ Operands parse_operands(Parser *p)
     return operands;
 }
 
+Operands parse_operands_between(Parser *p, const char *opener, const char *closer)
+{
+    expect(p, opener);
+    Operands operands = parse_operands(p);
+    expect(p, closer);
+    return operands;
+}
+
 Operand parse_argument(Parser *p)
 {
     Operand argument = parse_operand(p);
@@ -178,9 +186,7 @@ static Ints take_group_sizes(Parser *p, const OpDef *def, OpSpec *spec, Loc loc)
 /* `(` operands `)` (`[` successors `]`)? (`<` dict `>`)? (`(` regions `)`)? dict? `:` type */
 static void parse_generic_form(Parser *p, const OpDef *def, OpSpec *spec, Loc loc)
 {
-    expect(p, "(");
-    Operands operands = parse_operands(p);
-    expect(p, ")");
+    Operands operands = parse_operands_between(p, "(", ")");
     if (accept(p, "["))
         while (list_continues(p, spec->successors.count, "]"))
             PUSH(p->arena, spec->successors, parse_successor(p, NULL));

@@ -67,6 +67,7 @@ void ascend(Parser *p);
 Type *parse_type(Parser *p);
 Types parse_types(Parser *p);        /* one or more, with commas */
 Types parse_result_types(Parser *p); /* one, or any number in parentheses */
+Types parse_arrow(Parser *p);        /* `->` and result types, if they follow */
 Type *parse_function_type(Parser *p);
 int64_t parse_size(Parser *p); /* an integer, or ? */
 
@@ -101,7 +102,8 @@ typedef LIST(Operand) Operands;
 
 Operand parse_operand(Parser *p);
 Operands parse_operands(Parser *p); /* none or more, with commas */
-Operand parse_argument(Parser *p);  /* %name: type */
+Operands parse_operands_between(Parser *p, const char *opener, const char *closer);
+Operand parse_argument(Parser *p); /* %name: type */
 
 /* `type` may be NULL for a value that is already defined. */
 Value *resolve(Parser *p, Operand operand, Type *type);

@@ -115,6 +115,14 @@ void print_functional_type(Printer *p, Values inputs, Values results)
     print(p, bare ? "" : ")");
 }
 
+void print_arrow(Printer *p, Op *op)
+{
+    if (op->results.count) {
+        print(p, " -> ");
+        append_result_types(&p->out, types_of(op->ctx, op->results));
+    }
+}
+
 void print_slot_attr(Printer *p, const AttrSlot *slot, const Attr *attr)
 {
     switch (slot->form) {

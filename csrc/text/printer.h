@@ -35,6 +35,7 @@ void print_values(Printer *p, Values values);
 void print_type(Printer *p, const Type *type);
 void print_types_of(Printer *p, Values values);
 void print_functional_type(Printer *p, Values inputs, Values results);
+void print_arrow(Printer *p, Op *op); /* ` -> ` and the result types, if there are any */
 void print_slot_attr(Printer *p, const AttrSlot *slot, const Attr *attr);
 void print_successor(Printer *p, Op *op, int successor);
 void print_op_without_results(Printer *p, Op *op);

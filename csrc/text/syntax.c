@@ -136,6 +136,24 @@ Ints usual_group_sizes(Arena *arena, const OpDef *def, int operand_count)
     return sizes;
 }
 
+Attr *strings_as_dialect_attrs(const Attr *list, const char *name)
+{
+    Context *ctx = list->ctx;
+    Attrs attrs = {0};
+    FOR_EACH (element, list->elements)
+        PUSH(ctx->arena, attrs,
+             element->kind == ATTR_STRING ? dialect_attr(ctx, name, element->text) : element);
+    return array_attr(ctx, attrs);
+}
+
+Attr *dialect_attrs_as_strings(const Attr *list)
+{
+    Attrs strings = {0};
+    FOR_EACH (element, list->elements)
+        PUSH(list->ctx->arena, strings, string_attr(list->ctx, dialect_attr_body(element)));
+    return array_attr(list->ctx, strings);
+}
+
 /* Parsing. */
 
 typedef struct {

@@ -24,3 +24,8 @@ void print_with_syntax(Printer *p, Op *op);
 /* An op with TRAIT_GROUPS_IMPLIED leaves operandSegmentSizes out of its generic form when each slot
  * but the first flexible one holds one value. Gives those sizes; none for any other op. */
 Ints usual_group_sizes(Arena *arena, const OpDef *def, int operand_count);
+
+/* Custom forms write a list of a dialect's attributes, such as iterator types, as strings. Reading
+ * leaves an element that is no string as it is, for the verifier. */
+Attr *strings_as_dialect_attrs(const Attr *list, const char *name);
+Attr *dialect_attrs_as_strings(const Attr *list);

@@ -146,3 +146,22 @@ def test_computed_indices_and_an_output_that_all_iterations_share(passes):
     expected = np.correlate(signal, weights)[::2]
     result, total = f(signal, weights, np.zeros(50, int), np.array(0))
     assert (result.tolist(), total) == (expected.tolist(), expected.sum())
+
+
+@pytest.mark.parametrize(
+    "body, stays",
+    [("", False), ("scf.while : () -> () { scf.condition(%again) } do { scf.yield }", True)],
+)
+def test_an_unused_one_stays_only_if_it_may_never_end(body, stays):
+    module = vecir.parse(
+        f"""func.func @f(%t: tensor<4xf32>, %again: i1) {{
+            %r = linalg.generic {{indexing_maps = [affine_map<(i) -> (i)>],
+                                  iterator_types = ["parallel"]}} outs(%t : tensor<4xf32>) {{
+            ^bb0(%x: f32):
+                {body}
+                linalg.yield %x : f32
+            }} -> tensor<4xf32>
+            return
+        }}"""
+    )
+    assert ("linalg.generic" in str(module.run_passes("canonicalize"))) == stays

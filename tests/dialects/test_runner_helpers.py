@@ -1,12 +1,15 @@
 """The functions that programs for mlir-runner take from its libraries."""
 
 import re
+import shutil
+import subprocess
 import time
 from pathlib import Path
 
 import numpy as np
 import pytest
 from mlir_tools import run_tool, tool_path
+from processes import start_python
 
 import vecir
 
@@ -73,3 +76,28 @@ def test_clocks_and_flops(capfd):
 def test_wrong_declarations(name, type, message):
     with pytest.raises(vecir.CompileError, match=re.escape(message)):
         vecir.compile(calling(name, type))
+
+
+IN_GERMAN = """
+import locale, vecir
+locale.setlocale(locale.LC_NUMERIC, "de_DE")
+assert locale.str(1.5) == "1,5"
+vecir.compile('''
+    func.func private @printFlops(f64)
+    func.func @f() {
+        %x = arith.constant 2.5e9 : f64
+        vector.print %x : f64
+        call @printFlops(%x) : (f64) -> ()
+        return
+    }''').f()
+"""
+
+
+@pytest.mark.skipif(
+    not shutil.which("localedef") or not Path("/usr/share/i18n/locales/de_DE").exists(),
+    reason="needs the sources of glibc's locales",
+)
+def test_numbers_keep_their_decimal_point_in_any_locale(tmp_path):
+    subprocess.run(["localedef", "-i", "de_DE", "-f", "ISO-8859-1", tmp_path / "de_DE"], check=True)
+    process = start_python("-c", IN_GERMAN, LOCPATH=str(tmp_path))
+    assert process.communicate() == ("2.5e+09\n", "2.500000 GFLOPS\n")

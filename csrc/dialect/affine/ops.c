@@ -33,9 +33,7 @@ static Attr *parse_applied_map(Parser *p, OpSpec *spec)
     Attr *map = parse_attr(p);
     if (map->kind != ATTR_AFFINE_MAP)
         parse_error(loc, "expected an affine map, found %s", attr_text(map));
-    expect(p, "(");
-    Operands operands = parse_operands(p);
-    expect(p, ")");
+    Operands operands = parse_operands_between(p, "(", ")");
     if (operands.count != map_dim_count(map))
         parse_error(loc, "this map has %d dimension%s, but gets %d", map_dim_count(map),
                     plural(map_dim_count(map)), operands.count);
@@ -117,8 +115,7 @@ static void verify_for(Op *op)
 
 static void verify_yield(Op *op)
 {
-    if (!is_op(parent_op(op), OP_AFFINE_FOR))
-        op_error(op, "must stand directly in an 'affine.for'");
+    verify_parent(op, OP_AFFINE_FOR);
 }
 
 static Attr *leaf_map(Context *ctx, AffineKind kind, int64_t value)

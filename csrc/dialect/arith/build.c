@@ -117,6 +117,12 @@ bool allows_reassociation(const Op *op)
            (strstr(dialect_attr_body(flags), "reassoc") || equal(dialect_attr_body(flags), "fast"));
 }
 
+bool is_int_cast(const Op *op)
+{
+    return is_op(op, OP_ARITH_EXTSI) || is_op(op, OP_ARITH_EXTUI) || is_op(op, OP_ARITH_TRUNCI) ||
+           is_op(op, OP_ARITH_INDEX_CAST) || is_op(op, OP_ARITH_INDEX_CASTUI);
+}
+
 bool is_signed_division(const Op *op)
 {
     return is_op(op, OP_ARITH_DIVSI) || is_op(op, OP_ARITH_REMSI) ||

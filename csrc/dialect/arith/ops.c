@@ -10,7 +10,7 @@ static Types infer_constant(Op *op)
         op_error(op, "takes a dense_resource only of a vector type");
     if (!value || (value->kind != ATTR_CONSTANT && value->kind != ATTR_RESOURCE))
         op_error(op, "needs a number or dense elements for 'value'");
-    return (Types){&value->type, 1, 0};
+    return only_type(value->type);
 }
 
 static void verify_constant(Op *op)

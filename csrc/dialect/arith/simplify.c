@@ -204,12 +204,6 @@ bool simplify_select(Builder *b, Op *op)
     return op->block == NULL;
 }
 
-bool is_int_cast(const Op *op)
-{
-    return is_op(op, OP_ARITH_EXTSI) || is_op(op, OP_ARITH_EXTUI) || is_op(op, OP_ARITH_TRUNCI) ||
-           is_op(op, OP_ARITH_INDEX_CAST) || is_op(op, OP_ARITH_INDEX_CASTUI);
-}
-
 /* A cast back to the type that a lossless cast came from -> that cast's operand */
 Fold fold_cast(Op *op)
 {

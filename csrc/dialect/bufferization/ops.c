@@ -1,4 +1,4 @@
-#include "dialect/tensor/tensor.h"
+#include "dialect/memref/memref.h"
 #include "ir/spelling.h"
 
 static void verify_alloc_tensor(Op *op)
@@ -17,9 +17,7 @@ static Types converted_operand(Op *op, TypeKind kind)
         op_error(op, "cannot convert %s", type_text(from));
     Type key = {
         .kind = kind, .element = from->element, .shape = from->shape, .unranked = from->unranked};
-    Types types = {0};
-    PUSH(op->ctx->arena, types, unique_type(op->ctx, key));
-    return types;
+    return only_type(unique_type(op->ctx, key));
 }
 
 static Types infer_buffer(Op *op)

@@ -3,6 +3,7 @@
 
 #include "dialect/ops.h"
 
+bool is_function(const Op *op);
 Type *signature_of(const Op *function);
 bool is_public(const Op *function);
 

@@ -4,6 +4,11 @@
 #include "ir/verify.h"
 #include "text/syntax.h"
 
+bool is_function(const Op *op)
+{
+    return is_op(op, OP_FUNC_FUNC) || is_op(op, OP_LLVM_FUNC);
+}
+
 Type *signature_of(const Op *function)
 {
     return op_attr(function, "function_type")->type;
@@ -52,7 +57,7 @@ void set_argument_attr(Op *function, int position, const char *name, Attr *value
 Op *enclosing_function(const Op *op)
 {
     Op *around = parent_op(op);
-    while (around && !is_op(around, OP_FUNC_FUNC) && !is_op(around, OP_LLVM_FUNC))
+    while (around && !is_function(around))
         around = parent_op(around);
     return around;
 }
@@ -162,17 +167,12 @@ void verify_function(Op *op, TypeKind kind)
 
 void verify_return_from(Op *op, OpCode function)
 {
-    if (!is_op(parent_op(op), function))
-        op_error(op, "must stand directly in a '%s'", op->ctx->ops->by_code[function]->name);
-    verify_types(op, "operands", op->operands, signature_of(parent_op(op))->results);
+    verify_types(op, "operands", op->operands, signature_of(verify_parent(op, function))->results);
 }
 
 void verify_call_to(Op *op, OpCode function)
 {
-    Op *callee = callee_of(op);
-    if (!is_op(callee, function))
-        op_error(op, "names @%s, which is no '%s' of this module", op_text(op, "callee"),
-                 op->ctx->ops->by_code[function]->name);
+    Op *callee = verify_reference(op, "callee", function);
     verify_types(op, "operands", op->operands, signature_of(callee)->inputs);
     verify_types(op, "results", op->results, signature_of(callee)->results);
 }

@@ -14,7 +14,7 @@ static void verify_func(Op *op)
     Attr *visibility = op_attr(op, "sym_visibility");
     if (visibility && !is_visibility(visibility->text))
         op_error(op, "must be public, private or nested");
-    if (!op_block(op, 0) && (!visibility || equal(visibility->text, "public")))
+    if (!op_block(op, 0) && is_public(op))
         op_error(op, "has no body, so it must be private");
 }
 
@@ -44,9 +44,7 @@ static void verify_call(Op *op)
 
 static void verify_constant(Op *op)
 {
-    Op *function = lookup_symbol(op, op_text(op, "value"));
-    if (!is_op(function, OP_FUNC_FUNC))
-        op_error(op, "names @%s, which is no 'func.func' of this module", op_text(op, "value"));
+    Op *function = verify_reference(op, "value", OP_FUNC_FUNC);
     verify_types(op, "results", op->results, TYPES(signature_of(function)));
 }
 
@@ -82,9 +80,7 @@ static bool call_directly(Builder *b, Op *op)
 static void parse_indirect_call(Parser *p, OpSpec *spec)
 {
     Operand callee = parse_operand(p);
-    expect(p, "(");
-    Operands args = parse_operands(p);
-    expect(p, ")");
+    Operands args = parse_operands_between(p, "(", ")");
     parse_attr_dict(p, &spec->attrs);
     expect(p, ":");
     Type *type = parse_function_type(p);

@@ -5,6 +5,8 @@
 #include "ir/verify.h"
 #include "text/syntax.h"
 
+#define ITERATOR_TYPE "linalg.iterator_type"
+
 /* Queries. */
 
 bool is_linalg(const Op *op)
@@ -34,7 +36,7 @@ static int indexed_rank(const Value *operand)
 
 static Attr *iterator_attr(Context *ctx, const char *kind)
 {
-    return dialect_attr(ctx, "linalg.iterator_type", kind);
+    return dialect_attr(ctx, ITERATOR_TYPE, kind);
 }
 
 static Attr *identity_map(int loops, const Value *operand)
@@ -230,17 +232,15 @@ static void verify_fill(Op *op)
 
 static void verify_index(Op *op)
 {
-    if (!is_op(parent_op(op), OP_LINALG_GENERIC))
-        op_error(op, "must stand directly in a 'linalg.generic'");
-    int loops = loop_count(parent_op(op));
+    int loops = loop_count(verify_parent(op, OP_LINALG_GENERIC));
     if (op_int(op, "dim") < 0 || op_int(op, "dim") >= loops)
         op_error(op, "asks for loop %lld of %d", (long long)op_int(op, "dim"), loops);
 }
 
 static void verify_yield(Op *op)
 {
-    if (!is_linalg(parent_op(op)))
-        op_error(op, "must stand directly in a 'linalg.generic'");
+    if (!is_op(parent_op(op), OP_LINALG_FILL))
+        verify_parent(op, OP_LINALG_GENERIC);
 }
 
 /* One that only gives tensors, none of which is used -> nothing */
@@ -250,7 +250,7 @@ static bool erase_if_unused(Builder *b, Op *op)
     if (op->results.count == 0 || !results_are_unused(op))
         return false;
     FOR_EACH_OP (inner, op_block(op, 0))
-        if (effects_of(inner) & (TRAIT_WRITES | TRAIT_MAY_FAIL))
+        if (effects_of(inner) & LASTING_EFFECTS)
             return false;
     erase_op(op);
     return true;
@@ -288,20 +288,6 @@ static void print_ins_and_outs(Printer *p, Op *op)
     }
 }
 
-static void parse_arrow(Parser *p, OpSpec *spec)
-{
-    if (accept(p, "->"))
-        spec->results = parse_result_types(p);
-}
-
-static void print_arrow(Printer *p, Op *op)
-{
-    if (op->results.count) {
-        print(p, " -> ");
-        append_result_types(&p->out, types_of(op->ctx, op->results));
-    }
-}
-
 /* dict ins-and-outs (`attrs` `=` dict)? region (`->` types)?, with iterator types as strings */
 static void parse_generic(Parser *p, OpSpec *spec)
 {
@@ -310,19 +296,16 @@ static void parse_generic(Parser *p, OpSpec *spec)
     Attr *written = dict->kind == ATTR_DICT ? dict_get(dict, "iterator_types") : NULL;
     if (!written || written->kind != ATTR_ARRAY)
         parse_error(loc, "expected a dictionary with a list of iterator_types");
-    Attrs iterators = {0};
-    FOR_EACH (kind, written->elements)
-        PUSH(p->arena, iterators,
-             kind->kind == ATTR_STRING ? iterator_attr(p->ctx, kind->text) : kind);
     spec->attrs = dict_entries(dict);
-    named_set(p->ctx, &spec->attrs, "iterator_types", array_attr(p->ctx, iterators));
+    named_set(p->ctx, &spec->attrs, "iterator_types",
+              strings_as_dialect_attrs(written, ITERATOR_TYPE));
     parse_ins_and_outs(p, spec);
     if (accept(p, "attrs")) {
         expect(p, "=");
         parse_attr_dict(p, &spec->attrs);
     }
     PUSH(p->arena, spec->regions, parse_region(p, (Operands){0}, false));
-    parse_arrow(p, spec);
+    spec->results = parse_arrow(p);
 }
 
 static void print_generic(Printer *p, Op *op)
@@ -330,12 +313,10 @@ static void print_generic(Printer *p, Op *op)
     Context *ctx = op->ctx;
     Names own = NAMES("doc", "indexing_maps", "iterator_types", "library_call");
     NamedAttrs shown = {0};
-    Attrs kinds = {0};
     FOR_EACH (name, own)
         named_set(ctx, &shown, name, op_attr(op, name));
-    FOR_EACH (iterator, op_attr(op, "iterator_types")->elements)
-        PUSH(ctx->arena, kinds, string_attr(ctx, dialect_attr_body(iterator)));
-    named_set(ctx, &shown, "iterator_types", array_attr(ctx, kinds));
+    named_set(ctx, &shown, "iterator_types",
+              dialect_attrs_as_strings(op_attr(op, "iterator_types")));
     print(p, " ");
     append_dict(&p->out, shown);
     print_ins_and_outs(p, op);
@@ -353,7 +334,7 @@ static void parse_fill(Parser *p, OpSpec *spec)
     parse_attr_dict(p, &spec->attrs);
     parse_ins_and_outs(p, spec);
     PUSH(p->arena, spec->regions, fill_body(p->ctx, loc, spec->operands));
-    parse_arrow(p, spec);
+    spec->results = parse_arrow(p);
 }
 
 static void print_fill(Printer *p, Op *op)

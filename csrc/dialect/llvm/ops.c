@@ -360,9 +360,7 @@ static Types infer_shufflevector(Op *op)
     if (!is_vector(&key) || rank_of(&key) != 1 || !mask || mask->ints.count == 0)
         op_error(op, "needs 1-D vectors, and a mask of at least one entry");
     key.shape = INTS(mask->ints.count);
-    Types types = {0};
-    PUSH(op->ctx->arena, types, unique_type(op->ctx, key));
-    return types;
+    return only_type(unique_type(op->ctx, key));
 }
 
 static void verify_shufflevector(Op *op)

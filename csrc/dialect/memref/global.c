@@ -1,5 +1,6 @@
 #include "dialect/memref/hooks.h"
 #include "ir/spelling.h"
+#include "ir/verify.h"
 #include "text/syntax.h"
 
 static bool can_be_global(const Type *type)
@@ -60,9 +61,7 @@ void verify_memref_global(Op *op)
 
 void verify_get_global(Op *op)
 {
-    Op *global = lookup_symbol(op, op_text(op, "name"));
-    if (!is_op(global, OP_MEMREF_GLOBAL))
-        op_error(op, "names @%s, which is no 'memref.global' of this module", op_text(op, "name"));
+    Op *global = verify_reference(op, "name", OP_MEMREF_GLOBAL);
     if (op_attr(global, "type")->type != op_result(op)->type)
         op_error(op, "must give the type of @%s, %s", op_text(op, "name"),
                  attr_text(op_attr(global, "type")));

@@ -48,5 +48,6 @@ bool is_described_by(Ints declared, Ints given);
 /* Hooks that other dialects share. */
 void verify_access(Op *op);
 void verify_alignment(Op *op);
-void verify_reshaped_sizes(Op *op, Type *shorter, Type *longer);
+void verify_dynamic_sizes(Op *op); /* its `sizes` give the ? in its result's shape */
+Fold fold_dim(Op *op);
 void verify_mixed(Op *op, const char *name, int count); /* operands `name`, ints `static_name` */

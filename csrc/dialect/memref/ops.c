@@ -17,19 +17,26 @@ void verify_access(Op *op)
     verify_alignment(op);
 }
 
-static void verify_allocation(Op *op)
+void verify_dynamic_sizes(Op *op)
 {
     Type *type = op_result(op)->type;
     int dynamic = ints_count(type->shape, DYNAMIC);
-    if (op_group(op, 0).count != dynamic)
+    if (op_named_group(op, "sizes").count != dynamic)
         op_error(op, "needs %d size%s for %s", dynamic, plural(dynamic), type_text(type));
-    if (op_group(op, 1).count != (type->layout ? ints_count(type->layout->ints, DYNAMIC) : 0))
+}
+
+static void verify_allocation(Op *op)
+{
+    Type *type = op_result(op)->type;
+    verify_dynamic_sizes(op);
+    if (op_named_group(op, "symbols").count !=
+        (type->layout ? ints_count(type->layout->ints, DYNAMIC) : 0))
         op_error(op, "needs one symbol for each ? in its layout");
     verify_alignment(op);
 }
 
-/* dim(x, d) -> the static size, or the operand that x was allocated with */
-static Fold fold_dim(Op *op)
+/* dim(x, d) -> the static size, or the operand that gave x that size */
+Fold fold_dim(Op *op)
 {
     Value *source = op_operand(op, 0);
     Ints shape = source->type->shape;
@@ -38,10 +45,13 @@ static Fold fold_dim(Op *op)
         return NO_FOLD;
     if (shape.items[d] != DYNAMIC)
         return (Fold){.constant = int_attr(index_type(op->ctx), shape.items[d])};
-    if (is_op(source->op, OP_MEMREF_ALLOC) || is_op(source->op, OP_MEMREF_ALLOCA))
-        return (Fold){.value =
-                          op_operand(source->op, ints_count(SLICE(shape, 0, (int)d), DYNAMIC))};
-    return NO_FOLD;
+    Op *maker = source->op;
+    bool lists_dynamic_sizes =
+        maker && (has_trait(maker, TRAIT_ALLOCATES) || is_op(maker, OP_TENSOR_EXTRACT_SLICE));
+    Values sizes = lists_dynamic_sizes ? op_named_group(maker, "sizes") : NO_VALUES;
+    if (sizes.count == 0)
+        return NO_FOLD;
+    return (Fold){.value = sizes.items[ints_count(SLICE(shape, 0, (int)d), DYNAMIC)]};
 }
 
 /* rank(x) -> the rank of x's type */
@@ -169,9 +179,7 @@ static Types infer_subview(Op *op)
     }
     key.shape = op_ints(op, "static_sizes");
     key.layout = strided_attr(op->ctx, offset, strides);
-    Types types = {0};
-    PUSH(op->ctx->arena, types, unique_type(op->ctx, key));
-    return types;
+    return only_type(unique_type(op->ctx, key));
 }
 
 static void verify_subview(Op *op)

@@ -23,7 +23,7 @@ static bool groups_are_in_order(Op *op, int short_rank, int long_rank)
     return groups.count == short_rank && (next == long_rank || short_rank == 0);
 }
 
-void verify_reshaped_sizes(Op *op, Type *shorter, Type *longer)
+static void verify_reshaped_sizes(Op *op, Type *shorter, Type *longer)
 {
     if (!groups_are_in_order(op, rank_of(shorter), rank_of(longer)))
         op_error(op, "needs %d group%s that list%s the dimensions of %s in order", rank_of(shorter),

@@ -44,8 +44,7 @@ static void verify_while(Op *op)
 
 static void verify_condition(Op *op)
 {
-    if (!is_op(parent_op(op), OP_SCF_WHILE))
-        op_error(op, "must stand directly in an 'scf.while'");
+    verify_parent(op, OP_SCF_WHILE);
 }
 
 static void verify_yield(Op *op)
@@ -83,7 +82,7 @@ void parse_body(Parser *p, OpSpec *spec, Operands args, OpCode terminator)
     ensure_terminator(p->ctx, LAST(spec->regions), terminator, loc);
 }
 
-static void print_arrow_types(Printer *p, Values results)
+static void print_parenthesized_arrow(Printer *p, Values results)
 {
     if (results.count) {
         print(p, " -> (");
@@ -112,7 +111,7 @@ void print_iter_args(Printer *p, Op *loop)
         print(p, " iter_args");
         print_assignments(p, for_carried(loop), op_named_group(loop, "inits"));
     }
-    print_arrow_types(p, loop->results);
+    print_parenthesized_arrow(p, loop->results);
 }
 
 /* `unsigned`? %i `=` %a `to` %b `step` %c iter-args? (`:` type)? region dict? */
@@ -157,8 +156,7 @@ static void print_for(Printer *p, Op *op)
 static void parse_if(Parser *p, OpSpec *spec)
 {
     PUSH(p->arena, spec->operands, resolve(p, parse_operand(p), bool_type(p->ctx)));
-    if (accept(p, "->"))
-        spec->results = parse_result_types(p);
+    spec->results = parse_arrow(p);
     parse_body(p, spec, (Operands){0}, OP_SCF_YIELD);
     if (accept(p, "else"))
         parse_body(p, spec, (Operands){0}, OP_SCF_YIELD);
@@ -169,7 +167,7 @@ static void print_if(Printer *p, Op *op)
 {
     print(p, " ");
     print_values(p, op->operands);
-    print_arrow_types(p, op->results);
+    print_parenthesized_arrow(p, op->results);
     for (int branch = 0; branch < 2 && op_block(op, branch); branch++) {
         print(p, branch ? " else " : " ");
         print_region(p, op->regions.items[branch], OMIT_EMPTY_TERMINATOR);

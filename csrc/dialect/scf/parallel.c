@@ -24,10 +24,7 @@ void verify_parallel(Op *op)
 
 static Operands parse_tuple(Parser *p)
 {
-    expect(p, "(");
-    Operands operands = parse_operands(p);
-    expect(p, ")");
-    return operands;
+    return parse_operands_between(p, "(", ")");
 }
 
 static void print_tuple(Printer *p, const char *before, Values values)
@@ -65,11 +62,9 @@ void print_parallel(Printer *p, Op *op)
     print_tuple(p, "", op_block(op, 0)->args);
     for (int i = 0; i < COUNT_OF(separators); i++)
         print_tuple(p, separators[i], op_group(op, i));
-    if (op->results.count) {
+    if (op->results.count)
         print_tuple(p, "init", op_named_group(op, "inits"));
-        print(p, " -> ");
-        append_result_types(&p->out, types_of(op->ctx, op->results));
-    }
+    print_arrow(p, op);
     print(p, " ");
     print_region(p, op->regions.items[0], OMIT_FIRST_LABEL);
     print_attr_dict(p, op, NO_NAMES);
@@ -77,8 +72,7 @@ void print_parallel(Printer *p, Op *op)
 
 void verify_reduce(Op *op)
 {
-    if (!is_op(parent_op(op), OP_SCF_PARALLEL))
-        op_error(op, "must stand directly in an 'scf.parallel'");
+    verify_parent(op, OP_SCF_PARALLEL);
     if (op->regions.count != op->operands.count)
         op_error(op, "needs one region for each operand");
     for (int i = 0; i < op->operands.count; i++) {
@@ -120,6 +114,5 @@ void print_reduce(Printer *p, Op *op)
 
 void verify_reduce_return(Op *op)
 {
-    if (!is_op(parent_op(op), OP_SCF_REDUCE))
-        op_error(op, "must stand directly in an 'scf.reduce'");
+    verify_parent(op, OP_SCF_REDUCE);
 }

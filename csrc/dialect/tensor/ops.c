@@ -1,6 +1,7 @@
 #include "dialect/arith/arith.h"
 #include "dialect/memref/memref.h"
 #include "dialect/tensor/tensor.h"
+#include "dialect/vector/vector.h"
 #include "ir/spelling.h"
 
 /* Sizes. */
@@ -27,50 +28,6 @@ Value *build_tensor_copy(Builder *b, Value *tensor)
                                    .operands = VALUES(tensor),
                                    .groups = INTS(0, 1, 0),
                                    .results = TYPES(tensor->type)});
-}
-
-void verify_dynamic_sizes(Op *op)
-{
-    Type *type = op_result(op)->type;
-    int dynamic = ints_count(type->shape, DYNAMIC);
-    if (op_named_group(op, "sizes").count != dynamic)
-        op_error(op, "needs %d size%s for %s", dynamic, plural(dynamic), type_text(type));
-}
-
-static void verify_from_elements(Op *op)
-{
-    Type *type = op_result(op)->type;
-    if (!has_static_shape(type))
-        op_error(op, "needs a static shape, not %s", type_text(type));
-    if (op->operands.count != element_count(type))
-        op_error(op, "needs %lld elements for %s, not %d", (long long)element_count(type),
-                 type_text(type), op->operands.count);
-}
-
-/* The dimension that a `tensor.dim` asks for, or -1 if it is unknown or out of range. */
-static int asked_dimension(const Op *op)
-{
-    int64_t d;
-    bool known = get_constant_int(op_operand(op, 1), &d);
-    return known && d >= 0 && d < rank_of(op_operand(op, 0)->type) ? (int)d : -1;
-}
-
-/* dim(x, d) -> the static size, or the operand that gave x that size */
-static Fold fold_dim(Op *op)
-{
-    Value *source = op_operand(op, 0);
-    Ints shape = source->type->shape;
-    int d = asked_dimension(op);
-    if (d < 0)
-        return NO_FOLD;
-    if (shape.items[d] != DYNAMIC)
-        return (Fold){.constant = int_attr(index_type(op->ctx), shape.items[d])};
-    Values sizes = source->op && !is_op(source->op, OP_TENSOR_INSERT_SLICE)
-                       ? op_named_group(source->op, "sizes")
-                       : NO_VALUES;
-    if (sizes.count == 0)
-        return NO_FOLD;
-    return (Fold){.value = sizes.items[ints_count(SLICE(shape, 0, d), DYNAMIC)]};
 }
 
 /* dim(insert(v, x), d) -> dim(x, d), and so for the other ops that update x */
@@ -223,9 +180,7 @@ static Types infer_extract_slice(Op *op)
         valid = sizes->ints.items[d] >= 0 || sizes->ints.items[d] == DYNAMIC;
     if (!valid)
         op_error(op, "needs a tensor and a size, not negative, for each of its dimensions");
-    Types types = {0};
-    PUSH(op->ctx->arena, types, tensor_type(sizes->ints, whole->element));
-    return types;
+    return only_type(tensor_type(sizes->ints, whole->element));
 }
 
 static bool covers_whole(const Op *op)

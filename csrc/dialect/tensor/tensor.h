@@ -21,6 +21,3 @@ bool is_same_slice(const Op *a, const Op *b);
 
 /* For each dimension of the whole, whether the part leaves it out. */
 bool *dimensions_left_out(const Op *slice);
-
-/* The hook for an op whose `sizes` give the ? in its result's shape. */
-void verify_dynamic_sizes(Op *op);

@@ -6,8 +6,6 @@
 /* lanes.c */
 bool has_foldable_lanes(const Type *type);
 bool same_size(const Type *a, int in_a, const Type *b, int in_b);
-bool are_distinct_below(Ints values, int64_t limit);
-Types only_type(Type *type);
 void verify_same_element(Op *op, Type *a, Type *b);
 void verify_has_dimensions(Op *op, Type *type);
 Ints box_lanes(Type *whole, Ints corner, Type *box);
@@ -26,7 +24,6 @@ void verify_fma(Op *op);
 void verify_step(Op *op);
 void verify_extract(Op *op);
 void verify_insert(Op *op);
-void verify_from_elements(Op *op);
 void verify_shuffle(Op *op);
 void verify_shape_cast(Op *op);
 void verify_bitcast(Op *op);

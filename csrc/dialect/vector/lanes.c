@@ -55,31 +55,6 @@ Ints other_dimensions(Arena *arena, int rank, Ints dimensions)
     return others;
 }
 
-Ints permuted(Arena *arena, Ints values, Ints positions)
-{
-    Ints chosen = ints_copy(arena, positions);
-    for (int i = 0; i < chosen.count; i++)
-        chosen.items[i] = values.items[positions.items[i]];
-    return chosen;
-}
-
-bool are_distinct_below(Ints values, int64_t limit)
-{
-    if (values.count > limit)
-        return false;
-    FOR_EACH (value, values)
-        if (value < 0 || value >= limit || ints_count(values, value) > 1)
-            return false;
-    return true;
-}
-
-Types only_type(Type *type)
-{
-    Types types = {0};
-    PUSH(type->ctx->arena, types, type);
-    return types;
-}
-
 void verify_same_element(Op *op, Type *a, Type *b)
 {
     if (element_of(a) != element_of(b))

@@ -39,7 +39,7 @@ static Fold fold_bounds(Op *op, Ints bounds)
     FOR_EACH (bound, bounds)
         if (bound <= 0)
             return (Fold){.constant = int_attr(type, false)};
-    if (type->scalable || element_count(type) > MAX_LANES)
+    if (!has_foldable_lanes(type))
         return NO_FOLD;
     Ints lanes = ints_filled(op->ctx->arena, (int)element_count(type), true);
     for (int lane = 0; lane < lanes.count; lane++)

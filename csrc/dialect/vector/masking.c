@@ -101,8 +101,7 @@ void verify_mask(Op *op)
 
 void verify_mask_yield(Op *op)
 {
-    if (!is_op(parent_op(op), OP_VECTOR_MASK))
-        op_error(op, "must stand directly in a 'vector.mask'");
+    verify_parent(op, OP_VECTOR_MASK);
 }
 
 static bool chooses_by_lane(Value *mask, Value *pass_thru)
@@ -142,8 +141,7 @@ void parse_mask(Parser *p, OpSpec *spec)
     parse_attr_dict(p, &spec->attrs);
     expect(p, ":");
     PUSH(p->arena, spec->operands, resolve(p, mask, parse_type(p)));
-    if (accept(p, "->"))
-        spec->results = parse_result_types(p);
+    spec->results = parse_arrow(p);
     if (pass_thru.name)
         PUSH(p->arena, spec->operands,
              resolve(p, pass_thru, spec->results.count ? spec->results.items[0] : NULL));
@@ -159,8 +157,5 @@ void print_mask(Printer *p, Op *op)
     print_attr_dict(p, op, NO_NAMES);
     print(p, " : ");
     print_type(p, op_named(op, "mask")->type);
-    if (op->results.count) {
-        print(p, " -> ");
-        append_result_types(&p->out, types_of(op->ctx, op->results));
-    }
+    print_arrow(p, op);
 }

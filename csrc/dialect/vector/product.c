@@ -5,16 +5,13 @@
 #include "ir/verify.h"
 #include "text/syntax.h"
 
+#define ITERATOR_TYPE "vector.iterator_type"
+
 enum { LHS, RHS, ACC };
 
 Ints contraction_dimensions(const Op *contract, int operand)
 {
     return map_dimensions(op_attr(contract, "indexing_maps")->elements.items[operand]);
-}
-
-static Attr *iterator_attr(Context *ctx, const char *name)
-{
-    return dialect_attr(ctx, "vector.iterator_type", name);
 }
 
 static int position_in(Ints dimensions, int64_t dimension)
@@ -55,8 +52,8 @@ static void verify_iterators(Op *op, Attrs iterators)
 {
     bool contracts = false;
     for (int d = 0; d < iterators.count; d++) {
-        bool reduces = iterators.items[d] == iterator_attr(op->ctx, "reduction");
-        if (!reduces && iterators.items[d] != iterator_attr(op->ctx, "parallel"))
+        bool reduces = iterators.items[d] == dialect_attr(op->ctx, ITERATOR_TYPE, "reduction");
+        if (!reduces && iterators.items[d] != dialect_attr(op->ctx, ITERATOR_TYPE, "parallel"))
             op_error(op, "needs iterator types that are parallel or reduction");
         bool in_both = ints_count(contraction_dimensions(op, LHS), d) &&
                        ints_count(contraction_dimensions(op, RHS), d);
@@ -97,18 +94,6 @@ void verify_contract(Op *op)
     verify_kind(op, acc);
 }
 
-/* The custom form has strings for the iterator types. */
-static Attr *respelled_iterators(Attr *list, bool as_strings)
-{
-    Attrs elements = {0};
-    FOR_EACH (element, list->elements)
-        PUSH(list->ctx->arena, elements,
-             as_strings                     ? string_attr(list->ctx, dialect_attr_body(element))
-             : element->kind == ATTR_STRING ? iterator_attr(list->ctx, element->text)
-                                            : element);
-    return array_attr(list->ctx, elements);
-}
-
 /* dict %lhs `,` %rhs `,` %acc dict? `:` type `,` type `into` type */
 void parse_contract(Parser *p, OpSpec *spec)
 {
@@ -121,7 +106,8 @@ void parse_contract(Parser *p, OpSpec *spec)
     parse_attr_dict(p, &spec->attrs);
     Attr *iterators = named_get(spec->attrs, "iterator_types");
     if (iterators && iterators->kind == ATTR_ARRAY)
-        named_set(p->ctx, &spec->attrs, "iterator_types", respelled_iterators(iterators, false));
+        named_set(p->ctx, &spec->attrs, "iterator_types",
+                  strings_as_dialect_attrs(iterators, ITERATOR_TYPE));
     expect(p, ":");
     Types types = parse_types(p);
     expect(p, "into");
@@ -139,7 +125,7 @@ void print_contract(Printer *p, Op *op)
     print(p, " ");
     append_dict(&p->out,
                 NAMED({"indexing_maps", op_attr(op, "indexing_maps")},
-                      {"iterator_types", respelled_iterators(op_attr(op, "iterator_types"), true)},
+                      {"iterator_types", dialect_attrs_as_strings(op_attr(op, "iterator_types"))},
                       {"kind", explicit_kind(op)}));
     print(p, " ");
     print_values(p, op->operands);

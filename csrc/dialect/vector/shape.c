@@ -186,6 +186,8 @@ void verify_from_elements(Op *op)
     Type *type = op_result(op)->type;
     if (type->scalable)
         op_error(op, "cannot make a scalable vector");
+    if (!has_static_shape(type))
+        op_error(op, "needs a static shape, not %s", type_text(type));
     if (op->operands.count != element_count(type))
         op_error(op, "needs %lld elements for %s, not %d", (long long)element_count(type),
                  type_text(type), op->operands.count);

@@ -214,9 +214,7 @@ void parse_transfer(Parser *p, OpSpec *spec)
         expect(p, ",");
     }
     Operand base = parse_operand(p);
-    expect(p, "[");
-    Operands indices = parse_operands(p);
-    expect(p, "]");
+    Operands indices = parse_operands_between(p, "[", "]");
     if (!writes) {
         expect(p, ",");
         data = parse_operand(p);

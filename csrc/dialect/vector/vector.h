@@ -19,9 +19,6 @@ Type *with_dimension(Type *type, const Type *from, int dimension);
 Type *select_dimensions(Type *vector, Ints dimensions);
 Ints other_dimensions(Arena *arena, int rank, Ints dimensions);
 
-/* values[positions[0]], values[positions[1]]... */
-Ints permuted(Arena *arena, Ints values, Ints positions);
-
 /* Moving lanes. */
 
 /* `value` in the shape of `like`, which may be a scalar. A value of that shape stays as it is. */
@@ -201,3 +198,6 @@ void replace_access(Builder *b, Op *op, Access access);
 /* Fails with ERROR_COMPILE if `type`, which `op` uses, is scalable or has too many lanes. */
 void require_compilable_vector(const Op *op, const Type *type);
 void require_compilable_vectors(const Op *op); /* its operands and results */
+
+/* A hook that `tensor.from_elements` shares. */
+void verify_from_elements(Op *op);
