@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "transform/desugar.h"
+#include "transform/desugar/desugar.h"
 #include "transform/passes.h"
 
 const Target generic_target = {.vector_bits = 256,

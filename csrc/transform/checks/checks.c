@@ -7,7 +7,7 @@
 #include "dialect/vector/vector.h"
 #include "rewrite/rewrite.h"
 #include "transform/checks/views.h"
-#include "transform/desugar.h"
+#include "transform/desugar/desugar.h"
 #include "transform/passes.h"
 #include "transform/tensors.h"
 

@@ -4,7 +4,7 @@
 #include "ir/dominance.h"
 #include "rewrite/rewrite.h"
 #include "transform/analysis.h"
-#include "transform/desugar.h"
+#include "transform/desugar/desugar.h"
 #include "transform/passes.h"
 #include "transform/tensors.h"
 #include "transform/to_llvm/convert.h"

@@ -1,6 +1,6 @@
 /* Calls to the functions that a program for mlir-runner declares, and expects from its libraries.
  */
-#include "transform/runner.h"
+#include "transform/to_llvm/runner.h"
 
 #include <string.h>
 

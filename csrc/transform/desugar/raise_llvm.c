@@ -8,7 +8,7 @@
 #include "ir/spelling.h"
 #include "transform/abi.h"
 #include "transform/passes.h"
-#include "transform/runner.h"
+#include "transform/to_llvm/runner.h"
 
 typedef struct {
     Arena *arena;
