@@ -34,7 +34,7 @@ const char *linker_name(Arena *arena, const char *name)
 /* LLVM's own sizes could overflow. */
 enum { MOST_ARRAY_BYTES = 1 << 30 };
 
-LLVMTypeRef translate_type(Translation *t, Type *type)
+static LLVMTypeRef translate_type(Translation *t, Type *type)
 {
     if (!is_llvm_type(type))
         fail(ERROR_COMPILE, t->op->loc, "LLVM has no type %s", type_text(type));

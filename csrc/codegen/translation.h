@@ -45,8 +45,6 @@ void require_success(LLVMErrorRef error, const char *action);
 
 /* translate.c */
 
-LLVMTypeRef translate_type(Translation *t, Type *type);
-
 /* `args` are the op's operands, with room for its attributes; `type` is that of its result. */
 LLVMValueRef build_instruction(Translation *t, Op *op, LLVMValueRef *args, LLVMTypeRef type);
 

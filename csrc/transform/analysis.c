@@ -5,6 +5,33 @@
 #include "dialect/linalg/linalg.h"
 #include "dialect/scf/scf.h"
 
+Op *holder_of(const Value *value)
+{
+    return value->op ? value->op : value->block->region->op;
+}
+
+Op *ancestor_in(Op *op, const Block *block)
+{
+    while (op && op->block != block)
+        op = parent_op(op);
+    return op;
+}
+
+bool is_in_loop(const Op *op)
+{
+    Op *parent = parent_op(op);
+    return parent && (is_loop(parent) || is_in_loop(parent));
+}
+
+bool is_cold(const Op *op)
+{
+    for (Op *around; (around = parent_op(op)); op = around)
+        if (is_op(around, OP_SCF_IF) && op_attr(around, COLD_ATTR) &&
+            op->block == op_block(around, 0))
+            return true;
+    return false;
+}
+
 bool is_speculatable(const Op *op)
 {
     int64_t divisor;
@@ -13,55 +40,62 @@ bool is_speculatable(const Op *op)
     return !has_trait(op, EFFECTS | TRAIT_TERMINATOR) && op->regions.count == 0;
 }
 
+bool is_math_op(const Op *op)
+{
+    return starts_with(op->def->name, "math.");
+}
+
+void push_unseen(Arena *arena, Map *seen, Values *values, Value *value)
+{
+    if (!map_get(seen, value)) {
+        map_put(arena, seen, value, value);
+        PUSH(arena, *values, value);
+    }
+}
+
+Value *counterpart_in(Values targets, const Use *use)
+{
+    int position = targets.count - (use->user->operands.count - use_position(use));
+    return position >= 0 ? targets.items[position] : NULL;
+}
+
 typedef struct {
     Arena *arena;
+    Type *element;
     Map seen;
     Values aliases;
 } Search;
 
-static void add_aliases(Search *search, Values values, Type *element)
+static void add_alias(Search *search, Value *value)
 {
-    FOR_EACH (value, values) {
-        if (is_memref(value->type) && element_of(value->type->element) == element &&
-            !map_get(&search->seen, value)) {
-            map_put(search->arena, &search->seen, value, value);
-            PUSH(search->arena, search->aliases, value);
-        }
-    }
+    if (value && is_memref(value->type) && element_of(value->type->element) == search->element)
+        push_unseen(search->arena, &search->seen, &search->aliases, value);
 }
 
-/* A value that a branch, a loop or a yield passes on arrives at the same distance from the end of
- * its list. */
-static void add_counterpart(Search *search, Values targets, const Use *use, Type *element)
-{
-    int position = targets.count - (use->user->operands.count - use_position(use));
-    if (position >= 0 && position < targets.count)
-        add_aliases(search, SLICE(targets, position, position + 1), element);
-}
-
-static void follow(Search *search, const Use *use, Type *element)
+static void follow(Search *search, const Use *use)
 {
     Op *op = use->user;
     if ((is_op(op, OP_FUNC_CALL) || is_op(op, OP_VECIR_LAUNCH)) && op_block(callee_of(op), 0))
-        add_counterpart(search, op_block(callee_of(op), 0)->args, use, element);
+        add_alias(search, counterpart_in(op_block(callee_of(op), 0)->args, use));
     FOR_EACH (successor, op->successors)
-        add_aliases(search, successor->args, element);
-
+        FOR_EACH (arg, successor->args)
+            add_alias(search, arg);
     Op *holder = has_trait(op, TRAIT_TERMINATOR) ? parent_op(op) : op;
     if (holder->regions.count == 0) {
-        add_aliases(search, op->results, element);
+        FOR_EACH (result, op->results)
+            add_alias(search, result);
     } else if (!has_trait(holder, TRAIT_ISOLATED)) {
-        add_counterpart(search, holder->results, use, element);
+        add_alias(search, counterpart_in(holder->results, use));
         FOR_EACH (region, holder->regions)
             FOR_EACH (block, region->blocks)
-                add_counterpart(search, block->args, use, element);
+                add_alias(search, counterpart_in(block->args, use));
     }
 }
 
 static bool writes_through(const Use *use)
 {
     Op *op = use->user;
-    Value *buffer = op_operand(op, use_position(use));
+    Value *buffer = used_value(use);
     if (is_op(op, OP_FUNC_CALL_INDIRECT))
         return true;
     /* A raw pointer can be written through unseen. */
@@ -78,23 +112,21 @@ static bool writes_through(const Use *use)
 bool may_be_written(Value *buffer)
 {
     Type *element = element_of(buffer->type->element);
-    Search search = {.arena = element->ctx->arena};
-    add_aliases(&search, VALUES(buffer), element);
+    Search search = {.arena = element->ctx->arena, .element = element};
+    add_alias(&search, buffer);
     FOR_EACH (alias, search.aliases) {
         FOR_EACH_USE (use, alias) {
             if (writes_through(use))
                 return true;
-            follow(&search, use, element);
+            follow(&search, use);
         }
     }
     return false;
 }
 
-bool is_cold(const Op *op)
+Value *build_buffer_address(Builder *b, Value *memref)
 {
-    for (Op *around; (around = parent_op(op)); op = around)
-        if (is_op(around, OP_SCF_IF) && op_attr(around, COLD_ATTR) &&
-            op->block == op_block(around, 0))
-            return true;
-    return false;
+    return build_value(b, (OpSpec){.code = OP_MEMREF_EXTRACT_ALIGNED_POINTER_AS_INDEX,
+                                   .operands = VALUES(memref),
+                                   .attrs = NAMED({COMPARED_ONLY_ATTR, unit_attr(b->ctx)})});
 }

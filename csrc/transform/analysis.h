@@ -3,14 +3,48 @@
 
 #include "dialect/ops.h"
 
+/* Where things stand. */
+
+static inline Value *used_value(const Use *use)
+{
+    return op_operand(use->user, use_position(use));
+}
+
+/* The op whose result `value` is, or in whose region it is a block's argument. */
+Op *holder_of(const Value *value);
+
+/* `op` or the op around it that stands directly in `block`; NULL if there is none. */
+Op *ancestor_in(Op *op, const Block *block);
+
+bool is_in_loop(const Op *op);
+
+/* Whether `op` is in a branch that is marked as rarely taken. */
+bool is_cold(const Op *op);
+
+/* What ops do. */
+
 /* Whether `op`, which has no regions, may run where the program would not have run it. */
 bool is_speculatable(const Op *op);
+
+bool is_math_op(const Op *op);
+
+/* Estimates take such an op for this many plain ones. */
+enum { MATH_OP_WORK = 10 };
+
+/* Following values. */
+
+/* For a search that visits each value once. */
+void push_unseen(Arena *arena, Map *seen, Values *values, Value *value);
+
+/* Which of `targets` a branch, a loop, a call or a yield passes this operand to: the one at the
+ * same distance from the end of its list, or NULL. */
+Value *counterpart_in(Values targets, const Use *use);
 
 /* Whether the program may write to this buffer, through any view of it or any call. */
 bool may_be_written(Value *buffer);
 
-/* On a `memref.extract_aligned_pointer_as_index` whose address is never accessed. */
+/* The address of a memref's buffer, as an index through which nothing is ever read or written. It
+ * has this attribute, so that it does not count as a way to reach the buffer. */
 #define COMPARED_ONLY_ATTR "vecir.compared"
 
-/* Whether `op` is in a branch that is marked as rarely taken. */
-bool is_cold(const Op *op);
+Value *build_buffer_address(Builder *b, Value *memref);

@@ -34,5 +34,7 @@ typedef struct {
 void run_pipeline(Op *module, const char *pipeline, const Target *target, const Observer *observer);
 
 /* The pipeline that takes any module to the LLVM dialect, in the order that its parts run. */
-extern const char *const preparing_pipeline, *const checking_pipeline, *const vectorizing_pipeline,
-                                                                           *const lowering_pipeline;
+extern const char *const preparing_pipeline;
+extern const char *const checking_pipeline;
+extern const char *const vectorizing_pipeline;
+extern const char *const lowering_pipeline;

@@ -27,7 +27,7 @@ void bufferize_bodies(Op *module);
 /* The part of `insert-checks` for shapes and slices. Does nothing for other ops. */
 void check_tensor_shapes(Builder *b, Op *op);
 
-/* lower_linalg.c */
+/* desugar/lower_linalg.c */
 
 /* Turns each linalg op into loops, bufferizing first if one has tensors. If `marks_lanes`, the
  * innermost parallel loop of each is left for the vectorizer. */

@@ -118,13 +118,6 @@ static void build_event(Tracer *t, Builder *b, Event event, int site, Values det
     build_llvm_call(b, RECORD_SYMBOL, words, NULL);
 }
 
-static Value *build_address(Builder *b, Value *memref)
-{
-    return build_value(b, (OpSpec){.code = OP_MEMREF_EXTRACT_ALIGNED_POINTER_AS_INDEX,
-                                   .operands = VALUES(memref),
-                                   .attrs = NAMED({COMPARED_ONLY_ATTR, unit_attr(b->ctx)})});
-}
-
 static void record_buffer(Tracer *t, Builder b, Op *op, Value *buffer)
 {
     if (!is_memref(buffer->type) || is_scratch(buffer))
@@ -132,8 +125,8 @@ static void record_buffer(Tracer *t, Builder b, Op *op, Value *buffer)
     Layout layout = build_layout(&b, buffer);
     int site = add_site(t, op, buffer_name(t, buffer));
     build_event(t, &b, EVENT_BUFFER, site,
-                VALUES(build_address(&b, buffer), build_index(&b, byte_size(buffer->type->element)),
-                       layout.offset));
+                VALUES(build_buffer_address(&b, buffer),
+                       build_index(&b, byte_size(buffer->type->element)), layout.offset));
     for (int d = 0; d < layout.sizes.count; d++)
         build_event(t, &b, EVENT_AXIS, site,
                     VALUES(layout.sizes.items[d], layout.strides.items[d]));
@@ -149,7 +142,7 @@ static void build_touch(Tracer *t, Builder *b, int site, Value *lane, Value *bas
 {
     offset = build_add(b, build_layout(b, base).offset, offset);
     Value *bytes = build_with_int(b, OP_ARITH_MULI, offset, byte_size(base->type->element));
-    build_event(t, b, EVENT_TOUCH, site, VALUES(lane, build_address(b, base), bytes));
+    build_event(t, b, EVENT_TOUCH, site, VALUES(lane, build_buffer_address(b, base), bytes));
 }
 
 /* Accesses. */

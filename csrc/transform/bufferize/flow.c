@@ -3,14 +3,6 @@
 #include "dialect/scf/scf.h"
 #include "ir/dominance.h"
 
-void push_unseen(Arena *arena, Map *seen, Values *values, Value *value)
-{
-    if (!map_get(seen, value)) {
-        map_put(arena, seen, value, value);
-        PUSH(arena, *values, value);
-    }
-}
-
 static Targets passed_to_successor(const Op *op, int position)
 {
     int end = op->operands.count;
@@ -22,12 +14,11 @@ static Targets passed_to_successor(const Op *op, int position)
     return (Targets){0};
 }
 
-/* An operand lies as far from the end of its list as what it is passed to. */
-static void add_counterpart(Targets *targets, Values values, const Use *use)
+static void add_target(Targets *targets, Values values, const Use *use)
 {
-    int position = values.count - (use->user->operands.count - use_position(use));
-    if (position >= 0)
-        targets->items[targets->count++] = values.items[position];
+    Value *target = counterpart_in(values, use);
+    if (target)
+        targets->items[targets->count++] = target;
 }
 
 Targets passed_to(const Use *use)
@@ -41,14 +32,14 @@ Targets passed_to(const Use *use)
         return (Targets){{op_result(op)}, 1};
 
     if (is_op(op, OP_SCF_CONDITION))
-        add_counterpart(&targets, op_block(holder, 1)->args, use);
+        add_target(&targets, op_block(holder, 1)->args, use);
     else if (is_op(holder, OP_SCF_WHILE))
-        add_counterpart(&targets, op_block(holder, 0)->args, use);
+        add_target(&targets, op_block(holder, 0)->args, use);
     else if (is_op(holder, OP_SCF_FOR))
-        add_counterpart(&targets, for_carried(holder), use);
+        add_target(&targets, for_carried(holder), use);
     if (is_op(op, OP_SCF_CONDITION) || is_op(holder, OP_SCF_FOR) ||
         (holder != op && !may_repeat_regions(holder)))
-        add_counterpart(&targets, holder->results, use);
+        add_target(&targets, holder->results, use);
     return targets;
 }
 
@@ -71,18 +62,6 @@ Uses passed_from(const Value *value)
         FOR_EACH (block, region->blocks)
             add_passing_uses(&uses, block->last, value);
     return uses;
-}
-
-Op *holder_of(const Value *value)
-{
-    return value->op ? value->op : value->block->region->op;
-}
-
-Op *ancestor_in(Op *op, const Block *block)
-{
-    while (op && op->block != block)
-        op = parent_op(op);
-    return op;
 }
 
 bool may_repeat_regions(const Op *op)

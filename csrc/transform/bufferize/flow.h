@@ -1,7 +1,7 @@
 /* How values move through branches and loops, and the order in which ops run. */
 #pragma once
 
-#include "dialect/ops.h"
+#include "transform/analysis.h"
 
 typedef LIST(Use *) Uses;
 
@@ -10,24 +10,10 @@ typedef struct {
     int count;
 } Targets;
 
-static inline Value *used_value(const Use *use)
-{
-    return op_operand(use->user, use_position(use));
-}
-
-/* For a search that visits each value once. */
-void push_unseen(Arena *arena, Map *seen, Values *values, Value *value);
-
 /* The block arguments and results that a branch, a loop, a yield or a select passes this operand
  * to, unchanged; and the other way round. */
 Targets passed_to(const Use *use);
 Uses passed_from(const Value *value);
-
-/* The op whose result `value` is, or in whose region it is a block's argument. */
-Op *holder_of(const Value *value);
-
-/* `op` or the op around it that stands directly in `block`; NULL if there is none. */
-Op *ancestor_in(Op *op, const Block *block);
 
 bool may_repeat_regions(const Op *op);
 

@@ -5,7 +5,6 @@
 #include "dialect/linalg/linalg.h"
 #include "dialect/tensor/tensor.h"
 #include "ir/spelling.h"
-#include "transform/analysis.h"
 #include "transform/bufferize/sharing.h"
 
 /* No use of `tensor` runs outside this part of the timeline. */

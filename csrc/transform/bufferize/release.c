@@ -6,7 +6,6 @@
  * from Python ends. So do all of them when a check fails. */
 #include "dialect/arith/arith.h"
 #include "dialect/scf/scf.h"
-#include "transform/analysis.h"
 #include "transform/bufferize/bufferize.h"
 
 /* How long a buffer is needed in its owner's block. */
@@ -140,9 +139,7 @@ static Value *build_address(Builder *b, Value *buffer)
 {
     if (is_tensor(buffer->type))
         buffer = op_operand(buffer->op, 0);
-    return build_value(b, (OpSpec){.code = OP_MEMREF_EXTRACT_ALIGNED_POINTER_AS_INDEX,
-                                   .operands = VALUES(buffer),
-                                   .attrs = NAMED({COMPARED_ONLY_ATTR, unit_attr(b->ctx)})});
+    return build_buffer_address(b, buffer);
 }
 
 static Value *compare_buffers(Builder *b, IntPredicate predicate, Value *first, Value *second)

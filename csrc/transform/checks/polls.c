@@ -4,6 +4,7 @@
 #include "dialect/memref/memref.h"
 #include "dialect/scf/scf.h"
 #include "ir/dominance.h"
+#include "transform/analysis.h"
 #include "transform/loops/plan.h"
 #include "transform/passes.h"
 
@@ -75,12 +76,6 @@ static bool walks_an_array(const Op *loop, Value *position)
         }
     }
     return false;
-}
-
-static bool is_in_loop(const Op *op)
-{
-    Op *parent = parent_op(op);
-    return parent && (is_loop(parent) || is_in_loop(parent));
 }
 
 static void build_poll(Builder b)

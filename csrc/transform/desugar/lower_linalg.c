@@ -1,3 +1,4 @@
+/* Linalg ops as nests of loops. */
 #include "dialect/affine/affine.h"
 #include "dialect/arith/arith.h"
 #include "dialect/func/func.h"

@@ -3,6 +3,7 @@
 
 #include "dialect/arith/arith.h"
 #include "dialect/scf/scf.h"
+#include "transform/analysis.h"
 #include "transform/loops/flow.h"
 #include "transform/loops/plan.h"
 
@@ -210,7 +211,7 @@ static bool match_counter(Plan *plan, int position, Carry *carry)
     if (!increment)
         return false;
     FOR_EACH_USE (use, counter)
-        bypasses -= !statement_of(increment->block, use->user);
+        bypasses -= !ancestor_in(use->user, increment->block);
     *carry = (Carry){.kind = CARRY_COUNTER, .increment = increment};
     return bypasses == 0;
 }

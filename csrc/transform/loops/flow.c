@@ -1,13 +1,7 @@
 #include "transform/loops/flow.h"
 
 #include "dialect/scf/scf.h"
-
-Op *statement_of(const Block *block, Op *op)
-{
-    while (op && op->block != block)
-        op = parent_op(op);
-    return op;
-}
+#include "transform/analysis.h"
 
 Values passed_on(const Use *use)
 {
@@ -30,7 +24,7 @@ Values passed_on(const Use *use)
 
 Values received_from(const Value *value)
 {
-    Op *op = value->op ? value->op : value->block->region->op;
+    Op *op = holder_of(value);
     Arena *arena = op->ctx->arena;
     int position = value->position - (value->block && is_op(op, OP_SCF_FOR));
     Values sources = {0};

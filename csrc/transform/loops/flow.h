@@ -8,6 +8,3 @@ Values passed_on(const Use *use);
 
 /* The operands that such a block argument or result may be. None for a loop's counter. */
 Values received_from(const Value *value);
-
-/* The op of `block` that is or holds `op`, or NULL. */
-Op *statement_of(const Block *block, Op *op);

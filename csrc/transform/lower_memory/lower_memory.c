@@ -2,12 +2,9 @@
  * has an instruction on the target; the rest becomes scalar accesses in a `vecir.each_lane`. */
 #include "transform/lower_memory/lower_memory.h"
 #include "dialect/arith/arith.h"
-#include "dialect/scf/scf.h"
-#include "dialect/vecir/vecir.h"
+#include "dialect/memref/memref.h"
 #include "ir/spelling.h"
 #include "rewrite/rewrite.h"
-#include "transform/analysis.h"
-#include "transform/linearize.h"
 #include "transform/passes.h"
 
 bool is_native(Access access, int narrowest_bits)
@@ -15,82 +12,18 @@ bool is_native(Access access, int narrowest_bits)
     return narrowest_bits && 8 * byte_size(access.type->element) >= narrowest_bits;
 }
 
-static Value *result_of(Op *access)
+Value *result_of(Op *access)
 {
     return access->results.count ? op_result(access) : NULL;
 }
 
-static Values indices_plus(Builder *b, Values indices, int dimension, Value *more)
+Values indices_plus(Builder *b, Values indices, int dimension, Value *more)
 {
     Values moved = {0};
     for (int d = 0; d < indices.count; d++)
         PUSH(b->arena, moved,
              d == dimension ? build_add(b, indices.items[d], more) : indices.items[d]);
     return moved;
-}
-
-/* The indices are never negative, so they may be widened the cheaper way. */
-Value *access_each_lane(Builder *b, Access access, Value *mask)
-{
-    Values inputs = access.index_vectors;
-    if (access.is_store)
-        PUSH(b->arena, inputs, access.data);
-    Op *each = build_each_lane(b, mask, inputs, access.is_store ? NO_TYPES : TYPES(access.type));
-
-    Builder body = builder_in(each, 0);
-    Values args = op_block(each, 0)->args;
-    Value *position =
-        build_int_cast(&body, args.items[access.index_vectors.count], index_type(b->ctx), true);
-    Values indices = indices_plus(&body, access.indices, access.indices.count - 1, position);
-    if (access.is_store)
-        build_store(&body, LAST(args), access.base, indices);
-    build_lane_yield(&body,
-                     access.is_store ? NO_VALUES : VALUES(build_load(&body, access.base, indices)));
-    return access.is_store ? NULL : build_select(b, access.mask, op_result(each), access.data);
-}
-
-static bool tests_any(const Value *condition, const Value *mask)
-{
-    Op *test = defined_by(condition, OP_VECTOR_REDUCTION);
-    return test && combining_kind(test) == KIND_OR && test->operands.count == 1 &&
-           op_operand(test, 0) == mask;
-}
-
-bool has_lane_on(const Builder *b, const Value *mask)
-{
-    Op *loop = mask->block ? mask->block->region->op : NULL;
-    if (is_op(loop, OP_SCF_WHILE) && mask->block == op_block(loop, 1))
-        return tests_any(yielded(loop, 0).items[0], yielded(loop, 0).items[1 + mask->position]);
-    for (Block *block = b->block; block && block->region; block = block->region->op->block) {
-        Op *branch = block->region->op;
-        if (is_op(branch, OP_SCF_IF) && block == op_block(branch, 0) &&
-            tests_any(op_operand(branch, 0), mask))
-            return true;
-    }
-    return is_all_on(mask);
-}
-
-static Value *gather_all_lanes(Builder *b, Access access)
-{
-    Value *indices = access.index_vectors.items[0];
-    access.index_vectors =
-        VALUES(build_select(b, access.mask, indices, build_zero(b, indices->type)));
-    return access_each_lane(b, access, build_all_on(b, access.type));
-}
-
-/* Lanes that are off read element 0, which spares a branch for each. It exists if any lane is on.
- */
-static Value *gather_by_scalars(Builder *b, Access access)
-{
-    if (is_all_on(access.mask) || (b->before && is_cold(b->before)))
-        return access_each_lane(b, access, access.mask);
-    if (has_lane_on(b, access.mask))
-        return gather_all_lanes(b, access);
-    Op *branch = build_if(b, build_any(b, access.mask), TYPES(access.type));
-    Builder some = builder_in(branch, 0), none = builder_in(branch, 1);
-    build_yield(&some, VALUES(gather_all_lanes(&some, access)));
-    build_yield(&none, VALUES(access.data));
-    return op_result(branch);
 }
 
 static Value *lower_indexed(Builder *b, Access access, bool base_is_small, const Target *target)
@@ -104,19 +37,6 @@ static Value *lower_indexed(Builder *b, Access access, bool base_is_small, const
         result = access.is_store ? access_each_lane(b, access, access.mask)
                                  : gather_by_scalars(b, access);
     return result ? build_cast(b, OP_VECTOR_SHAPE_CAST, result, shape) : NULL;
-}
-
-/* Masks are most often full. */
-static Value *masked_by_scalars(Builder *b, Access access)
-{
-    Op *branch =
-        build_if(b, build_all(b, access.mask), access.is_store ? NO_TYPES : TYPES(access.type));
-    Builder full = builder_in(branch, 0), partial = builder_in(branch, 1);
-    Value *some = access_each_lane(&partial, access, access.mask);
-    build_yield(&partial, some ? VALUES(some) : NO_VALUES);
-    access.mask = NULL;
-    build_yield(&full, build_access(&full, access)->results);
-    return result_of(branch);
 }
 
 static Value *lower_contiguous(Builder *b, Access access, const Target *target);
@@ -154,29 +74,6 @@ static Value *lower_contiguous(Builder *b, Access access, const Target *target)
     if (is_native(access, target->masked_bits))
         return result_of(build_access(b, access));
     return masked_by_scalars(b, access);
-}
-
-/* The running position lives on the stack, from where LLVM moves it to a register. */
-static Value *pack_by_scalars(Builder *b, Access access)
-{
-    Value *cursor = build_stack_buffer(b, (Ints){0}, index_type(b->ctx));
-    build_store(b, LAST(access.indices), cursor, NO_VALUES);
-    Value *mask = build_flattened(b, access.mask), *data = build_flattened(b, access.data);
-    Op *each =
-        build_each_lane(b, mask, VALUES(data), access.is_store ? NO_TYPES : TYPES(data->type));
-
-    Builder body = builder_in(each, 0);
-    Values indices = SLICE(access.indices, 0, access.indices.count - 1);
-    PUSH(b->arena, indices, build_load(&body, cursor, NO_VALUES));
-    build_store(&body, build_with_int(&body, OP_ARITH_ADDI, LAST(indices), 1), cursor, NO_VALUES);
-    if (access.is_store)
-        build_store(&body, op_block(each, 0)->args.items[1], access.base, indices);
-    build_lane_yield(&body,
-                     access.is_store ? NO_VALUES : VALUES(build_load(&body, access.base, indices)));
-    if (access.is_store)
-        return NULL;
-    return build_cast(b, OP_VECTOR_SHAPE_CAST, build_select(b, mask, op_result(each), data),
-                      access.type);
 }
 
 static void lower_access(Builder *b, Op *op, void *data)

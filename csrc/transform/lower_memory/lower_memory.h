@@ -4,20 +4,36 @@
 #include "dialect/vector/vector.h"
 #include "transform/target.h"
 
+/* lower_memory.c */
+
 /* Whether the access's elements are wide enough for one of the Target's instructions. */
 bool is_native(Access access, int narrowest_bits);
 
-/* A 1-D access on a base with stride 1, as scalar accesses in the lanes of `mask`. Returns what it
- * loads, or NULL for a store. */
+Value *result_of(Op *access); /* NULL for a store */
+Values indices_plus(Builder *b, Values indices, int dimension, Value *more);
+
+/* by_scalars.c. Each lowering returns what it loads, or NULL for a store. */
+
+/* A 1-D access on a base with stride 1, as scalar accesses in the lanes of `mask`. */
 Value *access_each_lane(Builder *b, Access access, Value *mask);
 
-/* As `linearize_access`, but what all lanes' indices share goes into the base's address. */
-Access flatten_access(Builder *b, Access access, bool base_is_small);
+Value *gather_by_scalars(Builder *b, Access access);
+Value *masked_by_scalars(Builder *b, Access access); /* a masked load or store */
+Value *pack_by_scalars(Builder *b, Access access);   /* an expandload or a compressstore */
 
 /* Whether the control flow that leads to `b` has found a lane of `mask` on. */
 bool has_lane_on(const Builder *b, const Value *mask);
 
+/* flatten.c */
+
+/* As `linearize_access`, but what all lanes' indices share goes into the base's address. */
+Access flatten_access(Builder *b, Access access, bool base_is_small);
+
+/* pair_gathers.c */
+
 void pair_gathers(Op *module, const Target *target);
+
+/* compress.c */
 
 /* Replaces `op` and returns true, if it is a compress that has MAY_OVERWRITE_ATTR. */
 bool lower_overwriting_compress(Builder *b, Op *op, const Target *target);

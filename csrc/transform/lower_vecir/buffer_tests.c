@@ -13,10 +13,7 @@ typedef struct {
 
 static Value *address_of(Builder *b, Placed placed, Value *element)
 {
-    Value *start =
-        build_value(b, (OpSpec){.code = OP_MEMREF_EXTRACT_ALIGNED_POINTER_AS_INDEX,
-                                .operands = VALUES(placed.memref),
-                                .attrs = NAMED({COMPARED_ONLY_ATTR, unit_attr(b->ctx)})});
+    Value *start = build_buffer_address(b, placed.memref);
     Value *position = build_add(b, placed.layout.offset, element);
     return build_add(b, start, build_with_int(b, OP_ARITH_MULI, position, placed.element_bytes));
 }

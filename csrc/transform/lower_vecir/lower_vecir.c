@@ -1,4 +1,4 @@
-/* Leaves only scalar `vecir.check` ops of the vecir dialect. */
+/* Leaves of the vecir dialect only scalar checks, and the ops that call the runtime. */
 #include "transform/lower_vecir/lower_vecir.h"
 
 #include "dialect/arith/arith.h"
@@ -8,7 +8,8 @@
 #include "rewrite/rewrite.h"
 #include "transform/passes.h"
 
-Value *build_first_lane(Builder *b, Value *mask)
+/* The number of the first lane that is on, in a 1-D mask that has one. */
+static Value *build_first_lane(Builder *b, Value *mask)
 {
     Type *index = index_type(b->ctx), *numbers = with_element(mask->type, index);
     if (element_count(numbers) <= MAX_INT_WIDTH)

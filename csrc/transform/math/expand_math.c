@@ -1,11 +1,12 @@
 /* Expands math functions of f32 and f64 vectors into arithmetic. The rest, and scalars, are left
- * for `convert-to-llvm`, which calls libm. */
+ * for `convert-to-llvm`, which calls libm. The same walk serves tuning/integers.h. */
 #include "dialect/scf/scf.h"
 #include "dialect/vecir/vecir.h"
 #include "dialect/vector/vector.h"
 #include "rewrite/rewrite.h"
 #include "transform/math/functions.h"
 #include "transform/passes.h"
+#include "transform/tuning/integers.h"
 
 /* LLVM's time grows faster than a formula's length, and the loop that calls libm is short. */
 enum { MOST_EXPANDED_LANES = 256 };

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "transform/math/formula.h"
-#include "transform/target.h"
 
 typedef Value *UnaryFormula(Formula *f, Value *x);
 typedef Value *BinaryFormula(Formula *f, Value *x, Value *y);
@@ -31,6 +30,3 @@ typedef struct {
 /* For a finite x > 0; and for one that is not subnormal either. */
 Decomposed decompose(Formula *f, Value *x);
 Decomposed decompose_normal(Formula *f, Value *x);
-
-/* Replaces `op` if it is a division or a conversion that goes faster through other ops. */
-void expand_integer_op(Builder *b, Op *op, const Target *target);

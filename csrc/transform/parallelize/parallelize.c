@@ -1,179 +1,13 @@
 /* Moves each loop that is marked `vecir.parallel` into a function that runs one task's share of
  * its iterations. The shares depend only on the number of tasks, and partial results are merged in
  * the tasks' order, so a run can be repeated exactly. */
+#include "transform/parallelize/parallelize.h"
 #include "dialect/arith/arith.h"
 #include "dialect/func/func.h"
 #include "dialect/memref/memref.h"
 #include "dialect/scf/scf.h"
 #include "transform/abi.h"
-#include "transform/loops/plan.h"
 #include "transform/passes.h"
-
-/* Work is counted in ops. */
-enum { WORK_PER_COPIED_ELEMENT = 12, UNKNOWN_TRIPS = 1000, MOST_WORK = INT32_MAX };
-
-/* Estimating the work. */
-
-static Value *capped(Builder *b, Value *amount)
-{
-    return build_with_int(b, OP_ARITH_MINSI, build_with_int(b, OP_ARITH_MAXSI, amount, 0),
-                          MOST_WORK);
-}
-
-static Value *build_trips(Builder *b, Op *loop, const Op *outermost)
-{
-    if (!is_plannable(loop) || is_defined_inside(for_lower(loop), outermost) ||
-        is_defined_inside(for_upper(loop), outermost))
-        return build_index(b, parent_op(loop) == outermost ? UNKNOWN_TRIPS : 10);
-    return capped(b, build_sub(b, for_upper(loop), for_lower(loop)));
-}
-
-static Value *build_work(Builder *b, Op *op, const Op *outermost)
-{
-    enum { LIBRARY_CALL = 10 };
-    Value *work = build_index(b, starts_with(op->def->name, "math.") ? LIBRARY_CALL : 1);
-    FOR_EACH (region, op->regions)
-        FOR_EACH (block, region->blocks)
-            FOR_EACH_OP (inner, block)
-                work = build_add(b, work, build_work(b, inner, outermost));
-    return is_loop(op) ? capped(b, build_mul(b, capped(b, work), build_trips(b, op, outermost)))
-                       : work;
-}
-
-static Value *build_size(Builder *b, Value *array)
-{
-    Value *size = build_index(b, 1);
-    for (int d = 0; d < rank_of(array->type); d++)
-        size = build_mul(b, size, build_dim(b, array, d));
-    return size;
-}
-
-static Value *build_task_count(Plan *plan, Builder *b)
-{
-    Op *loop = plan->loop;
-    Value *work = build_work(b, loop, loop);
-    Attr *balanced = unit_attr(b->ctx);
-    FOR_EACH (array, plan->arrays)
-        balanced = array.usage == USAGE_ACCUMULATE ? NULL : balanced; /* each task needs a copy */
-    Value *tasks = build_value(b, (OpSpec){.code = OP_VECIR_THREADS_FOR,
-                                           .operands = VALUES(work),
-                                           .attrs = NAMED({"balanced", balanced})});
-    tasks = build_binary(b, OP_ARITH_MINSI, tasks, build_sub(b, for_upper(loop), for_lower(loop)));
-
-    FOR_EACH (array, plan->arrays) {
-        if (array.usage != USAGE_ACCUMULATE)
-            continue;
-        Value *cost = build_with_int(b, OP_ARITH_MULI, capped(b, build_size(b, array.base)),
-                                     WORK_PER_COPIED_ELEMENT);
-        Value *copies =
-            build_binary(b, OP_ARITH_DIVUI, work, build_with_int(b, OP_ARITH_MAXSI, cost, 1));
-        tasks = build_binary(b, OP_ARITH_MINSI, tasks, build_with_int(b, OP_ARITH_ADDI, copies, 1));
-    }
-    return tasks;
-}
-
-/* Private copies. Task 0 accumulates into the array itself, and each other task into its own part
- * of one scratch buffer. */
-
-static bool is_column_major(const Type *type)
-{
-    return rank_of(type) > 1 && memref_strides(type).items[0] == 1;
-}
-
-static bool can_be_copied(const Type *type)
-{
-    if (!type->layout)
-        return true;
-    Ints strides = memref_strides(type);
-    int units = strides.count && (is_column_major(type) || LAST(strides) == 1);
-    return ints_count(strides, DYNAMIC) + units == strides.count &&
-           may_equal(memref_offset(type), 0);
-}
-
-static Value *build_buffer(Builder *b, Value *size, Type *element)
-{
-    return build_value(b, (OpSpec){.code = OP_MEMREF_ALLOC,
-                                   .operands = VALUES(size),
-                                   .results = TYPES(memref_type(INTS(DYNAMIC), element, NULL))});
-}
-
-/* The copies lie apart by whole cache lines. */
-static Value *build_copy_pitch(Builder *b, Value *array)
-{
-    return build_with_int(b, OP_ARITH_ADDI,
-                          build_with_int(b, OP_ARITH_ORI, build_size(b, array), 63), 1);
-}
-
-/* A view with the array's own type. `vecir.advance` moves the buffer, since that type has no
- * offset. */
-static Value *build_private_copy(Builder *b, Value *array, Value *scratch, Value *task)
-{
-    Type *type = array->type;
-    Value *start =
-        build_mul(b, build_with_int(b, OP_ARITH_ADDI, task, -1), build_copy_pitch(b, array));
-    Layout layout = {.buffer =
-                         build_binary(b, OP_VECIR_ADVANCE, build_layout(b, scratch).buffer, start),
-                     .offset = build_index(b, 0)};
-    for (int d = 0; d < rank_of(type); d++)
-        PUSH(b->arena, layout.sizes, build_dim(b, array, d));
-    for (int d = 0; d < layout.sizes.count; d++) {
-        Value *stride = build_index(b, 1);
-        for (int inner = 0; inner < layout.sizes.count; inner++)
-            if (is_column_major(type) ? inner < d : inner > d)
-                stride = build_mul(b, stride, layout.sizes.items[inner]);
-        PUSH(b->arena, layout.strides, stride);
-    }
-    return build_cast(b, OP_MEMREF_CAST, build_view(b, layout), type);
-}
-
-/* Loops over the array's elements. Returns a builder inside them, and their counters. */
-static Builder build_sweep(Builder b, Value *array, Values *position)
-{
-    int rank = rank_of(array->type);
-    for (int d = 0; d < rank; d++) {
-        Op *loop = build_for(&b, build_index(&b, 0), build_dim(&b, array, d), build_index(&b, 1),
-                             NO_VALUES);
-        if (d == rank - 1 && has_unit_inner_stride(array->type))
-            loop->attrs =
-                dict_entries(dict_attr(b.ctx, NAMED({LANES_ATTR, unit_attr(b.ctx)},
-                                                    {INDEPENDENT_ATTR, unit_attr(b.ctx)})));
-        PUSH(b.arena, *position, for_counter(loop));
-        b = builder_in(loop, 0);
-        build_yield(&b, NO_VALUES);
-        b.before = b.block->last;
-    }
-    return b;
-}
-
-static Value *build_accumulator(Builder *b, const Array *array, Value *scratch, Value *task)
-{
-    Op *choice = build_if(b, build_cmpi_with(b, CMP_EQ, task, 0), TYPES(array->base->type));
-    set_attr(choice, PRIVATE_COPY_ATTR, unit_attr(b->ctx));
-    Builder first = builder_in(choice, 0), other = builder_in(choice, 1);
-    build_yield(&first, VALUES(array->base));
-    Value *copy = build_private_copy(&other, array->base, scratch, task);
-    Values position = {0};
-    Builder each = build_sweep(other, copy, &position);
-    build_store(&each,
-                build_constant(&each, combiner_identity(array->combiner, copy->type->element)),
-                copy, position);
-    build_yield(&other, VALUES(copy));
-    return op_result(choice);
-}
-
-static void merge_copy(Builder *b, const Array *array, Value *scratch, Value *task)
-{
-    Value *copy = build_private_copy(b, array->base, scratch, task);
-    Values position = {0};
-    Builder each = build_sweep(*b, array->base, &position);
-    Value *running = build_load(&each, array->base, position);
-    build_store(
-        &each,
-        build_combination(&each, array->combiner, running, build_load(&each, copy, position)),
-        array->base, position);
-}
-
-/* Tasks. */
 
 typedef struct {
     Plan *plan;
@@ -307,6 +141,13 @@ static Values merge_tasks(Builder *b, Launch launch)
             merge_copy(&later, &plan->arrays.items[i], launch.scratches.items[i], task);
     build_yield(&body, next);
     return loop->results;
+}
+
+static Value *build_buffer(Builder *b, Value *size, Type *element)
+{
+    return build_value(b, (OpSpec){.code = OP_MEMREF_ALLOC,
+                                   .operands = VALUES(size),
+                                   .results = TYPES(memref_type(INTS(DYNAMIC), element, NULL))});
 }
 
 static void run_on_threads(Plan *plan)

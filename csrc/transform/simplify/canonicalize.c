@@ -1,3 +1,4 @@
+/* Applies each op's own folds and patterns until none fires. */
 #include "rewrite/rewrite.h"
 #include "transform/passes.h"
 

@@ -2,6 +2,7 @@
  * could still be poison is frozen, so that no check can be optimized away on its account. */
 #include <string.h>
 
+#include "transform/analysis.h"
 #include "transform/to_llvm/convert.h"
 
 static const struct {
@@ -59,7 +60,7 @@ static const struct {
 
 bool needs_libm(const Op *op)
 {
-    return starts_with(op->def->name, "math.") && !counterparts[op_code(op)].code;
+    return is_math_op(op) && !counterparts[op_code(op)].code;
 }
 
 /* Of the fast-math flags, only those that keep NaN and the infinities. */

@@ -191,8 +191,7 @@ static void convert_poll(Converter *c)
     set_attr(flag->op, "volatile_", unit_attr(here.ctx));
 
     Block *rest = begin_failure(c, emit_compare(c, CMP_NE, flag, 0), RARELY_TRUE);
-    Value *status = call_runtime(c, "poll", VALUES(c->call), int_type(here.ctx, 32));
-    emit_return_if(c, emit_compare(c, CMP_NE, status, 0));
+    call_fallible(c, "poll", NO_VALUES);
     emit_jump(c, (Edge){.block = rest});
     enter(c, rest, NO_VALUES);
 }

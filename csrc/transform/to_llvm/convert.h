@@ -20,7 +20,7 @@ typedef struct {
     int global_count;
 } Converter;
 
-/* expand.c: rewrites the ops that have no counterpart in LLVM with those that have. */
+/* expand.c */
 void expand_for_llvm(Op *module);
 
 /* values.c */
@@ -74,6 +74,9 @@ void store_in_frame(Converter *c, Values values, Value *frame, int word);
 
 /* Calls one of runtime/symbols.c, by its name after "vecir.". `result` may be NULL. */
 Value *call_runtime(Converter *c, const char *name, Values args, Type *result);
+
+/* The same, for one that takes the Call before `args` and returns a status. */
+void call_fallible(Converter *c, const char *name, Values args);
 
 /* A function, as a value, is its position in this list. */
 Ops functions_of_type(Converter *c, Type *type);

@@ -1,3 +1,4 @@
+/* The ops that have no counterpart in LLVM, written with those that have. */
 #include <math.h>
 
 #include "dialect/arith/arith.h"
@@ -37,7 +38,7 @@ static Value *build_propagating_extreme(Builder *b, bool least, Value *x, Value 
     return build_select(b, build_cmpf(b, FCMP_UNO, x, x), x, chosen);
 }
 
-static Value *combine(Builder *b, CombiningKind kind, Value *x, Value *y)
+static Value *reduce_pair(Builder *b, CombiningKind kind, Value *x, Value *y)
 {
     if (kind == KIND_MINIMUMF || kind == KIND_MAXIMUMF)
         return build_propagating_extreme(b, kind == KIND_MINIMUMF, x, y);
@@ -55,17 +56,17 @@ static Value *expand_reduction(Builder *b, Op *op)
         Value *bits = build_mask_bits(b, vector);
         Value *answer = kind == KIND_OR ? build_cmpi_with(b, CMP_NE, bits, 0)
                                         : build_cmpi_with(b, CMP_EQ, bits, -1);
-        return total ? combine(b, kind, total, answer) : answer;
+        return total ? reduce_pair(b, kind, total, answer) : answer;
     }
 
     bool in_order =
         is_float(element) && (kind == KIND_ADD || kind == KIND_MUL) && !allows_reassociation(op);
     for (; !in_order && lanes % 2 == 0; lanes /= 2)
-        vector =
-            combine(b, kind, build_shuffle(b, vector, vector, ints_iota(b->arena, lanes / 2, 0)),
-                    build_shuffle(b, vector, vector, ints_iota(b->arena, lanes / 2, lanes / 2)));
+        vector = reduce_pair(
+            b, kind, build_shuffle(b, vector, vector, ints_iota(b->arena, lanes / 2, 0)),
+            build_shuffle(b, vector, vector, ints_iota(b->arena, lanes / 2, lanes / 2)));
     for (int lane = 0; lane < lanes; lane++)
-        total = total ? combine(b, kind, total, build_lane(b, vector, lane))
+        total = total ? reduce_pair(b, kind, total, build_lane(b, vector, lane))
                       : build_lane(b, vector, lane);
     return total;
 }
@@ -114,7 +115,8 @@ static Value *expansion_of(Builder *b, Op *op)
         return expand_rounded_division(b, op);
     case OP_ARITH_MINIMUMF:
     case OP_ARITH_MAXIMUMF:
-        return combine(b, combining_kind_of(op), op_operand(op, 0), op_operand(op, 1));
+        return build_propagating_extreme(b, is_op(op, OP_ARITH_MINIMUMF), op_operand(op, 0),
+                                         op_operand(op, 1));
     case OP_MATH_ISNAN:
     case OP_MATH_ISINF:
     case OP_MATH_ISFINITE:

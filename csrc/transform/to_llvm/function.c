@@ -25,6 +25,14 @@ Value *call_runtime(Converter *c, const char *name, Values args, Type *result)
     return build_llvm_call(&c->b, name, args, result);
 }
 
+void call_fallible(Converter *c, const char *name, Values args)
+{
+    Values all = VALUES(c->call);
+    PUSH_ALL(c->b.arena, all, args);
+    Value *status = call_runtime(c, name, all, int_type(c->b.ctx, 32));
+    emit_return_if(c, emit_compare(c, CMP_NE, status, 0));
+}
+
 /* Frames. */
 
 int words_of(Converter *c, Types types)
@@ -74,8 +82,7 @@ void convert_call(Converter *c, Op *op, Op *callee)
     Values args = op_named_group(op, "operands");
     require_body(op, callee);
     Type *status = int_type(ctx, 32);
-    emit_return_if(
-        c, emit_compare(c, CMP_NE, call_runtime(c, "check_stack", VALUES(c->call), status), 0));
+    call_fallible(c, "check_stack", NO_VALUES);
 
     int result_word = words_of(c, types_of(ctx, args));
     Value *frame = emit_stack_slot(c, int_type(ctx, 64),

@@ -266,12 +266,11 @@ static Value *convert_rank(Converter *c, Value *memref)
 static void convert_copy(Converter *c, Value *source, Value *target)
 {
     int rank = (int)min_int(descriptor_rank(source->type), descriptor_rank(target->type));
-    Values args = VALUES(c->call, emit_stored_words(c, parts_with_rank(c, source, rank)));
+    Values args = VALUES(emit_stored_words(c, parts_with_rank(c, source, rank)));
     PUSH(c->b.arena, args, emit_stored_words(c, parts_with_rank(c, target, rank)));
     PUSH(c->b.arena, args, emit_i64(c, rank));
     PUSH(c->b.arena, args, emit_i64(c, byte_size(source->type->element)));
-    Value *status = call_runtime(c, "copy", args, int_type(c->b.ctx, 32));
-    emit_return_if(c, emit_compare(c, CMP_NE, status, 0));
+    call_fallible(c, "copy", args);
 }
 
 /* Allocation. */

@@ -46,14 +46,6 @@ bool is_runner_helper(const Op *function)
     return !op_block(function, 0) && (find_helper(name) || starts_with(name, "printMemref"));
 }
 
-static void emit_output(Converter *c, const char *runtime, Values more)
-{
-    Values args = VALUES(c->call);
-    PUSH_ALL(c->b.arena, args, more);
-    Value *status = call_runtime(c, runtime, args, int_type(c->b.ctx, 32));
-    emit_return_if(c, emit_compare(c, CMP_NE, status, 0));
-}
-
 static Value *emit_c_string(Converter *c, const char *text)
 {
     return emit_text(c, bytes_attr(c->b.ctx, text, strlen(text) + 1));
@@ -64,7 +56,7 @@ static void emit_pattern(Converter *c, const char *pattern, Value *number)
     if (number && is_float(number->type))
         number = emit_cast(c, OP_LLVM_FPEXT, number, float_type(c->b.ctx, FLOAT_F64));
     Value *words = emit_stored_words(c, VALUES(number ? number : emit_i64(c, 0)));
-    emit_output(c, "write_numbers", VALUES(emit_c_string(c, pattern), words));
+    call_fallible(c, "write_numbers", VALUES(emit_c_string(c, pattern), words));
 }
 
 static Value *emit_time(Converter *c, const Helper *helper, Type *type)
@@ -90,7 +82,7 @@ static void convert_scalar_helper(Converter *c, Op *op, const Helper *helper)
     else if (op->results.count)
         define(c, op_result(op), emit_time(c, helper, op_result(op)->type));
     else
-        emit_output(c, helper->runtime, args);
+        call_fallible(c, helper->runtime, args);
 }
 
 /* How the names of the helpers end, for this element; NULL if there are none for it. */
@@ -122,12 +114,12 @@ static void convert_memref_helper(Converter *c, Op *op, const char *name)
              type_text(type), infix, suffix);
 
     const char *title = type->unranked ? "Unranked Memref " : "Memref ";
-    emit_output(c, "print_string", VALUES(emit_c_string(c, title)));
+    call_fallible(c, "print_string", VALUES(emit_c_string(c, title)));
     Values parts = parts_of(c, op_operand(op, 0));
     Value *room = emit_i64(c, descriptor_rank(type)), *descriptor = emit_stored_words(c, parts);
-    emit_output(c, "print_memref",
-                VALUES(descriptor, room, type->unranked ? LAST(parts) : room,
-                       emit_c_string(c, shape_only ? "" : suffix)));
+    call_fallible(c, "print_memref",
+                  VALUES(descriptor, room, type->unranked ? LAST(parts) : room,
+                         emit_c_string(c, shape_only ? "" : suffix)));
 }
 
 bool convert_runner_call(Converter *c, Op *op)

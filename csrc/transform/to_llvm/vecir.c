@@ -18,17 +18,11 @@ static Value *emit_words(Converter *c, Values values)
     return emit_stored_words(c, words);
 }
 
-static void call_fallible(Converter *c, const char *name, Values args)
-{
-    emit_return_if(c,
-                   emit_compare(c, CMP_NE, call_runtime(c, name, args, int_type(c->b.ctx, 32)), 0));
-}
-
 static void convert_print(Converter *c, Op *op)
 {
     Attr *template = op_attr(op, "template");
     call_fallible(c, "print",
-                  VALUES(c->call, emit_text(c, template), emit_i64(c, (int64_t)template->length),
+                  VALUES(emit_text(c, template), emit_i64(c, (int64_t)template->length),
                          emit_words(c, op->operands), emit_i64(c, op->operands.count)));
 }
 
@@ -40,7 +34,7 @@ static void convert_launch(Converter *c, Op *op)
     Value *task =
         build_value(&c->b, (OpSpec){.code = OP_LLVM_ADDRESSOF,
                                     .attrs = NAMED({"global_name", op_attr(op, "callee")})});
-    call_fallible(c, "launch", VALUES(c->call, task, frame, emit_i64(c, words)));
+    call_fallible(c, "launch", VALUES(task, frame, emit_i64(c, words)));
 }
 
 bool convert_vecir(Converter *c, Op *op)

@@ -23,7 +23,7 @@ static void append_pattern(Buffer *out, Ints shape, const char *conversion)
 }
 
 /* One word for each lane. */
-static Value *emit_words(Converter *c, Value *source)
+static Value *emit_printed_lanes(Converter *c, Value *source)
 {
     Type *element = element_of(source->type), *f64 = float_type(c->b.ctx, FLOAT_F64);
     Value *lanes = converted(c, source);
@@ -34,11 +34,9 @@ static Value *emit_words(Converter *c, Value *source)
     return words;
 }
 
-static void emit_output(Converter *c, const char *function, Attr *text, Value *more)
+static void emit_write(Converter *c, const char *function, Attr *text, Value *more)
 {
-    Values args = VALUES(c->call, emit_text(c, text), more);
-    Value *status = call_runtime(c, function, args, int_type(c->b.ctx, 32));
-    emit_return_if(c, emit_compare(c, CMP_NE, status, 0));
+    call_fallible(c, function, VALUES(emit_text(c, text), more));
 }
 
 void convert_vector_print(Converter *c, Op *op)
@@ -53,7 +51,7 @@ void convert_vector_print(Converter *c, Op *op)
     if (!source) {
         text = text ? text : string_attr(op->ctx, marks[punctuation_of(op)]);
         if (text->length)
-            emit_output(c, "write", text, emit_i64(c, (int64_t)text->length));
+            emit_write(c, "write", text, emit_i64(c, (int64_t)text->length));
         return;
     }
     Type *type = source->type, *element = element_of(type);
@@ -63,6 +61,6 @@ void convert_vector_print(Converter *c, Op *op)
                    : prints_unsigned(element) ? "u"
                                               : "d");
     append(&pattern, marks[punctuation_of(op)]);
-    emit_output(c, "write_numbers", bytes_attr(op->ctx, pattern.bytes, pattern.length + 1),
-                emit_words(c, source));
+    emit_write(c, "write_numbers", bytes_attr(op->ctx, pattern.bytes, pattern.length + 1),
+               emit_printed_lanes(c, source));
 }

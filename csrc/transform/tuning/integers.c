@@ -1,10 +1,10 @@
 /* Integer ops on vectors that the CPU can do only one lane at a time. Doubles can do them for all
  * lanes, as long as the integers have at most 32 bits, which most 64-bit ones turn out to. */
+#include "transform/tuning/integers.h"
 #include "dialect/arith/arith.h"
 #include "dialect/scf/scf.h"
 #include "dialect/vector/vector.h"
 #include "transform/analysis.h"
-#include "transform/math/functions.h"
 
 /* A quotient that is not whole is further from the next integer than rounding can take it. */
 static Value *divide_as_floats(Builder *b, OpCode code, Value *x, Value *y, bool is_signed)

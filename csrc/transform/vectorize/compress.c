@@ -71,7 +71,7 @@ static bool can_be_staged(Plan *plan, Op *store)
     bool fixed = !is_defined_inside(size_checked_by(store), plan->loop);
     for (int d = 0; d < indices.count - 1; d++)
         fixed &= !is_defined_inside(indices.items[d], plan->loop);
-    return fixed && !is_nested_loop(plan->loop) &&
+    return fixed && !is_in_loop(plan->loop) &&
            array_of(plan, access_base(store))->accesses.count == 1;
 }
 
@@ -141,7 +141,7 @@ void widen_compress(Widener *w, Op *store, int counter, bool after)
             return;
         }
     }
-    check_room(b, store, scalar_of(w, size_checked_by(store)), start, end);
+    check_room(b, store, as_made(w, size_checked_by(store)), start, end);
     Values indices = all_mapped(b->arena, &w->values, access_indices(store));
     LAST(indices) = start;
     build_compress(b, access_base(store), indices, active_lanes(w), data);

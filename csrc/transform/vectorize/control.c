@@ -3,7 +3,6 @@
 #include "dialect/arith/arith.h"
 #include "dialect/memref/memref.h"
 #include "dialect/scf/scf.h"
-#include "transform/analysis.h"
 #include "transform/vectorize/widen.h"
 
 static Types shaped_types(Widener *w, Values values)
@@ -55,24 +54,21 @@ static Values joined(Arena *arena, Values first, Values second)
 
 static bool is_slow(const Op *op)
 {
-    return starts_with(op->def->name, "math.") && !is_op(op, OP_MATH_ABSF) &&
-           !is_op(op, OP_MATH_ABSI);
+    return is_math_op(op) && !is_op(op, OP_MATH_ABSF) && !is_op(op, OP_MATH_ABSI);
 }
 
 /* Whether a block must be skipped, or is worth skipping, when no lane is on. */
 static bool needs_skipping(Shape *shape, Block *block)
 {
     FOR_EACH_OP (op, block) {
-        bool varies = false, after;
-        FOR_EACH (operand, op->operands)
-            varies |= is_varying(shape, operand);
+        bool varies = has_varying_operand(shape, op);
         if (is_op(op, OP_SCF_IF)) {
             FOR_EACH (region, op->regions)
                 FOR_EACH (inner, region->blocks)
                     if (!varies && needs_skipping(shape, inner))
                         return true;
         } else if (is_access(op)) {
-            if (!is_contiguous(shape, op) && compress_counter(shape, op, &after) < 0)
+            if (!is_contiguous(shape, op) && !is_compress(shape, op))
                 return true;
         } else if (is_loop(op) || is_slow(op) ||
                    (!varies && op != block->last && !is_speculatable(op))) {
@@ -87,12 +83,12 @@ static Values widen_masked_branch(Widener *w, Op *op, int branch, Value *taken)
     Builder *b = &w->b;
     Block *block = op_block(op, branch);
     Value *mask = build_and(b, active_lanes(w), taken);
-    bool is_cold = branch == 0 && op_attr(op, COLD_ATTR);
-    if (!is_cold && !needs_skipping(w->shape, block))
+    bool is_rare = branch == 0 && op_attr(op, COLD_ATTR);
+    if (!is_rare && !needs_skipping(w->shape, block))
         return widen_region(w, b, mask, block, op->results);
 
     Types types = shaped_types(w, op->results);
-    Op *skip = (is_cold ? build_cold_if : build_if)(b, build_any(b, mask), types);
+    Op *skip = (is_rare ? build_cold_if : build_if)(b, build_any(b, mask), types);
     Builder some = builder_in(skip, 0), none = builder_in(skip, 1);
     build_yield(&some, widen_region(w, &some, mask, block, op->results));
     build_yield(&none, zeros_of(&none, types));
@@ -102,7 +98,7 @@ static Values widen_masked_branch(Widener *w, Op *op, int branch, Value *taken)
 void widen_if(Widener *w, Op *op)
 {
     Builder *b = &w->b;
-    Value *condition = scalar_of(w, op_operand(op, 0));
+    Value *condition = as_made(w, op_operand(op, 0));
     if (is_varying(w->shape, op_operand(op, 0))) {
         report(w, op, "the branch becomes a mask");
         Values if_true = widen_masked_branch(w, op, 0, condition);
@@ -164,8 +160,8 @@ void widen_for(Widener *w, Op *op)
         widen_divergent_for(w, op);
         return;
     }
-    Op *loop = build_for(&w->b, scalar_of(w, for_lower(op)), scalar_of(w, for_upper(op)),
-                         scalar_of(w, for_step(op)), shaped_like(w, for_inits(op), op->results));
+    Op *loop = build_for(&w->b, as_made(w, for_lower(op)), as_made(w, for_upper(op)),
+                         as_made(w, for_step(op)), shaped_like(w, for_inits(op), op->results));
     loop->attrs = op->attrs;
     Builder body = builder_in(loop, 0);
     define_widened(w, op_block(op, 0)->args, body.block->args);
@@ -190,7 +186,7 @@ static void widen_divergent_while(Widener *w, Op *op)
     for (int i = 0; i < passed.count; i++)
         if (op->results.items[i]->uses)
             passed.items[i] = build_select(&test, mask, passed.items[i], state.items[1 + i]);
-    mask = build_and(&test, mask, scalar_of(w, op_operand(before->last, 0)));
+    mask = build_and(&test, mask, as_made(w, op_operand(before->last, 0)));
     build_condition(&test, build_any(&test, mask), joined(arena, VALUES(mask), passed));
 
     state = body.block->args;
@@ -213,7 +209,7 @@ void widen_while(Widener *w, Op *op)
     Builder test = builder_in(loop, 0), body = builder_in(loop, 1);
     define_widened(w, before->args, test.block->args);
     Values passed = widen_region(w, &test, w->mask, before, op->results);
-    build_condition(&test, scalar_of(w, op_operand(before->last, 0)), passed);
+    build_condition(&test, as_made(w, op_operand(before->last, 0)), passed);
     define_widened(w, after->args, body.block->args);
     build_yield(&body, widen_region(w, &body, w->mask, after, before->args));
     define_widened(w, op->results, loop->results);

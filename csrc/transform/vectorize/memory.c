@@ -9,9 +9,9 @@
 Value *first_lane_of(Widener *w, Value *index)
 {
     if (!is_varying(w->shape, index))
-        return scalar_of(w, index);
+        return as_made(w, index);
     Linear *form = linear_form(w->plan, index);
-    return build_linear(&w->b, form, w->first, form->inner ? scalar_of(w, form->inner) : NULL);
+    return build_linear(&w->b, form, w->first, form->inner ? as_made(w, form->inner) : NULL);
 }
 
 /* Whether the entry tests hold this index's size within 32 bits. */
@@ -21,16 +21,14 @@ static bool has_small_size(Widener *w, Op *op)
     Op *dim = defined_by(size, OP_MEMREF_DIM);
     FOR_EACH_USE (use, op_result(op))
         if (dim && is_access(use->user) && access_base(use->user) == op_operand(dim, 0))
-            return w->shape->narrows;
+            return w->shape->has_small_arrays;
     return false;
 }
 
 static bool only_feeds_compresses(Widener *w, Value *index)
 {
-    bool after;
     FOR_EACH_USE (use, index)
-        if (compress_counter(w->shape, use->user, &after) < 0 ||
-            use_position(use) != use->user->operands.count - 1)
+        if (!is_compress(w->shape, use->user) || use_position(use) != use->user->operands.count - 1)
             return false;
     return index->uses != NULL;
 }
@@ -40,12 +38,12 @@ static void check_lanes(Widener *w, Op *op)
     Builder *b = &w->b;
     Type *wide = op_result(op)->type;
     Value *index = op_named(op, "index");
-    Type *given = op_attr(op, "unsigned") ? index->type : element_of(scalar_of(w, index)->type);
-    OpSpec spec = {
-        .code = OP_VECIR_INDEX,
-        .operands = VALUES(lanes_as(w, index, given), scalar_of(w, op_named(op, "size"))),
-        .results = TYPES(widened_type(w, has_small_size(w, op) ? int_type(b->ctx, 32) : wide)),
-        .attrs = op->attrs};
+    Type *given = op_attr(op, "unsigned") ? index->type : element_of(as_made(w, index)->type);
+    OpSpec spec = {.code = OP_VECIR_INDEX,
+                   .operands = VALUES(lanes_as(w, index, given), as_made(w, op_named(op, "size"))),
+                   .results =
+                       TYPES(widened_type(w, has_small_size(w, op) ? int_type(b->ctx, 32) : wide)),
+                   .attrs = op->attrs};
     if (w->mask)
         PUSH(b->arena, spec.operands, w->mask);
     Value *checked = build_value(b, spec);
@@ -64,7 +62,7 @@ void widen_index(Widener *w, Op *op)
 static Value *index_vector(Widener *w, Value *index)
 {
     Builder *b = &w->b;
-    Type *element = w->shape->narrows ? int_type(b->ctx, 32) : index->type,
+    Type *element = w->shape->has_small_arrays ? int_type(b->ctx, 32) : index->type,
          *type = widened_type(w, element);
     Linear *form = is_varying(w->shape, index) ? linear_form(w->plan, index) : NULL;
     if (form) {
@@ -73,8 +71,8 @@ static Value *index_vector(Widener *w, Value *index)
         return build_add(b, build_splat(b, first, type), build_mul(b, build_iota(b, type), stride));
     }
     Value *checked = map_get(&w->checked, index);
-    return build_splat(
-        b, build_int_cast(b, checked ? checked : scalar_of(w, index), element, false), type);
+    return build_splat(b, build_int_cast(b, checked ? checked : as_made(w, index), element, false),
+                       type);
 }
 
 static bool is_in_range(Widener *w, Values indices)
@@ -113,12 +111,12 @@ static Op *build_indexed(Widener *w, Access access)
     access.indices = NO_VALUES;
     FOR_EACH (index, indices) {
         bool is_vector = access.index_vectors.count || is_varying(w->shape, index);
-        PUSH(b->arena, access.indices, is_vector ? build_index(b, 0) : scalar_of(w, index));
+        PUSH(b->arena, access.indices, is_vector ? build_index(b, 0) : as_made(w, index));
         if (is_vector)
             PUSH(b->arena, access.index_vectors, index_vector(w, index));
     }
     Op *widened = build_access(b, access);
-    if (w->shape->narrows)
+    if (w->shape->has_small_arrays)
         set_attr(widened, SMALL_BASE_ATTR, unit_attr(b->ctx));
     return widened;
 }
@@ -151,7 +149,7 @@ static Op *widen_sliding(Widener *w, Op *op, Access access)
     Builder outer = w->b, *b = &w->b;
     Op *check = LAST(access.indices)->op;
     Value *first = first_of_shifted(w, op_named(check, "index"));
-    Value *size = build_int_cast(b, scalar_of(w, op_named(check, "size")), first->type, false);
+    Value *size = build_int_cast(b, as_made(w, op_named(check, "size")), first->type, false);
     Value *starts = build_with_int(b, OP_ARITH_MAXSI,
                                    build_with_int(b, OP_ARITH_ADDI, size, 1 - w->shape->width), 0);
     Op *branch = build_cold_if(b, build_cmpi(b, CMP_UGE, first, starts), TYPES(access.type));

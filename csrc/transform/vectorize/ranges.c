@@ -46,7 +46,7 @@ static Range range_of(Search *s, Value *value);
 static bool always_precedes(Search *s, Op *first, Op *second)
 {
     Op **place = map_get(&s->order, first), **later = map_get(&s->order, second);
-    return place && later && place < later && statement_of(first->block, second);
+    return place && later && place < later && ancestor_in(second, first->block);
 }
 
 /* What the checks before `user` tell of `value`. */
@@ -114,12 +114,10 @@ static Range range_of_merge(Search *s, Value *value)
             FOR_EACH_USE (use, source) {
                 if (!flows_into(use, merge))
                     continue;
-                if (!is_merge(s, source) || is_known(checked_range(s, source, use->user))) {
+                if (!is_merge(s, source) || is_known(checked_range(s, source, use->user)))
                     range = hull(range, range_at(s, source, use->user));
-                } else if (!map_get(&seen, source)) {
-                    map_put(s->arena, &seen, source, source);
-                    PUSH(s->arena, merges, source);
-                }
+                else
+                    push_unseen(s->arena, &seen, &merges, source);
             }
         }
     }

@@ -9,11 +9,6 @@ typedef struct {
     Values inputs, outputs;
 } Boundary;
 
-static Op *owner_of(const Value *value)
-{
-    return value->op ? value->op : value->block->region->op;
-}
-
 /* The values that flow into the group, and those that flow out of it. */
 static Boundary find_boundary(Arena *arena, Ops group)
 {
@@ -28,7 +23,7 @@ static Boundary find_boundary(Arena *arena, Ops group)
         map_put(arena, &boundary.members, op, op);
     FOR_EACH (op, all) {
         FOR_EACH (operand, op->operands) {
-            if (!map_get(&boundary.members, owner_of(operand)) && !map_get(&seen, operand))
+            if (!map_get(&boundary.members, holder_of(operand)) && !map_get(&seen, operand))
                 PUSH(arena, boundary.inputs, operand);
             map_put(arena, &seen, operand, operand);
         }
@@ -53,7 +48,7 @@ static bool needs_vector(Widener *w, Value *input)
 static Value *rebuild_in_lane(Widener *w, Builder *body, Value *input)
 {
     if (!is_varying(w->shape, input))
-        return scalar_of(w, input);
+        return as_made(w, input);
     if (is_consecutive(w->plan, input)) {
         Builder outside = w->b;
         w->b = *body;

@@ -113,7 +113,7 @@ static void build_chunks(Shape *shape)
 
     Op *tail = build_if(&b, build_cmpi_with(&b, CMP_NE, left_over, 0), types_of(b.ctx, carried));
     /* An outermost loop's tail runs once, so it had better be quick to compile. */
-    if (!is_nested_loop(loop))
+    if (!is_in_loop(loop))
         set_attr(tail, COLD_ATTR, unit_attr(b.ctx));
     Builder some = builder_in(tail, 0), none = builder_in(tail, 1);
     Value *mask = build_cast(&some, OP_VECTOR_CREATE_MASK, left_over,

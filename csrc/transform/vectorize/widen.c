@@ -4,14 +4,13 @@
 #include "dialect/arith/arith.h"
 #include "dialect/memref/memref.h"
 #include "dialect/scf/scf.h"
-#include "transform/analysis.h"
 
 Type *widened_type(const Widener *w, Type *scalar)
 {
     return lanes_type(w->shape->width, scalar);
 }
 
-Value *scalar_of(const Widener *w, Value *value)
+Value *as_made(const Widener *w, Value *value)
 {
     return mapped(&w->values, value);
 }
@@ -67,7 +66,7 @@ static bool works_in_32_bits(Widener *w, Op *op)
         if (!is_integer(operand->type) || operand->type->width < 64)
             continue;
         has_wide_operand = true;
-        if (is_varying(w->shape, operand) ? element_of(scalar_of(w, operand)->type)->width > 32
+        if (is_varying(w->shape, operand) ? element_of(as_made(w, operand)->type)->width > 32
                                           : !map_get(&w->shape->narrow, operand))
             return false;
     }
@@ -84,14 +83,14 @@ static void widen_elementwise(Widener *w, Op *op)
         Value *source = op_operand(op, 0);
         bool is_unsigned = is_op(op, OP_ARITH_EXTUI) || is_op(op, OP_ARITH_INDEX_CASTUI);
         define_widened(w, op->results,
-                       VALUES(build_int_cast(&w->b, scalar_of(w, source), word, is_unsigned)));
+                       VALUES(build_int_cast(&w->b, as_made(w, source), word, is_unsigned)));
         return;
     }
     OpSpec spec = spec_of(op);
     for (int i = 0; i < spec.operands.count; i++) {
         Value *operand = op_operand(op, i);
         spec.operands.items[i] = is_op(op, OP_ARITH_SELECT) && i == 0
-                                     ? scalar_of(w, operand)
+                                     ? as_made(w, operand)
                                      : lanes_as(w, operand, narrows ? word : operand->type);
     }
     if (is_division(op) && !is_speculatable(op) && w->mask) {
@@ -111,18 +110,10 @@ static void widen_check(Widener *w, Op *op)
     for (int i = 1; i < op->operands.count; i++)
         spec.operands.items[i] = is_varying(w->shape, op_operand(op, i))
                                      ? vector_of(w, op_operand(op, i))
-                                     : scalar_of(w, op_operand(op, i));
+                                     : as_made(w, op_operand(op, i));
     spec.operands.items[0] =
         build_or(&w->b, vector_of(w, op_operand(op, 0)), build_not(&w->b, active_lanes(w)));
     build_op(&w->b, spec);
-}
-
-static bool varies(const Shape *shape, const Op *op)
-{
-    FOR_EACH (operand, op->operands)
-        if (is_varying(shape, operand))
-            return true;
-    return false;
 }
 
 static void widen_op(Widener *w, Op *op)
@@ -140,7 +131,7 @@ static void widen_op(Widener *w, Op *op)
         widen_while(w, op);
     } else if (is_access(op)) {
         widen_access(w, op);
-    } else if (!varies(w->shape, op)) {
+    } else if (!has_varying_operand(w->shape, op)) {
         clone_op(&w->b, op, &w->values);
     } else if (is_op(op, OP_VECIR_INDEX)) {
         widen_index(w, op);
@@ -188,7 +179,7 @@ Values shaped_like(Widener *w, Values values, Values targets)
         PUSH(w->b.arena, shaped,
              is_varying(w->shape, targets.items[i])
                  ? lanes_as(w, values.items[i], shaped_type(w, targets.items[i])->element)
-                 : scalar_of(w, values.items[i]));
+                 : as_made(w, values.items[i]));
     return shaped;
 }
 
@@ -199,7 +190,7 @@ Values widen_block(Widener *w, Block *block, Values targets)
         Op *increment = w->plan->carries.items[i].increment;
         if (increment && increment->block == block) {
             PUSH(w->b.arena, counters, op_operand(increment, 0));
-            PUSH(w->b.arena, outside, scalar_of(w, LAST(counters)));
+            PUSH(w->b.arena, outside, as_made(w, LAST(counters)));
             advance_counter(w, increment, w->shape->slots.items[i]);
         }
     }

@@ -5,6 +5,7 @@
  * mask, so whatever holds some is skipped when no lane is on. */
 #pragma once
 
+#include "transform/analysis.h"
 #include "transform/loops/plan.h"
 #include "transform/target.h"
 
@@ -23,7 +24,7 @@ typedef struct {
     Plan *plan;
     const Target *target;
     int width;
-    bool narrows; /* indices have 32 bits */
+    bool has_small_arrays; /* so the indices of gathers and scatters have 32 bits */
     Map varying;
     Map small;    /* the arrays that must pass `vecir.small` on entry */
     Map narrow;   /* the 64-bit integers that fit in 32 */
@@ -50,9 +51,12 @@ typedef struct {
 /* May obstruct the plan, and adds entry tests to it. */
 Shape *find_shape(Plan *plan, const Target *target);
 bool is_varying(const Shape *shape, const Value *value);
+bool has_varying_operand(const Shape *shape, const Op *op);
 
 /* Whether lanes leave this inner loop at different times. */
 bool is_divergent(const Shape *shape, const Op *loop);
+
+/* accesses.c */
 
 /* Whether the lanes of this index are consecutive. */
 bool is_consecutive(Plan *plan, Value *index);
@@ -67,9 +71,17 @@ bool is_sliding(Shape *shape, const Op *load);
 /* The counter that an index is the checked form of, if a store through it is a compress; `after`
  * says whether it is read after its increment. Else -1. */
 int compress_counter(Shape *shape, const Op *store, bool *after);
+bool is_compress(Shape *shape, const Op *store);
 
 /* Whether a lane may read this element again, which is cheaper than taking it out of a vector. */
 bool can_reload(Shape *shape, Value *value);
+
+/* Whether `op` can move down to `later`, past the ops between them that are not `members`. */
+bool can_sink(const Op *op, const Op *later, const Map *members);
+
+/* groups.c */
+
+void find_serial_groups(Shape *shape);
 
 /* ranges.c */
 
@@ -77,7 +89,6 @@ void find_narrow_values(Shape *shape, Ops ops);
 
 /* width.c */
 
-bool is_nested_loop(const Op *loop);
 int choose_width(Shape *shape);
 
 /* widen.c */
@@ -87,9 +98,9 @@ Type *widened_type(const Widener *w, Type *scalar);
 /* What stands for `value` in a chunk: a scalar or a vector, of 32-bit lanes if it is narrow. */
 Type *shaped_type(const Widener *w, const Value *value);
 
-/* `scalar_of` takes any value, and gives it as it was made. `vector_of` has the value's own type
- * in its lanes, and `lanes_as` another integer type that holds it. */
-Value *scalar_of(const Widener *w, Value *value);
+/* `as_made` gives what stands for `value` unchanged: a scalar if it is uniform. `vector_of` has the
+ * value's own type in its lanes, and `lanes_as` another integer type that holds it. */
+Value *as_made(const Widener *w, Value *value);
 Value *vector_of(Widener *w, Value *value);
 Value *lanes_as(Widener *w, Value *value, Type *element);
 Value *active_lanes(Widener *w);

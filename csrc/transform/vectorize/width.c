@@ -11,14 +11,6 @@ enum {
     LONGEST_CHAIN = 8
 };
 
-bool is_nested_loop(const Op *loop)
-{
-    for (loop = parent_op(loop); loop; loop = parent_op(loop))
-        if (is_loop(loop))
-            return true;
-    return false;
-}
-
 /* Whether `value` follows from what an inner loop carries from one step to the next. */
 static bool is_chased(Shape *shape, Value *value, int depth)
 {
@@ -57,9 +49,8 @@ int choose_width(Shape *shape)
         if (!data || !is_varying(shape, data) || (!is_access(op) && !is_float(data->type)))
             continue;
         widest = max_int(widest, byte_size(data->type));
-        bool after;
         if (is_access(op) && !is_contiguous(shape, op) && !is_sliding(shape, op) &&
-            compress_counter(shape, op, &after) < 0) {
+            !is_compress(shape, op)) {
             is_irregular = true;
             updates |= map_get(&shape->serial, op) != NULL;
             chases |= is_op(op, OP_MEMREF_LOAD) && is_chased(shape, data, LONGEST_CHAIN);
@@ -71,12 +62,12 @@ int choose_width(Shape *shape)
         return DEPENDENT_LOADS;
     /* A loop inside another is often short, and a second register would stay empty. */
     int bytes = shape->target->vector_bits / 8;
-    if (!is_nested_loop(loop) && (bytes < 64 || widest == 8))
+    if (!is_in_loop(loop) && (bytes < 64 || widest == 8))
         bytes *= 2;
     /* Lanes that go through scalars gain nothing from 512-bit registers, so they go as with AVX2.
      */
     if (shape->target->vector_bits == 512 && is_irregular && !shape->target->gather_bits)
-        bytes = widest == 8 || !is_nested_loop(loop) ? 64 : 32;
+        bytes = widest == 8 || !is_in_loop(loop) ? 64 : 32;
     /* An update holds each lane's index in a register of its own. */
     if (updates)
         return UPDATED_LANES;
