@@ -245,3 +245,39 @@ def test_masks_cross_blocks_as_integers_without_mask_registers(cpu, wide, rng):
     text = stage(descend, "widen-masks", *tree_arguments(rng), cpu=cpu)
     assert ("xi1>" not in re.search(r"scf\.while.*vector<32.*", text)[0]) == wide
     assert vecir.parse(text)
+
+
+@pytest.mark.parametrize(
+    ("counter", "lane", "step", "prefetches"),
+    [("index", "i32", 4, True), ("index", "i32", 2**40, False), ("i32", "index", 4, False)],
+)
+def test_only_a_chunk_of_indices_has_its_next_rows_prefetched(counter, lane, step, prefetches):
+    indices, floats = f"vector<4x{lane}>", "vector<4xf32>"
+    module = vecir.parse(f"""
+    func.func @f(%table: memref<?x?xf32>, %columns: {indices}, %n: {counter}) -> {floats} {{
+      %start = arith.constant 0 : {counter}
+      %step = arith.constant {step} : {counter}
+      %c0 = arith.constant 0 : index
+      %c1 = arith.constant 1 : index
+      %rounds = memref.dim %table, %c1 : memref<?x?xf32>
+      %on = arith.constant dense<true> : vector<4xi1>
+      %zeros = arith.constant dense<0.0> : {floats}
+      %lanes = arith.constant dense<[0, 1, 2, 3]> : {indices}
+      %all = scf.for %i = %start to %n step %step iter_args(%a = %zeros) -> {floats} : {counter} {{
+        %first = arith.index_cast %i : {counter} to {lane}
+        %firsts = vector.broadcast %first : {lane} to {indices}
+        %rows = arith.addi %firsts, %lanes : {indices}
+        %sum = scf.for %j = %c0 to %rounds step %c1 iter_args(%b = %a) -> {floats} {{
+          %picked = vector.gather %table[%c0, %c0] [%rows, %columns], %on, %b
+              : memref<?x?xf32>, {indices}, vector<4xi1>, {floats} into {floats}
+          %next = arith.addf %picked, %b : {floats}
+          scf.yield %next : {floats}
+        }}
+        scf.yield %sum : {floats}
+      }}
+      return %all : {floats}
+    }}""")
+    assert ("intr.prefetch" in dict(module.inspect().stages)["prefetch"]) == prefetches
+    table = np.arange(12, dtype=np.float32).reshape(4, 3)
+    columns = np.array([2, 0, 1, 2], np.int32 if lane == "i32" else np.int64)
+    assert np.array_equal(vecir.compile(module).f(table, columns, 4), 3 * table[range(4), columns])

@@ -9,11 +9,13 @@
 #include "transform/passes.h"
 
 enum {
-    LARGE_BYTES = 16 << 20,
+    LARGE_BYTES = 16 << 20, /* a smaller array is taken to be in some cache already */
     ELEMENTS_AHEAD = 64,
     ROWS_AHEAD = 8,
     BYTES_AHEAD = 2048,
     MOST_STREAMS = 6,
+    MOST_STREAMED_LANES = 64,
+    MOST_ROWS = 256,
     LINE_BYTES = 64,
     MOST_ROW_BYTES = 512
 };
@@ -49,7 +51,7 @@ static bool picks_far_data(const Use *use, const Op *loop)
         is_defined_inside(access_base(op), loop))
         return false;
     Access access = access_of(op);
-    Value *index = op_operand(op, use_position(use));
+    Value *index = used_value(use);
     if (access.index_vectors.count)
         return access.indices.count == 1 && access.index_vectors.items[0] == index;
     return access.indices.count == 2 && access.indices.items[0] == index &&
@@ -92,10 +94,7 @@ static Builder build_counted_loop(Builder *b, Value *limit, int64_t step, Value 
 static Value *address_of_row(Builder *b, Value *array, Value *index)
 {
     Layout layout = build_layout(b, array);
-    Value *start =
-        build_value(b, (OpSpec){.code = OP_MEMREF_EXTRACT_ALIGNED_POINTER_AS_INDEX,
-                                .operands = VALUES(array),
-                                .attrs = NAMED({COMPARED_ONLY_ATTR, unit_attr(b->ctx)})});
+    Value *start = build_buffer_address(b, array);
     Value *element = build_add(b, layout.offset, build_mul(b, index, layout.strides.items[0]));
     return build_add(b, start,
                      build_with_int(b, OP_ARITH_MULI, element, byte_size(array->type->element)));
@@ -161,6 +160,15 @@ static void prefetch_ahead(Op *load, Value *array)
     prefetch_row(each, array, build_int_cast(&each, index, ahead->type, false));
 }
 
+/* The step of a loop that counts an index in chunks of at most `most` lanes; 0 for any other op. */
+static int64_t chunk_width(const Op *loop, int64_t most)
+{
+    int64_t step;
+    bool has_chunks = is_op(loop, OP_SCF_FOR) && for_counter(loop)->type->kind == TYPE_INDEX &&
+                      get_constant_int(for_step(loop), &step) && step > 0 && step <= most;
+    return has_chunks ? step : 0;
+}
+
 /* The loop whose chunks go through consecutive rows of a gather's base, if an inner loop picks from
  * those rows again and again, in an order that the CPU cannot foresee. */
 static Op *loop_over_rows(Op *gather)
@@ -175,7 +183,7 @@ static Op *loop_over_rows(Op *gather)
     Op *splat = sum ? defined_by(op_operand(sum, 0), OP_VECTOR_BROADCAST) : NULL;
     Op *cast = splat ? defined_by(op_operand(splat, 0), OP_ARITH_INDEX_CAST) : NULL;
     Op *loop = cast ? parent_op(cast) : NULL;
-    if (!is_op(loop, OP_SCF_FOR) || op_operand(cast, 0) != for_counter(loop) ||
+    if (!chunk_width(loop, MOST_ROWS) || op_operand(cast, 0) != for_counter(loop) ||
         is_defined_inside(access.base, loop))
         return NULL;
     Op *inner = parent_op(gather);
@@ -210,8 +218,8 @@ static Value *streamed_array(Op *op, Op *loop)
  * in flight to get going again. */
 static void prefetch_streams(Op *loop)
 {
-    int64_t step;
-    if (!get_constant_int(for_step(loop), &step) || step < 2 || step > 64)
+    int64_t step = chunk_width(loop, MOST_STREAMED_LANES);
+    if (step < 2)
         return;
     Ops ops = nested_ops(loop);
     Values arrays = {0};
@@ -221,10 +229,8 @@ static void prefetch_streams(Op *loop)
         is_irregular |= is_indexed_access(op) || is_op(op, OP_VECIR_EACH_LANE) ||
                         is_op(op, OP_VECTOR_COMPRESSSTORE);
         Value *array = streamed_array(op, loop);
-        if (array && !map_get(&seen, array)) {
-            map_put(loop->ctx->arena, &seen, array, array);
-            PUSH(loop->ctx->arena, arrays, array);
-        }
+        if (array)
+            push_unseen(loop->ctx->arena, &seen, &arrays, array);
     }
     Builder b = builder_at_start(op_block(loop, 0), loop->loc);
     for (int i = 0; is_irregular && i < min_int(arrays.count, MOST_STREAMS); i++) {
@@ -242,8 +248,7 @@ void prefetch(Op *module, const PassInput *input)
     Ops ops = nested_ops(module);
     Map served = {0};
     FOR_EACH (op, ops) {
-        if (is_op(op, OP_SCF_FOR))
-            prefetch_streams(op);
+        prefetch_streams(op);
         Op *loop = is_op(op, OP_VECTOR_GATHER) ? loop_over_rows(op) : NULL;
         if (loop && map_get(&served, loop) != access_base(op)) {
             map_put(module->ctx->arena, &served, loop, access_base(op));
