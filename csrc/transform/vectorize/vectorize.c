@@ -145,7 +145,7 @@ static void vectorize_loop(Op *loop, const Target *target)
 void vectorize(Op *module, const PassInput *input)
 {
     lower_linalg(module, true);
-    Ops ops = may_hold(module, NAMES("scf.for")) ? nested_ops(module) : (Ops){0};
+    Ops ops = may_hold(module, NAMES("scf.for", "scf.while")) ? nested_ops(module) : (Ops){0};
     FOR_EACH (op, ops) {
         if (!take_marked_loop(op, LANES_ATTR, "a lanes loop inside another runs as a range"))
             continue;
