@@ -228,6 +228,12 @@ void append_constant_value(Buffer *out, const Attr *constant)
     append(out, is_shaped(constant->type) ? ">" : "");
 }
 
+/* It has no literal, since a minus sign is an operator here. */
+static bool is_least_integer(const Attr *expr)
+{
+    return affine_kind(expr) == AFFINE_CONSTANT && affine_value(expr) == INT64_MIN;
+}
+
 /* x, if `expr` is x * -1; else NULL. */
 static const Attr *subtrahend(const Attr *expr)
 {
@@ -254,6 +260,10 @@ static void append_affine_expr(Buffer *out, const Attr *expr, int tightness, Lea
         [AFFINE_CEILDIV] = " ceildiv ",
     };
     AffineKind kind = affine_kind(expr);
+    if (is_least_integer(expr)) {
+        append_format(out, "(%" PRId64 " - 1)", INT64_MIN + 1);
+        return;
+    }
     if (expr->elements.count == 0) {
         Names names = kind == AFFINE_DIM ? leaves.dims : leaves.symbols;
         if (names.count && kind != AFFINE_CONSTANT)
@@ -271,8 +281,9 @@ static void append_affine_expr(Buffer *out, const Attr *expr, int tightness, Lea
     const Attr *rhs = expr->elements.items[1];
     append(out, own < tightness ? "(" : "");
     append_affine_expr(out, expr->elements.items[0], own, leaves);
-    if (kind == AFFINE_ADD && affine_kind(rhs) == AFFINE_CONSTANT && affine_value(rhs) < 0) {
-        append_format(out, " - %" PRIu64, 0 - (uint64_t)affine_value(rhs));
+    if (kind == AFFINE_ADD && affine_kind(rhs) == AFFINE_CONSTANT && affine_value(rhs) < 0 &&
+        !is_least_integer(rhs)) {
+        append_format(out, " - %" PRId64, -affine_value(rhs));
     } else {
         bool subtracts = kind == AFFINE_ADD && subtrahend(rhs);
         append(out, subtracts ? " - " : spellings[kind]);

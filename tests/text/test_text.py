@@ -132,3 +132,14 @@ def test_damaged_text_is_refused_or_read(path, generic):
         vecir.parse(str(module.run_passes("inline,cse,lower-affine,lower-control-flow")))
         accepted += 1
     assert 0 < accepted < 1000
+
+
+@pytest.mark.parametrize("before, value", [("", -(2**63)), ("d0 +", 1 - 2**63), ("d0 *", -(2**63))])
+def test_the_least_integer_in_an_affine_map_reads_back(before, value):
+    module = vecir.parse(
+        f"""func.func @f(%a: index) -> index {{
+            %r = affine.apply affine_map<(d0) -> ({before} (-9223372036854775807 - 1))>(%a)
+            return %r : index
+        }}"""
+    )
+    assert vecir.compile(str(module)).f(1) == value
