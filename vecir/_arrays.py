@@ -33,6 +33,15 @@ def _refuse_altered_column(column: Any, made: np.dtype[Any], name: str) -> None:
             )
 
 
+def _has_nulls(value: Any) -> bool:
+    """For a table or a column of Polars or Arrow."""
+    for method in ("iter_columns", "itercolumns"):
+        if hasattr(value, method):
+            return any(map(_has_nulls, getattr(value, method)()))
+    nulls = getattr(value, "null_count", 0)  # a number in Arrow, and a method in Polars
+    return bool(nulls() if callable(nulls) else nulls)
+
+
 def _refuse_altered(value: Any, array: Array, name: str) -> None:
     if array.dtype.kind not in "fO":
         return
@@ -46,10 +55,8 @@ def _refuse_altered(value: Any, array: Array, name: str) -> None:
         value, pandas.Series | pandas.Index | pandas.api.extensions.ExtensionArray
     ):
         _refuse_altered_column(value, array.dtype, name)
-    elif array.ndim == 1:
-        nulls = getattr(value, "null_count", 0)  # a number in Arrow, and a method in Polars
-        if nulls() if callable(nulls) else nulls:
-            raise ValueError(f"{name} has missing values; fill or drop them")
+    elif _has_nulls(value):
+        raise ValueError(f"{name} has missing values; fill or drop them")
 
 
 def _converted(value: object, name: str, dtype: np.dtype[Any] | None = None) -> Array:

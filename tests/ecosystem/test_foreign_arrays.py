@@ -94,15 +94,21 @@ def test_missing_values_are_refused_by_a_compiled_module():
             function(pd.Series([1, None], dtype="Float64"))
 
 
-@pytest.mark.parametrize("counted", [lambda n: n, lambda n: lambda: n], ids=["arrow", "polars"])
-def test_nulls_of_other_libraries_are_refused(counted):
+@pytest.mark.parametrize(
+    ("counted", "columns"),
+    [(lambda n: n, "itercolumns"), (lambda n: lambda: n, "iter_columns")],
+    ids=["arrow", "polars"],
+)
+def test_nulls_of_other_libraries_are_refused(counted, columns):
     class Column(SimpleNamespace):
         def __array__(self, dtype=None, copy=None):
             return np.array([np.nan])
 
-    assert np.isnan(seen(Column(null_count=counted(0))))
-    with pytest.raises(ValueError, match="'x' has missing values"):
-        seen(Column(null_count=counted(1)))
+    whole, holed = Column(null_count=counted(0)), Column(null_count=counted(1))
+    assert np.isnan(seen(whole)) and np.isnan(seen(Column(**{columns: lambda: [whole]})))
+    for refused in (holed, Column(**{columns: lambda: [whole, holed]})):
+        with pytest.raises(ValueError, match="'x' has missing values"):
+            seen(refused)
 
 
 def test_nan_in_a_float_column_is_a_value():
