@@ -14,11 +14,9 @@ static Types infer_for(Op *op)
     return types_of(op->ctx, for_inits(op));
 }
 
+/* The step is checked when the loop runs, since a fold can make any step a constant. */
 static void verify_for(Op *op)
 {
-    int64_t step;
-    if (get_constant_int(for_step(op), &step) && (op_attr(op, "unsignedCmp") ? !step : step <= 0))
-        op_error(op, "needs a positive step");
     verify_types(op, "results", op->results, infer_for(op));
     Types args = types_of(op->ctx, SLICE(op->operands, 2, op->operands.count));
     verify_yield_of(op, 0, args, infer_for(op));

@@ -12,10 +12,6 @@ void verify_parallel(Op *op)
     if (steps.count == 0 || steps.count > MAX_RANK || op_group(op, 0).count != steps.count ||
         op_group(op, 1).count != steps.count)
         op_error(op, "needs two bounds and a step for each of 1 to %d counters", MAX_RANK);
-    int64_t known;
-    FOR_EACH (step, steps)
-        if (get_constant_int(step, &known) && known <= 0)
-            op_error(op, "needs positive steps");
     Types results = types_of(op->ctx, op_named_group(op, "inits"));
     verify_types(op, "results", op->results, results);
     Op *reduce = verify_block(op, 0, types_of(op->ctx, steps), OP_SCF_REDUCE);
