@@ -30,7 +30,7 @@ static void build_task(Builder *b, Launch launch, Value *task)
 {
     Plan *plan = launch.plan;
     Map mapping = {0};
-    for (int i = 0; i < plan->arrays.count; i++)
+    for (int i = 0; i < launch.scratches.count; i++)
         if (launch.scratches.items[i])
             map_put(b->arena, &mapping, plan->arrays.items[i].base,
                     build_accumulator(b, &plan->arrays.items[i], launch.scratches.items[i], task));
@@ -127,7 +127,7 @@ static Values merge_tasks(Builder *b, Launch launch)
     Builder body = builder_in(loop, 0);
     Value *task = for_counter(loop);
     Values next = {0};
-    for (int i = 0; i < plan->carries.count; i++) {
+    for (int i = 0; i < launch.partials.count; i++) {
         Carry carry = plan->carries.items[i];
         Value *partial = build_load(&body, launch.partials.items[i], VALUES(task));
         PUSH(b->arena, next,
@@ -136,7 +136,7 @@ static Values merge_tasks(Builder *b, Launch launch)
                  : build_combination(&body, carry.combiner, for_carried(loop).items[i], partial));
     }
     Builder later = build_when(&body, build_cmpi_with(&body, CMP_NE, task, 0));
-    for (int i = 0; i < plan->arrays.count; i++)
+    for (int i = 0; i < launch.scratches.count; i++)
         if (launch.scratches.items[i])
             merge_copy(&later, &plan->arrays.items[i], launch.scratches.items[i], task);
     build_yield(&body, next);
