@@ -308,7 +308,7 @@ REFUSED = {
     "needs a scalable 'rhs'": "vector.outerproduct %s, %v : vector<[4]xf32>, vector<4xf32>",
     "of fixed length": "vector.to_elements %s : vector<[4]xf32>",
     "1-D vector with a position": "vector.extractelement %v[] : vector<4xf32>",
-    "directly in a 'vector.mask'": "vector.yield }  func.func @g() {",
+    "directly in a region of 'vector.mask'": "vector.yield }  func.func @g() {",
 }
 
 
