@@ -143,3 +143,9 @@ def test_the_least_integer_in_an_affine_map_reads_back(before, value):
         }}"""
     )
     assert vecir.compile(str(module)).f(1) == value
+
+
+def test_the_least_integer_prints_as_a_loop_bound():
+    loop = f"affine.for %arg0 = {-(2**63)} to 4"
+    printed = str(vecir.parse(f"func.func @f() {{ {loop} {{}} return }}"))
+    assert loop in printed and str(vecir.parse(printed)) == printed

@@ -148,7 +148,7 @@ static void print_bound(Printer *p, Attr *map, Values operands, const char *join
     if (map == leaf_map(map->ctx, AFFINE_SYMBOL, 0))
         print_values(p, operands);
     else if (!operands.count && map->elements.count == 1 && affine_kind(first) == AFFINE_CONSTANT)
-        append_attr(&p->out, first);
+        append_format(&p->out, "%lld", (long long)affine_value(first));
     else
         print_applied_map(p, map, operands);
 }
