@@ -44,17 +44,20 @@ def measure(seconds: float) -> dict[str, Times]:
             zeros(n),
         ),
     }
-    for kernel, make in makers.items():
-        sizes = make(2**20), make(10 * 2**20)
+    # From 2^20 elements, the arrays leave the caches; from 2^23, they were never in them.
+    for kernel, power in [*((kernel, 20) for kernel in makers), (take, 23)]:
+        sizes = makers[kernel](2**power), makers[kernel](10 * 2**power)
         compiled = {"vecir": vecir.jit(kernel), "Numba": numba.njit(with_loop(kernel, range))}
-        results[kernel.__name__] = {
+        results[f"{kernel.__name__}, from 2^{power}"] = {
             name: growth(*(partial(f, *args) for args in sizes), seconds / 2)
             for name, f in compiled.items()
         }
 
     texts = long_function(10**4), long_function(10**5)
-    results["parse"] = {"vecir": growth(*(partial(vecir.parse, text) for text in texts), 0)}
+    results["parse"] = {"vecir": growth(*(partial(vecir.parse, text) for text in texts), seconds)}
     results["passes"] = {
-        "vecir": growth(*(partial(vecir.parse(text).run_passes, PASSES) for text in texts), 0)
+        "vecir": growth(
+            *(partial(vecir.parse(text).run_passes, PASSES) for text in texts), 3 * seconds
+        )
     }
     return results

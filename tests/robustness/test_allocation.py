@@ -123,6 +123,22 @@ def test_each_allocation_may_fail(name):
     assert heap_bytes() - before < 100_000
 
 
+@pytest.mark.parametrize("size", [10**5, 10**6])
+def test_a_loop_needs_no_memory_of_its_own(size):
+    compiled = kernel("""
+        def f(table, idx, sums, kept):
+            n = 0
+            for i in lanes(len(idx)):
+                sums[idx[i]] += table[idx[i]]
+                if table[idx[i]] > 0:
+                    kept[n] = idx[i]
+                    n += 1
+    """)
+    args = np.arange(9.0), np.arange(size) % 9, np.zeros(9), np.zeros(size, int)
+    compiled(*args)
+    assert count_allocations(lambda: compiled(*args)) == 0
+
+
 def test_a_builder_goes_on_after_a_failure():
     for number in range(1, 60):
         builder = _core.Builder()
