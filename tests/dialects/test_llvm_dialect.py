@@ -365,3 +365,20 @@ def test_llvm_is_not_given_what_could_end_the_process(text, message):
 def test_a_function_may_have_a_name_that_llvm_knows(name):
     text = f'llvm.func @"{name}"(%x: i8) -> i8 {{ llvm.return %x : i8 }}'
     assert vecir.compile(text)[name](5) == 5
+
+
+@pytest.mark.parametrize(
+    "op",
+    [
+        "func.call @f() : () -> ()",
+        "affine.for %i = 0 to 2 { func.call @f() : () -> () }",
+        "%g = memref.get_global @g : memref<i8> %x = memref.load %g[] : memref<i8>"
+        " vector.print %x : i8",
+    ],
+)
+def test_a_use_of_a_symbol_outside_a_function_is_not_converted(op):
+    module = vecir.parse(
+        f"func.func @f() {{ return }} memref.global @g : memref<i8> = dense<1>\n{op}"
+    )
+    with pytest.raises(vecir.CompileError, match=r"<string>:2:.*outside a function"):
+        module.run_passes("convert-to-llvm")

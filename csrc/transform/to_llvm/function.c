@@ -182,6 +182,18 @@ static void convert_function(Converter *c, Op *source)
         move_op(c->constants.items[--c->constants.count], entry, entry->first);
 }
 
+/* Such an op would be left naming a function or a global that has been converted. */
+static bool names_a_symbol(Op *root)
+{
+    Ops ops = nested_ops(root);
+    PUSH(root->ctx->arena, ops, root);
+    FOR_EACH (op, ops)
+        FOR_EACH (attr, op->attrs)
+            if (attr.value->kind == ATTR_SYMBOL)
+                return true;
+    return false;
+}
+
 void convert_to_llvm(Op *module, const PassInput *input)
 {
     desugar(module);
@@ -199,6 +211,8 @@ void convert_to_llvm(Op *module, const PassInput *input)
         converter.global_count += is_op(op, OP_LLVM_GLOBAL);
         if (is_op(op, OP_FUNC_FUNC) || is_op(op, OP_MEMREF_GLOBAL))
             PUSH(module->ctx->arena, symbols, op);
+        else if (!has_trait(op, TRAIT_SYMBOL) && names_a_symbol(op))
+            fail(ERROR_COMPILE, op->loc, "cannot compile '%s' outside a function", op->def->name);
     }
     FOR_EACH (symbol, symbols)
         if (is_op(symbol, OP_FUNC_FUNC) && op_block(symbol, 0))
