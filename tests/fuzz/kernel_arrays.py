@@ -137,4 +137,7 @@ def sample(dtype, shape, style, seed):
     if style in ("extreme", "stray"):
         share = 0.3 if style == "extreme" else 0.03
         values = np.where(rng.random(shape) < share, rng.choice(_extremes(dtype), shape), values)
+    if style == "stray" and dtype == np.int64:
+        # Python's ints would not wrap where a kernel adds to such an index.
+        values = values.clip(-(2**63) + 100, 2**63 - 100)
     return values

@@ -291,10 +291,12 @@ def cast(b, x):
     return cast_to(b, y, x.type.element) if b.dice.chance(0.4) else y
 
 
-def reinterpreted(name, b, x, type):
-    def compute(lanes):
-        flat = to_numpy(np.ravel(lanes), x.type.element)
-        if x.type.element == "i1":
+def reinterpreted(name, b, x, type, origin):
+    """The model takes the bits from `origin`, since a Python float would change a NaN's."""
+
+    def compute(_, lanes):
+        flat = to_numpy(np.ravel(lanes), origin.type.element)
+        if origin.type.element == "i1":
             flat = np.packbits(flat, bitorder="little")
         if type.element == "i1":
             return (
@@ -302,14 +304,14 @@ def reinterpreted(name, b, x, type):
             )
         return flat.view(dtype_of(type.element)).reshape(type.shape)
 
-    return b.op(type, f"{name}.bitcast {x} : {x.type} to {type}", compute, x)
+    return b.op(type, f"{name}.bitcast {x} : {x.type} to {type}", compute, x, origin)
 
 
 def bitcast_chain(name, b, x, types):
     with b.hidden():
-        x = without_nan(b, x) if x.type.is_float else x
+        x = origin = without_nan(b, x) if x.type.is_float else x
         for type in types:
-            x = reinterpreted(name, b, x, type)
+            x = reinterpreted(name, b, x, type, origin)
     return without_nan(b, x) if x.type.is_float else b.share([x])[0]
 
 

@@ -52,7 +52,7 @@ def show(b, x):
     x = control.whole_vector(b, x) if x.type.kind in ["tensor", "memref"] else x
     x = lanes.reshaped(b, x, (x.type.size,)) if x.type.kind == "vector" else x
     if x.type.is_float:
-        x = arithmetic.reinterpreted("arith", b, x, x.type.of(f"i{width(x.type.element)}"))
+        x = arithmetic.reinterpreted("arith", b, x, x.type.of(f"i{width(x.type.element)}"), x)
     b.effect(f"vector.print {x} : {x.type}", None)
 
 
