@@ -36,7 +36,8 @@ def eager_threads():
 @pytest.fixture(autouse=True, scope="session")
 def _environment(tmp_path_factory):
     """The tests, and the processes that they start, use this vecir and not the user's cache."""
+    folders = Path(vecir.__file__).parents[1], Path(__file__).with_name("support")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PYTHONPATH", str(Path(vecir.__file__).parents[1]), prepend=os.pathsep)
+        patch.setenv("PYTHONPATH", os.pathsep.join(map(str, folders)), prepend=os.pathsep)
         patch.setenv("VECIR_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
         yield

@@ -1,4 +1,4 @@
-"""The functions of control.mlir against plain Python, also after each pass that changes them."""
+"""Loops, branches and calls against plain Python, also after each pass that changes them."""
 
 import itertools
 import math
@@ -99,3 +99,21 @@ def test_recursion(exe):
 
 def test_nested_modules_keep_their_own_symbols(exe):
     assert (exe.nested(1), exe["inner.gcd"](2), exe["module.gcd"](3)) == (1001, 1002, 3)
+
+
+@pytest.mark.parametrize("step", [0, -1])
+@pytest.mark.parametrize(
+    "loop",
+    ["scf.for %i = %zero to %n step %step", "scf.parallel (%i) = (%zero) to (%n) step (%step)"],
+)
+def test_a_step_that_folds_to_a_bad_one_raises_when_the_loop_runs(loop, step):
+    module = vecir.parse(f"""func.func @f(%n: index) {{
+        %zero = arith.constant 0 : index
+        %bad = arith.constant {step} : index
+        %step = arith.addi %zero, %bad : index
+        {loop} {{ vector.print %i : index }}
+        return
+    }}""")
+    for form in (module, module.run_passes("canonicalize")):
+        with pytest.raises(ValueError, match="step must be positive"):
+            vecir.compile(form).f(3)

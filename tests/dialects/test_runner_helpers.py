@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from mlir_tools import run_tool, tool_path
+from mlir_tools import run_main, run_tool
 from processes import start_python
 
 import vecir
@@ -21,13 +21,9 @@ def without_addresses(text):
 
 
 def test_the_output_is_mlir_runners(capsys):
-    folder = Path(tool_path("mlir-runner")).resolve().parent.parent / "lib"
-    libraries = f"{folder}/libmlir_runner_utils.so,{folder}/libmlir_c_runner_utils.so"
     passes = "--expand-strided-metadata", "--convert-to-llvm", "--reconcile-unrealized-casts"
     lowered = run_tool("mlir-opt", PROGRAM.read_text(), *passes)
-    theirs = run_tool(
-        "mlir-runner", lowered, "--entry-point-result=void", f"--shared-libs={libraries}"
-    )
+    theirs = run_main(lowered)
     vecir.compile(PROGRAM).main()
     assert without_addresses(capsys.readouterr().out) == without_addresses(theirs)
 

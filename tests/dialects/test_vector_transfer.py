@@ -4,15 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import pytest
+from gather_cases import shaped
 from random_ir.model import listed
 from random_ir.reductions import affine_map
 
 import vecir
-
-
-def spell(shape, element, kind="vector"):
-    return f"{kind}<{''.join(f'{size}x' for size in shape)}{element}>"
-
 
 PADDING, PASSED = -42, -7
 
@@ -33,7 +29,7 @@ class Transfer:
         return tuple(self.shape[self.axes.index(axis)] for axis in spanned) or (1,)
 
     def function(self, name):
-        vector, mask = spell(self.shape, "i32"), spell(self.footprint, "i1")
+        vector, mask = shaped("vector", self.shape, "i32"), shaped("vector", self.footprint, "i1")
         indices = [f"%i{d}" for d in range(self.rank)]
         parameters = [f"%base: {self.base}", f"%m: {mask}", f"%v: {vector}"]
         parameters += [f"{index}: index" for index in indices]
@@ -83,7 +79,7 @@ def random_transfer(rng, kind):
     while not writes and rng.random() < 0.3:
         axes.insert(rng.integers(len(axes) + 1), None)
     maskings = ["", "operand", "region"] + ["passthru"] * (not writes)
-    base = spell("?" * rank, "i32", "tensor" if kind == "tensor" else "memref")
+    base = shaped("tensor" if kind == "tensor" else "memref", "?" * rank, "i32")
     if kind == "strided":
         base = f"{base[:-1]}, strided<[{listed('?' * rank)}], offset: ?>>"
     shape = tuple(rng.integers(1, 5, len(axes)).tolist())

@@ -165,7 +165,7 @@ def test_a_kernel_from_ipython(tmp_path):
         total(np.array([3]))
 
 
-def test_the_receiver_compiles_for_its_own_cpu(sent, compilations, monkeypatch):
+def test_the_receiver_compiles_for_its_own_cpu(sent, monkeypatch):
     both = kernel("def f(x):\n    return x + 1"), vecir.compile(LOAD)
     sent(both)[0](1)
     monkeypatch.setattr(_options, "running_cpu", "no-such-cpu")
@@ -264,8 +264,8 @@ def test_a_built_module_can_still_be_called(sent):
         function(np.array([4.0]), 1)
 
 
-def test_executables_and_functions_compile_once(sent, compilations):
-    executable = vecir.compile(f"{LOAD}// {id(sent)}")
+def test_executables_and_functions_compile_once(sent, compilations, request):
+    executable = vecir.compile(f"{LOAD}// Compiled only by {request.node.name}")
     for _ in range(3):
         assert sent(executable).load(np.arange(3.0), 2) == sent(executable.load)([0, 2.0], 1) == 2
     assert len(compilations) == 2

@@ -80,3 +80,27 @@ def test_annotations_are_never_evaluated(tmp_path):
     x = np.zeros(9)
     imported(tmp_path / "saved.py", contents).make()(x, 0)
     assert x.tolist() == [1] * 9
+
+
+SAVED = (
+    "import vecir\nif True:\n\t@vecir.jit\n\tdef größe(tábla, i):  # naïve\n\t\treturn (tábla[i] "
+    "+\n1)\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "newline", "header"),
+    [
+        ("utf-8", "\n", "#\n"),
+        ("utf-8-sig", "\r\n", "#\n"),
+        ("latin-1", "\n", "# coding: latin-1\n"),
+    ],
+)
+def test_names_and_paths_may_have_any_characters(tmp_path, encoding, newline, header):
+    path = tmp_path / 'a "b" {} é.py'
+    compiled = imported(path, (header + SAVED).replace("\n", newline).encode(encoding)).größe
+    path.write_text("# Edited after it was imported.\n")
+    assert compiled(np.arange(3), 2) == 3
+    with pytest.raises(IndexError) as caught:
+        compiled(np.arange(3), 3)
+    assert str(caught.value) == f"index 3 is out of bounds for axis 0 with size 3 ({path}:6)"

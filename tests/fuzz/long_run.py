@@ -1,4 +1,4 @@
-"""Checks many random cases, and prints each failing one, shrunk. `make fuzz` runs this."""
+"""Checks many random cases, and prints each failing one, shrunk. `make fuzz-random` runs it."""
 
 import argparse
 import importlib

@@ -1,4 +1,4 @@
-"""A short run of the random kernels. `make fuzz` is the long one."""
+"""A short run of the random kernels. `make fuzz-random` is the long one."""
 
 from collections import Counter
 

@@ -2,7 +2,7 @@
 
 import pytest
 from choices import Choices, smaller_trees
-from planted_faults import misbehave
+from misbehaving import misbehave
 from shrinking import Sandbox, report, shrink, without_runs
 
 

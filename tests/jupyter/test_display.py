@@ -2,13 +2,13 @@
 
 import pickle
 import re
-import subprocess
 import sys
 from html.parser import HTMLParser
 
 import numpy as np
 import pytest
 from kernel_tools import kernel
+from processes import run_python
 
 import vecir
 from vecir._notebook import changes, markup
@@ -156,9 +156,6 @@ def test_without_an_optional_package_the_plain_form_is_shown(shell, monkeypatch,
 
 
 def test_importing_vecir_loads_none_of_this():
-    code = "import sys, vecir; print(*sys.modules)"
-    loaded = subprocess.run(
-        [sys.executable, "-c", code], capture_output=True, text=True, check=True
-    )
+    loaded = run_python("-c", "import sys, vecir; print(*sys.modules)").split()
     heavy = "vecir._notebook", "vecir._tracing", "pygments", "matplotlib", "IPython"
-    assert "vecir._core" in loaded.stdout and not set(heavy) & set(loaded.stdout.split())
+    assert "vecir._core" in loaded and not set(heavy) & set(loaded)

@@ -7,6 +7,7 @@ import threading
 import time
 
 import numpy as np
+from resources import heap_bytes
 
 import vecir
 from vecir import lanes, prange
@@ -131,17 +132,12 @@ def while_waiting_for_workers():
     interrupt(spin_on_threads, x)
 
 
-def mapped_bytes():
-    with open("/proc/self/statm") as pages:
-        return int(pages.read().split()[0]) * os.sysconf("SC_PAGESIZE")
-
-
 def buffers_are_freed():
-    size, before = 5 * 10**6, mapped_bytes()
+    size, before = 5 * 10**6, heap_bytes()
     try:
         interrupt(hold_a_buffer, size)
     finally:
-        assert mapped_bytes() - before < size * 8
+        assert heap_bytes() - before < size
 
 
 def with_a_later_handler():

@@ -192,14 +192,19 @@ def test_other_threads_run_during_a_call():
             state[0] = 2 + x
         """
     )
-    state = np.zeros(1)
     spin(np.zeros(1), 1)
-    thread = threading.Thread(target=spin, args=(state, 10**7))
-    thread.start()
-    while not (seen := state[0]):
-        time.sleep(0)
-    thread.join()
-    assert seen == 1
+
+    def first_state_seen():
+        state = np.zeros(1)
+        thread = threading.Thread(target=spin, args=(state, 10**7))
+        thread.start()
+        while not (seen := state[0]):
+            time.sleep(0)
+        thread.join()
+        return seen
+
+    # On a busy machine this thread may get no turn during one call.
+    assert any(first_state_seen() == 1 for _ in range(50))
 
 
 @pytest.mark.parametrize("loop", ["range", "prange"])

@@ -1,6 +1,5 @@
 """What cannot be compiled is refused at the user's line, with what to write instead."""
 
-import importlib.util
 import traceback
 
 import numpy as np
@@ -8,7 +7,6 @@ import pytest
 from kernel_tools import define, kernel
 
 import vecir
-from vecir.testing import assert_matches
 
 REFUSED = [
     ("x = [1, 2]", "[1", "use a tuple"),
@@ -91,74 +89,3 @@ def test_other_misuse():
         vecir.jit(gather="fast")
     with pytest.raises(ValueError, match="'pentium9' is no CPU"):
         kernel("def f(): pass").inspect(cpu="pentium9")
-
-
-def load(path):
-    spec = importlib.util.spec_from_file_location("saved", path)
-    module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
-
-
-SAVED = (
-    "import vecir\nif True:\n\t@vecir.jit\n\tdef größe(tábla, i):  # naïve\n\t\treturn (tábla[i] "
-    "+\n1)\n"
-)
-
-
-@pytest.mark.parametrize(
-    ("encoding", "newline", "header"),
-    [
-        ("utf-8", "\n", "#\n"),
-        ("utf-8-sig", "\r\n", "#\n"),
-        ("latin-1", "\n", "# coding: latin-1\n"),
-    ],
-)
-def test_files_as_people_save_them(tmp_path, encoding, newline, header):
-    path = tmp_path / 'a "b" {} é.py'
-    path.write_text(header + SAVED, encoding, newline=newline)
-    compiled = load(path).größe
-    path.write_text("# Edited after it was imported.\n")
-    assert compiled(np.arange(3), 2) == 3
-    with pytest.raises(IndexError) as caught:
-        compiled(np.arange(3), 3)
-    assert str(caught.value) == f"index 3 is out of bounds for axis 0 with size 3 ({path}:6)"
-
-
-DOUBLE = "def f(x, out):\n    for i in lanes(len(x)):\n        out[i] = 2 * x[i]\n    return len(x)"
-
-
-def wrong_element(x, out):
-    out[:] = 2 * x
-    out[3] += 0.01
-    return len(x)
-
-
-def wrong_for_views(x, out):
-    out[:] = 2 * x * (x.strides[0] > 0)
-    return len(x)
-
-
-def wrong_result(x, out):
-    out[:] = 2 * x
-    return 0
-
-
-@pytest.mark.parametrize(
-    ("reference", "message"),
-    [
-        (wrong_element, r"'as given': argument 'out' at \[3\] is 6.0, but should be 6.01"),
-        (wrong_for_views, r"'reversed': argument 'out' at \[1\]"),
-        (wrong_result, "the result is 5, but should be 0"),
-        (lambda x, out: x[9], "the kernel returned, but the reference raised IndexError"),
-    ],
-)
-def test_assert_matches_names_the_difference(reference, message):
-    out = np.zeros(5)
-    with pytest.raises(AssertionError, match=message):
-        assert_matches(kernel(DOUBLE), np.arange(5.0), out, reference=reference)
-    assert not out.any()
-
-
-def test_assert_matches_takes_tolerances():
-    assert_matches(kernel(DOUBLE), np.arange(5.0), np.zeros(5), reference=wrong_element, atol=0.02)

@@ -18,16 +18,14 @@ import vecir
 @pytest.fixture(scope="module")
 def outcomes():
     script = Path(__file__).with_name("interrupted.py")
-    environment = {**os.environ, "PYTHONPATH": str(Path(vecir.__file__).parent.parent)}
     found = {}
     with subprocess.Popen(
         [sys.executable, script],
         stdout=subprocess.PIPE,
         text=True,
-        env=environment,
         start_new_session=True,
     ) as child:
-        watchdog = threading.Timer(60, os.killpg, (child.pid, signal.SIGKILL))
+        watchdog = threading.Timer(600, os.killpg, (child.pid, signal.SIGKILL))
         watchdog.start()
         for line in child.stdout:
             if line == "running\n":

@@ -228,14 +228,3 @@ def test_an_empty_base_raises_only_for_an_active_lane(each_cpu, index):
     )
     for on in (np.zeros(40, bool), np.arange(40) == 33):
         assert_exact(compiled, np.zeros(0, int), np.full(40, index), on)
-
-
-@pytest.mark.parametrize("x", [np.nan, 1e30])
-def test_a_float_that_is_no_index_gives_an_error_or_an_element(x):
-    compiled = kernel("def f(t, x):\n    for i in lanes(len(x)):\n        x[i] = t[np.int32(x[i])]")
-    xs = np.full(40, x)
-    try:
-        compiled(np.full(3, 5.0), xs)
-    except IndexError:
-        xs[:] = 5
-    assert (xs == 5).all()

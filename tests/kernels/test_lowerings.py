@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from kernel_tools import INT_TYPES, assert_exact, fenced, kernel
+from kernel_tools import INT_TYPES, assert_exact, fenced, kernel, runnable_cpus
 
 import vecir
 from vecir import _options, jit, lanes
@@ -68,7 +68,7 @@ def test_only_intel_cpus_blend_their_loads(cpu, rng):
 
 @pytest.mark.parametrize("dtype", [np.int32, np.int64, np.float32, np.float64])
 def test_blended_lanes_keep_their_order_and_bits(dtype, monkeypatch, rng):
-    if not np._core._multiarray_umath.__cpu_features__.get("AVX2"):
+    if "x86-64-v3" not in runnable_cpus():
         pytest.skip("needs AVX2")
     monkeypatch.setattr(_options, "running_cpu", "haswell")
 

@@ -1,13 +1,12 @@
 """The four basic gather and scatter kernels, against NumPy."""
 
 import re
-import subprocess
-import sys
 import tracemalloc
 
 import numpy as np
 import pytest
 from kernel_tools import INT_TYPES, fenced
+from processes import run_python
 
 import vecir
 from benchmarks import workloads
@@ -178,7 +177,8 @@ def test_a_call_allocates_nothing_that_grows(rng, case):
     compiled(*args)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 1000
+    # Far below a byte for each element, with room for what other threads allocate meanwhile.
+    assert peak < 200_000
     assert "vecir.allocate" not in compiled.inspect(*args).llvm
 
 
@@ -193,10 +193,9 @@ def test_every_stage_parses_and_the_vector_ir_compiles(rng, case):
 
 
 def test_the_demo_checks_itself():
-    done = subprocess.run([sys.executable, "-m", "vecir", "demo"], capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    assert "results match NumPy's" in done.stdout
-    assert "masked gather" in done.stdout
+    output = run_python("-m", "vecir", "demo")
+    assert "results match NumPy's" in output
+    assert "masked gather" in output
 
 
 @pytest.mark.parametrize("name", [name for name in workloads.WORKLOADS if name != "take_dram"])

@@ -112,8 +112,7 @@ def check_lanes(expressions, *dtypes):
             )
             wanted.append((expression, expected))
             allowed.append(is_valid)
-    if not body:
-        return
+    assert body, "no expression has a value to compare"
     loads = "".join(f"        {name} = {name}s[i]\n" for name in names)
     source = (
         f"def f(allowed, outs, {', '.join(f'{name}s' for name in names)}):\n"

@@ -1,13 +1,11 @@
 """prange and lanes(parallel=True)."""
 
-import os
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 from kernel_tools import assert_exact, kernel
+from processes import run_python
 
 import vecir
 
@@ -86,7 +84,7 @@ def test_calls_from_several_python_threads():
 
 
 SCRIPT = """
-import os, sys
+import os
 import numpy as np, vecir
 
 @vecir.jit
@@ -111,15 +109,7 @@ print(os.wait()[1], threads_started(10**6))
 
 def test_the_pool_starts_for_large_loops_only_and_again_after_fork(tmp_path):
     (tmp_path / "script.py").write_text(SCRIPT)
-    environment = {**os.environ, "VECIR_NUM_THREADS": "3"}
-    done = subprocess.run(
-        [sys.executable, tmp_path / "script.py"],
-        env=environment,
-        capture_output=True,
-        text=True,
-        timeout=60,
-    )
-    assert done.stdout.split("\n") == ["3 0 2", "2", "0 0", ""], done.stderr
+    assert run_python(tmp_path / "script.py", VECIR_NUM_THREADS="3") == "3 0 2\n2\n0 0\n"
 
 
 @pytest.mark.parametrize("count", [0, -1, 10**6])

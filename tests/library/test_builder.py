@@ -2,13 +2,12 @@
 
 import inspect
 import operator
-import subprocess
-import sys
 import threading
 
 import numpy as np
 import pytest
 from mlir_tools import run_tool
+from processes import run_python
 
 import vecir
 from tools import dialect_stubs
@@ -61,10 +60,7 @@ def test_the_stubs_are_current():
 
 def test_importing_vecir_leaves_the_builder_for_later():
     code = "import sys, vecir; print('vecir._builder' in sys.modules, vecir.dialects.scf.__name__)"
-    assert (
-        subprocess.check_output([sys.executable, "-c", code], text=True)
-        == "False vecir.dialects.scf\n"
-    )
+    assert run_python("-c", code) == "False vecir.dialects.scf\n"
 
 
 def test_the_function_runs_once_and_gives_a_module():

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from gather_cases import shaped
 
 import vecir
 from vecir.dialects import vector
@@ -9,10 +10,6 @@ from vecir.dialects import vector
 ELEMENTS = {"f32": np.float32, "f64": np.float64, "i8": np.int8, "i64": np.int64}
 INDICES = {"i8": np.int8, "i32": np.int32, "index": np.intp}
 RANKS = range(1, 5)
-
-
-def shaped(kind, shape, element):
-    return f"{kind}<{''.join(f'{size}x' for size in shape)}{element}>"
 
 
 def numbers(rng, shape, element):

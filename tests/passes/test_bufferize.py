@@ -1,13 +1,13 @@
 """Where bufferization copies, where it must not, and when it frees."""
 
+import os
 import re
-import subprocess
-import sys
 
 import numpy as np
 import pytest
 from mlir_tools import run_tool, upstream_tests
 from numpy.testing import assert_array_equal
+from processes import run_python
 
 import vecir
 from vecir.dialects import scf, tensor, vector
@@ -431,26 +431,26 @@ func.func @f(%t: !T, %count: index, %at: index) -> i64 {
     return %x : i64
 }"""
 
-PEAK_MEMORY = """
-import contextlib, resource, sys, numpy as np, vecir
-f, t = vecir.compile(sys.stdin.read()).f, np.ones(2**17, np.int64)
+# In a new process. Its ru_maxrss would start at its parent's, and so hide any growth.
+PEAK_GROWTH = """
+import contextlib, pathlib, re, sys, numpy as np, vecir
+def peak_kilobytes():
+    return int(re.search(r"VmHWM:(.*)kB", pathlib.Path("/proc/self/status").read_text())[1])
+f, t = vecir.compile(sys.argv[1]).f, np.ones(2**17, np.int64)
 f(t, 4, 0)
-before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+before = peak_kilobytes()
 f(t, 400, 0)
 for _ in range(200):
     with contextlib.suppress(IndexError):
         sys.exit(f"no error, but {f(t, 2, -1)}")
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before)
+print(peak_kilobytes() - before)
 """
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="counts memory in Linux's units")
 def test_temporaries_are_freed_in_loops_and_after_a_failed_check():
-    done = subprocess.run(
-        [sys.executable, "-c", PEAK_MEMORY], input=TEMPORARIES, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stderr
-    assert int(done.stdout) < 50 * 1024
+    # ASan would hold freed memory back.
+    options = os.environ.get("ASAN_OPTIONS", "") + ":quarantine_size_mb=1"
+    assert int(run_python("-c", PEAK_GROWTH, TEMPORARIES, ASAN_OPTIONS=options)) < 50 * 1024
 
 
 def test_a_temporary_is_freed_after_its_last_use():

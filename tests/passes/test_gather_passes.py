@@ -1,12 +1,11 @@
 """The rewrites of gather and scatter: where each fires, where it must not, and what it keeps."""
 
 import re
-from pathlib import Path
 
 import numpy as np
 import pytest
 from gather_cases import LAYOUTS, module_of, random_cases, shaped
-from mlir_tools import run_tool, tool_path, upstream_tests
+from mlir_tools import run_main, run_tool, upstream_tests
 
 import vecir
 from vecir.dialects import arith, memref, vector
@@ -519,9 +518,7 @@ def test_mlir_runner_agrees_on_linearized_accesses(capsys):
         " --convert-scf-to-cf --convert-vector-to-llvm --convert-to-llvm"
         " --reconcile-unrealized-casts".split(),
     )
-    library = Path(tool_path("mlir-runner")).resolve().parent.parent / "lib"
-    flags = "--entry-point-result=void", f"--shared-libs={library}/libmlir_c_runner_utils.so"
-    assert run_tool("mlir-runner", lowered, *flags) == ours
+    assert run_main(lowered) == ours
     expected = [part.ravel() for case in cases for part in case.expected()]
     assert [float(n) for n in re.findall(r"\d+", ours)] == np.concatenate(expected).tolist()
 

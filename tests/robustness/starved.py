@@ -1,9 +1,6 @@
 """The child process of test_allocation.py, in which memory really runs out."""
 
 import sys
-from pathlib import Path
-
-sys.path.append(str(Path(__file__).parents[1] / "support"))
 
 import numpy as np
 from resources import address_space_to_spare

@@ -1,6 +1,7 @@
 """The short form of `make leaks`. It counts the heap, which is exact, and so allows far less."""
 
 import gc
+import re
 import sys
 import weakref
 from pathlib import Path
@@ -13,9 +14,11 @@ from resources import heap_bytes
 import vecir
 
 
-def executable_mappings():
+def code_bytes():
+    """Their size and not their number, since Linux merges neighbouring mappings."""
     gc.collect()
-    return Path("/proc/self/maps").read_text().count(" r-xp ")
+    mappings = re.findall(r"^(\w+)-(\w+) r-xp ", Path("/proc/self/maps").read_text(), re.M)
+    return sum(int(end, 16) - int(start, 16) for start, end in mappings)
 
 
 def python_objects():
@@ -27,7 +30,7 @@ def python_objects():
     ("action", "count", "measure", "allowed"),
     [
         (leaks.compile_and_drop, 40, heap_bytes, 100_000),
-        (leaks.compile_and_drop, 10, executable_mappings, 1),
+        (leaks.compile_and_drop, 10, code_bytes, 1),
         (leaks.call, 40_000, heap_bytes, 50_000),
         (leaks.call, 40_000, python_objects, 1000),
     ],
@@ -56,9 +59,9 @@ def test_results_outlive_their_code():
           return %0, %1 : memref<3xi8>, tensor<2xi8>
         }""")
     results, function = [compiled(np.arange(4.0), [3, 1])[0], *exe.f()], exe.f
-    before, gone = executable_mappings(), weakref.ref(compiled)
+    before, gone = code_bytes(), weakref.ref(compiled)
     del compiled, exe
     assert function()[1].tolist() == [4, 5]
     del function
-    assert executable_mappings() < before and gone() is None
+    assert code_bytes() < before and gone() is None
     assert [result.tolist() for result in results] == [[6, 2], [1, 2, 3], [4, 5]]

@@ -10,7 +10,7 @@ DOCS = Path(__file__).parents[2] / "docs"
 
 def run_examples(name):
     """Returns the names that they define."""
-    page, names = (DOCS / name).read_text(), {}
+    page, names = (DOCS / name).read_text("utf-8"), {}
     blocks = list(re.finditer(r"^```(python|mlir)\n(.*?)^```", page, re.M | re.S))
     assert len(blocks) == page.count("```") // 2 - page.count("```sh") > 0
     for block in blocks:

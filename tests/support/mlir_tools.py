@@ -29,6 +29,15 @@ def run_tool(name, text, *flags):
     return done.stdout
 
 
+def run_main(lowered, *flags):
+    """What `main` prints under mlir-runner, with the libraries of its helpers."""
+    folder = Path(tool_path("mlir-runner")).resolve().parents[1] / "lib"
+    libraries = f"{folder}/libmlir_runner_utils.so,{folder}/libmlir_c_runner_utils.so"
+    return run_tool(
+        "mlir-runner", lowered, "--entry-point-result=void", f"--shared-libs={libraries}", *flags
+    )
+
+
 def upstream_tests():
     """The folder with files from MLIR's test suite that VECIR_MLIR_TESTS names, or None."""
     folder = os.environ.get("VECIR_MLIR_TESTS")

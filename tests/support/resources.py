@@ -30,7 +30,9 @@ def heap_bytes():
     gc.collect()
     library = ctypes.CDLL(None)
     if IS_SANITIZED:
-        return library["__sanitizer_get_current_allocated_bytes"]()
+        allocated_bytes = library["__sanitizer_get_current_allocated_bytes"]
+        allocated_bytes.restype = ctypes.c_size_t
+        return allocated_bytes()
     library.mallinfo2.restype = _HeapSummary
     counts = library.mallinfo2().counts
     return counts[4] + counts[7]  # hblkhd and uordblks

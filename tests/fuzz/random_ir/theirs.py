@@ -2,10 +2,9 @@
 
 import re
 from collections import defaultdict
-from pathlib import Path
 
 import numpy as np
-from mlir_tools import run_tool, tool_path
+from mlir_tools import run_main, run_tool
 
 import vecir
 
@@ -95,12 +94,7 @@ def in_mlir_form(texts):
 
 def printed_lines(text):
     pipeline = f"--pass-pipeline=builtin.module({','.join(LOWERING)})"
-    folder = Path(tool_path("mlir-runner")).resolve().parent.parent / "lib"
-    library = f"--shared-libs={folder}/libmlir_c_runner_utils.so"
-    lowered = run_tool("mlir-opt", text, pipeline)
-    return run_tool(
-        "mlir-runner", lowered, "--entry-point-result=void", library, NO_AVX512
-    ).splitlines()
+    return run_main(run_tool("mlir-opt", text, pipeline), NO_AVX512).splitlines()
 
 
 def read_back(line, type):
