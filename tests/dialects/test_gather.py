@@ -205,3 +205,16 @@ def test_a_false_claim_of_a_small_base_is_ignored_under_checks():
     text = EXAMPLE.replace("%on, %v\n", "%on, %v {vecir.small}\n")
     assert "vecir.small" in str(vecir.parse(text))
     assert "vecir.small" not in str(vecir.parse(text).run_passes("insert-checks"))
+
+
+def test_a_base_whose_reach_overflows_lowers_to_valid_ir():
+    base = f"memref<{2**32}xf32, strided<[{2**32}]>>"
+    module = vecir.parse(f"""
+        func.func @f(%m: {base}, %at: vector<2xi32>, %on: vector<2xi1>, %x: vector<2xf32>) {{
+          %c0 = arith.constant 0 : index
+          vector.scatter %m[%c0] [%at], %on, %x
+            : {base}, vector<2xi32>, vector<2xi1>, vector<2xf32>
+          return
+        }}""")
+    lowered = module.run_passes("lower-vector-memory,canonicalize")
+    assert "to memref<?xf32" in str(vecir.parse(str(lowered)))

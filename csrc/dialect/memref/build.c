@@ -69,13 +69,18 @@ Layout build_layout(Builder *b, Value *memref)
     return layout;
 }
 
-/* Adds the values that are no constants to `spec`, as a group. Returns the static list. */
+/* Adds the values that are no constants to `spec`, as a group. Returns the static list. A size
+ * that has overflowed to below 0 counts as none, since no type can hold it. */
 static Ints add_mixed(Builder *b, OpSpec *spec, const char *attr, Values values)
 {
     Ints statics = ints_filled(b->arena, values.count, DYNAMIC);
-    for (int i = 0; i < values.count; i++)
-        if (!get_constant_int(values.items[i], &statics.items[i]) || statics.items[i] == DYNAMIC)
+    int64_t known, least = equal(attr, "static_sizes") ? 0 : DYNAMIC + 1;
+    for (int i = 0; i < values.count; i++) {
+        if (get_constant_int(values.items[i], &known) && known >= least)
+            statics.items[i] = known;
+        else
             PUSH(b->arena, spec->operands, values.items[i]);
+    }
     PUSH(b->arena, spec->groups, ints_count(statics, DYNAMIC));
     named_set(b->ctx, &spec->attrs, attr, dense_array_attr(int_type(b->ctx, 64), statics));
     return statics;
