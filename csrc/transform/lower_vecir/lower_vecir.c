@@ -6,6 +6,7 @@
 #include "dialect/vecir/vecir.h"
 #include "dialect/vector/vector.h"
 #include "rewrite/rewrite.h"
+#include "transform/analysis.h"
 #include "transform/passes.h"
 
 /* The number of the first lane that is on, in a 1-D mask that has one. */
@@ -71,15 +72,23 @@ static void check_range(Builder *b, Op *op, Indexing indexing, Value *position)
                             VALUES(indexing.index, op_named(op, "size"))));
 }
 
-/* One unsigned comparison catches negative indices too, so they are wrapped on its cold path. */
+static Value *wrap_and_check(Builder *b, Op *op, Indexing indexing)
+{
+    Value *wrapped = build_wrapped(b, indexing);
+    check_range(b, op, indexing, wrapped);
+    return wrapped;
+}
+
+/* One unsigned comparison catches negative indices too, so they are wrapped on its cold path. Code
+ * that is cold already does without it, and is quicker to compile. */
 static Value *build_checked_and_wrapped(Builder *b, Op *op, Indexing indexing)
 {
+    if (is_cold(op))
+        return wrap_and_check(b, op, indexing);
     Value *unusual = build_any(b, build_outside(b, indexing, indexing.index));
     Op *branch = build_cold_if(b, unusual, TYPES(indexing.index->type));
     Builder cold = builder_in(branch, 0), hot = builder_in(branch, 1);
-    Value *wrapped = build_wrapped(&cold, indexing);
-    check_range(&cold, op, indexing, wrapped);
-    build_yield(&cold, VALUES(wrapped));
+    build_yield(&cold, VALUES(wrap_and_check(&cold, op, indexing)));
     build_yield(&hot, VALUES(indexing.index));
     return op_result(branch);
 }
