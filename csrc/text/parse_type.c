@@ -37,6 +37,7 @@ static void parse_shape(Parser *p, Type *key)
         expect_times(p);
         return;
     }
+    int64_t elements = 1;
     while (isdigit((unsigned char)peek(p)) || peek(p) == '?' || peek(p) == '[') {
         Loc loc = here(p);
         if (key->shape.count == MAX_RANK)
@@ -46,6 +47,8 @@ static void parse_shape(Parser *p, Type *key)
         PUSH(p->arena, key->shape, parse_dimension(p));
         if (key->kind == TYPE_VECTOR && LAST(key->shape) <= 0)
             parse_error(loc, "a vector's sizes must be positive constants");
+        if (__builtin_mul_overflow(elements, max_int(LAST(key->shape), 1), &elements))
+            parse_error(loc, "the product of a type's sizes must be below the limit of 2^63");
         if (scalable)
             expect(p, "]");
         expect_times(p);

@@ -97,6 +97,7 @@ PAST_A_LIMIT = {
     "regions": (lambda: nested_ifs(10**5), "200"),
     "types": (lambda: function("%x: " + "(" * 10**5, []), "200"),
     "attributes": (lambda: "module attributes {a.b = " + "[" * 10**5, "200"),
+    "elements": (lambda: function(f"%x: memref<{2**32}x?x0x{2**31}xi8>", []), "product"),
     "rank": (lambda: function(f"%x: memref<{'1x' * 33}i8>", []), "32"),
     "width": (lambda: chain("arith.addi", "i65", 1), "64"),
     "lanes": (lambda: chain("arith.addi", "vector<4097xi8>", 1), "limit of 4096"),
