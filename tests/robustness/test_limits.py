@@ -101,7 +101,7 @@ PAST_A_LIMIT = {
     "rank": (lambda: function(f"%x: memref<{'1x' * 33}i8>", []), "32"),
     "width": (lambda: chain("arith.addi", "i65", 1), "64"),
     "lanes": (lambda: chain("arith.addi", "vector<4097xi8>", 1), "limit of 4096"),
-    "lanes in all": (lambda: chain("arith.addi", f"vector<{'999x' * 9}i8>", 1), "4096|too many"),
+    "lanes in all": (lambda: chain("arith.addi", f"vector<{'999x' * 6}i8>", 1), "4096|too many"),
     "wide vectors": (lambda: chain("arith.mulf", "vector<4096xf64>", 500), WORK),
     "odd widths": (lambda: chain("arith.muli", "vector<4095xi63>", 50), WORK),
     "halves": (lambda: chain("arith.mulf", "vector<4096xbf16>", 50), WORK),
