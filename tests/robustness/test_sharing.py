@@ -12,6 +12,7 @@ from kernel_tools import INT_TYPES, kernel
 from processes import run_python
 
 import vecir
+from vecir._frontend.text import Text
 
 
 def run_case(name):
@@ -97,3 +98,16 @@ def test_code_lives_until_its_last_call_returns():
         assert compiled(np.ones(2, int)) == 2
         flags[1] = 1
         assert running.result() == 1
+
+
+def test_a_compile_that_another_overtakes_shares_its_syntax_tree(monkeypatch):
+    compiled = kernel("def f(x):\n    for i in lanes(len(x)):\n        x[i] += i\n    return x")
+    parse = Text.parse
+
+    def parse_after_another_call(text):
+        monkeypatch.undo()
+        assert compiled(np.zeros(3, int)).tolist() == [0, 1, 2]
+        return parse(text)
+
+    monkeypatch.setattr(Text, "parse", parse_after_another_call)
+    assert compiled(np.ones(3)).tolist() == [1, 2, 3]

@@ -72,7 +72,9 @@ class Definition:
                 f"cannot find the source text of {name}, as happens at the plain prompt and with "
                 "exec; define it in a file, in IPython or in Jupyter"
             )
-        return node
+        # Threads may get here together, and liveness knows the nodes of one tree only.
+        first: ast.FunctionDef = vars(self).setdefault("tree", node)
+        return first
 
     @cached_property
     def liveness(self) -> Liveness:
