@@ -8,7 +8,8 @@ enum {
     MOST_CHOSEN = 64,
     DEPENDENT_LOADS = 32,
     UPDATED_LANES = 8,
-    LONGEST_CHAIN = 8
+    LONGEST_CHAIN = 8,
+    MANY_GATHERS = 4
 };
 
 /* Whether `value` follows from what an inner loop carries from one step to the next. */
@@ -39,7 +40,7 @@ int choose_width(Shape *shape)
         return (int)width;
     }
 
-    int64_t widest = 1;
+    int64_t widest = 1, gathers = 0;
     bool chases = false, is_irregular = false, updates = false;
     Ops ops = nested_ops(loop);
     FOR_EACH (op, ops) {
@@ -52,6 +53,7 @@ int choose_width(Shape *shape)
         if (is_access(op) && !is_contiguous(shape, op) && !is_sliding(shape, op) &&
             !is_compress(shape, op)) {
             is_irregular = true;
+            gathers += is_op(op, OP_MEMREF_LOAD);
             updates |= map_get(&shape->serial, op) != NULL;
             chases |= is_op(op, OP_MEMREF_LOAD) && is_chased(shape, data, LONGEST_CHAIN);
         }
@@ -68,6 +70,9 @@ int choose_width(Shape *shape)
      */
     if (shape->target->vector_bits == 512 && is_irregular && !shape->target->gather_bits)
         bytes = widest == 8 || !is_in_loop(loop) ? 64 : 32;
+    /* The lanes of many scalar gathers would spill from the registers. */
+    if (gathers >= MANY_GATHERS && !shape->target->gather_bits && widest == 4)
+        bytes = (int)min_int(bytes, 32);
     /* An update holds each lane's index in a register of its own. */
     if (updates)
         return UPDATED_LANES;
