@@ -37,6 +37,8 @@ static void parse_shape(Parser *p, Type *key)
         expect_times(p);
         return;
     }
+    /* So that bytes, and the lanes of two vectors combined in any way, can still be counted. */
+    int size_bits = key->kind == TYPE_VECTOR ? 31 : 60;
     int64_t elements = 1;
     while (isdigit((unsigned char)peek(p)) || peek(p) == '?' || peek(p) == '[') {
         Loc loc = here(p);
@@ -47,8 +49,10 @@ static void parse_shape(Parser *p, Type *key)
         PUSH(p->arena, key->shape, parse_dimension(p));
         if (key->kind == TYPE_VECTOR && LAST(key->shape) <= 0)
             parse_error(loc, "a vector's sizes must be positive constants");
-        if (__builtin_mul_overflow(elements, max_int(LAST(key->shape), 1), &elements))
-            parse_error(loc, "the product of a type's sizes must be below the limit of 2^63");
+        if (__builtin_mul_overflow(elements, max_int(LAST(key->shape), 1), &elements) ||
+            elements >> size_bits)
+            parse_error(loc, "the product of this type's sizes must be below the limit of 2^%d",
+                        size_bits);
         if (scalable)
             expect(p, "]");
         expect_times(p);
