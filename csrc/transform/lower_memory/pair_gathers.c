@@ -17,8 +17,10 @@ enum { MOST_PAIRED_LANES = 32, FARTHEST_PARTNER = 64 };
 static bool checks_successor(Op *first, Op *second)
 {
     Op *add = defined_by(op_operand(second, 0), OP_ARITH_ADDI);
-    Value *k = add ? op_operand(add, 0) : NULL;
-    if (k && k != op_operand(first, 0) && defined_by(k, OP_ARITH_EXTSI))
+    if (!add)
+        return false;
+    Value *k = op_operand(add, 0);
+    if (k != op_operand(first, 0) && defined_by(k, OP_ARITH_EXTSI))
         k = op_operand(k->op, 0);
     return k == op_operand(first, 0) && is_constant_int(op_operand(add, 1), 1) &&
            first->block == second->block && op_named(first, "size") == op_named(second, "size") &&

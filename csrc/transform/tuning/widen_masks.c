@@ -135,11 +135,13 @@ void widen_masks(Op *module, const PassInput *input)
         return;
     Widening w = {.arena = module->ctx->arena, .register_bits = input->target->vector_bits};
     Map widths = {0};
-    Ops ops = nested_ops(module);
+    Ops ops = nested_ops(module), retyped = {0};
     FOR_EACH (op, ops)
         if (is_logic(op) || is_loop(op) || is_op(op, OP_SCF_IF))
-            choose_widths(&w, op, &widths);
-    FOR_EACH (op, ops)
+            PUSH(w.arena, retyped, op);
+    FOR_EACH (op, retyped)
+        choose_widths(&w, op, &widths);
+    FOR_EACH (op, retyped)
         retype_definitions(&w, op, &widths);
     FOR_EACH (op, ops) {
         if (is_op(op, OP_VECTOR_REDUCTION))
