@@ -324,7 +324,7 @@ def test_refusals(message):
 
 def test_too_many_lanes_are_refused():
     with pytest.raises(vecir.CompileError, match="more lanes than the limit of 4096"):
-        vecir.compile("""func.func @f(%v: vector<1000000xf32>) -> vector<1000000x1000000xf32> {
-          %r = vector.outerproduct %v, %v : vector<1000000xf32>, vector<1000000xf32>
-          return %r : vector<1000000x1000000xf32>
+        vecir.compile("""func.func @f(%v: vector<10000xf32>) -> vector<10000x10000xf32> {
+          %r = vector.outerproduct %v, %v : vector<10000xf32>, vector<10000xf32>
+          return %r : vector<10000x10000xf32>
         }""")
