@@ -134,6 +134,9 @@ static void verify_shape(Op *op)
         op_error(op, "needs a name that is not empty and has no zero byte");
     if (has_trait(op, TRAIT_TERMINATOR) && op->next)
         op_error(op, "must be the last op of its block");
+    if (has_trait(op, TRAIT_TERMINATOR) && parent_op(op) &&
+        has_trait(parent_op(op), TRAIT_SYMBOL_TABLE))
+        op_error(op, "cannot end a module, which has no control flow");
     FOR_EACH (region, op->regions) {
         if (has_trait(op, TRAIT_SINGLE_BLOCK | TRAIT_SYMBOL_TABLE) && region->blocks.count > 1)
             op_error(op, "takes a region of one block");

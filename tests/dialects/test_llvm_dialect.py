@@ -382,3 +382,8 @@ def test_a_use_of_a_symbol_outside_a_function_is_not_converted(op):
     )
     with pytest.raises(vecir.CompileError, match=r"<string>:2:.*outside a function"):
         module.run_passes("convert-to-llvm")
+
+
+def test_a_terminator_cannot_end_a_module():
+    with pytest.raises(vecir.VerifyError, match="cannot end a module"):
+        vecir.parse("module { llvm.unreachable } func.func @f() { return }")
