@@ -141,14 +141,6 @@ static void *release_gil(void)
     return PyEval_SaveThread();
 }
 
-static bool is_small_array(PyArrayObject *array)
-{
-    npy_intp size = 1;
-    for (int d = 0; d < PyArray_NDIM(array); d++)
-        size *= PyArray_DIM(array, d);
-    return size <= BRIEF_ELEMENTS;
-}
-
 static PyObject *bind_and_run(Function *function, PyObject *const *args, PyObject *form,
                               Bound *bound, uint64_t *frame)
 {
@@ -157,7 +149,7 @@ static PyObject *bind_and_run(Function *function, PyObject *const *args, PyObjec
         if (!bind_argument(&function->arguments.items[i], args[i], &bound[i], frame))
             return NULL;
         copies |= bound[i].copy != NULL;
-        is_brief &= !bound[i].array || is_small_array(bound[i].array);
+        is_brief &= !bound[i].array || PyArray_SIZE(bound[i].array) <= BRIEF_ELEMENTS;
     }
     if (function->takes_tensors && !separate_tensors(function, bound, frame))
         return NULL;

@@ -53,9 +53,12 @@ int exchange_work_per_thread(int work)
 int64_t runtime_threads_for(int64_t work, int64_t shares)
 {
     int64_t worthwhile = work / work_per_thread, threads = thread_count;
-    if (worthwhile <= threads || threads == 1)
-        return worthwhile < 1 || threads == 1 ? 1 : worthwhile;
-    return threads * (worthwhile / threads < shares ? worthwhile / threads : shares);
+    if (worthwhile < 1 || threads == 1)
+        return 1;
+    if (worthwhile <= threads)
+        return worthwhile;
+    int64_t each = worthwhile / threads;
+    return threads * (each < shares ? each : shares);
 }
 
 /* Sleeping and waking costs about as much as a small task, so a thread first waits awake. */

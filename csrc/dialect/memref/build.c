@@ -69,12 +69,12 @@ Layout build_layout(Builder *b, Value *memref)
     return layout;
 }
 
-/* Adds the values that are no constants to `spec`, as a group. Returns the static list. A size
- * that has overflowed to below 0 counts as none, since no type can hold it. */
-static Ints add_mixed(Builder *b, OpSpec *spec, const char *attr, Values values)
+/* Returns the static list, which has the constants from `least` up. The other values go to `spec`,
+ * as a group. */
+static Ints add_mixed(Builder *b, OpSpec *spec, const char *attr, Values values, int64_t least)
 {
     Ints statics = ints_filled(b->arena, values.count, DYNAMIC);
-    int64_t known, least = equal(attr, "static_sizes") ? 0 : DYNAMIC + 1;
+    int64_t known;
     for (int i = 0; i < values.count; i++) {
         if (get_constant_int(values.items[i], &known) && known >= least)
             statics.items[i] = known;
@@ -90,11 +90,12 @@ Value *build_view(Builder *b, Layout layout)
 {
     OpSpec spec = {
         .code = OP_MEMREF_REINTERPRET_CAST, .operands = VALUES(layout.buffer), .groups = INTS(1)};
-    Ints offset = add_mixed(b, &spec, "static_offsets", VALUES(layout.offset));
+    Ints offset = add_mixed(b, &spec, "static_offsets", VALUES(layout.offset), DYNAMIC + 1);
     Type key = *layout.buffer->type;
-    key.shape = add_mixed(b, &spec, "static_sizes", layout.sizes);
+    /* No type can hold a size that has overflowed to below 0. */
+    key.shape = add_mixed(b, &spec, "static_sizes", layout.sizes, 0);
     key.layout = strided_attr(b->ctx, offset.items[0],
-                              add_mixed(b, &spec, "static_strides", layout.strides));
+                              add_mixed(b, &spec, "static_strides", layout.strides, DYNAMIC + 1));
     spec.results = TYPES(unique_type(b->ctx, key));
     return build_value(b, spec);
 }

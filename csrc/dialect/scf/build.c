@@ -95,6 +95,11 @@ Values for_carried(const Op *loop)
     return SLICE(args, 1, args.count);
 }
 
+Values twins_of_results(const Op *loop)
+{
+    return is_op(loop, OP_SCF_FOR) ? for_carried(loop) : op_block(loop, 1)->args;
+}
+
 bool is_loop(const Op *op)
 {
     return is_op(op, OP_SCF_FOR) || is_op(op, OP_SCF_WHILE);

@@ -35,6 +35,9 @@ Values for_carried(const Op *loop); /* the body's arguments after the counter */
 
 bool is_loop(const Op *op);
 
+/* For each result of an `scf.for` or an `scf.while`, the body's argument with the same sources. */
+Values twins_of_results(const Op *loop);
+
 /* The operands of the terminator of a region's block. */
 Values yielded(const Op *op, int region);
 

@@ -150,8 +150,7 @@ static bool trace(Trace *t, Value *value)
 
     /* A loop feeds its result and its body's argument from the same operands. */
     if (is_loop(value->op)) {
-        Values args =
-            is_op(value->op, OP_SCF_FOR) ? for_carried(value->op) : op_block(value->op, 1)->args;
+        Values args = twins_of_results(value->op);
         t->uses--;
         return trace(t, args.items[value->position]);
     }

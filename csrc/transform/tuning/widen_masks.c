@@ -90,9 +90,7 @@ static void choose_widths(Widening *w, Op *op, Map *widths)
             continue;
         map_put(w->arena, widths, value, int_type(op->ctx, width));
         if (value->op && is_loop(op))
-            map_put(w->arena, widths,
-                    (is_op(op, OP_SCF_FOR) ? for_carried(op) : op_block(op, 1)->args)
-                        .items[value->position],
+            map_put(w->arena, widths, twins_of_results(op).items[value->position],
                     int_type(op->ctx, width));
     }
 }

@@ -246,9 +246,7 @@ void find_narrow_values(Shape *shape, Ops ops)
             mark_if_narrow(&s, first);
 
         /* A loop's results and its body's arguments must agree, and have the same sources. */
-        Values twins = is_op(op, OP_SCF_FOR)     ? for_carried(op)
-                       : is_op(op, OP_SCF_WHILE) ? op_block(op, 1)->args
-                                                 : op->results;
+        Values twins = is_loop(op) ? twins_of_results(op) : op->results;
         for (int i = 0; i < op->results.count; i++)
             if (mark_if_narrow(&s, op->results.items[i]))
                 map_put(s.arena, &shape->narrow, twins.items[i], twins.items[i]);
