@@ -6,24 +6,31 @@ import argparse
 import json
 import sys
 from pathlib import Path
+from typing import Any
 
 from vecir import _options
 
 from . import overheads, report, scaling, speed, threads
+from .everyday import compare as everyday
 from .fields import FIELDS
 from .moves import MOVES
 from .workloads import WORKLOADS
 
-SUITES = {"threads": threads, "overheads": overheads, "scaling": scaling}
+SUITES = {"threads": threads.measure, "overheads": overheads.measure, "scaling": scaling.measure}
 
 
 def parse_options() -> argparse.Namespace:
-    known = [*speed.CASES, *SUITES]
+    known = [*speed.CASES, "everyday", *SUITES]
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument(
         "names", nargs="*", metavar="NAME", default=known, help=f"out of {', '.join(known)}"
     )
-    parser.add_argument("--seconds", type=float, default=2, help="how long to time each kernel")
+    parser.add_argument(
+        "--seconds",
+        type=float,
+        default=2,
+        help="how long to time each kernel; an everyday one gets a quarter of that",
+    )
     parser.add_argument("--gather", default="auto", choices=_options.GATHER_CHOICES)
     parser.add_argument("--cpu", help="run vecir's code for an older CPU, such as x86-64-v3")
     parser.add_argument(
@@ -35,23 +42,29 @@ def parse_options() -> argparse.Namespace:
     return options
 
 
+def measure(name: str, options: argparse.Namespace) -> dict[str, Any]:
+    if name == "everyday":
+        return everyday.measure(options.gather, options.seconds / 4)
+    if name in SUITES:
+        return SUITES[name](options.seconds)
+    return speed.measure(name, options.gather, options.seconds)
+
+
 def main() -> None:
     options = parse_options()
     _options.running_cpu = options.cpu
     results = {}
     for done, name in enumerate(options.names):
         print(f"[{done + 1}/{len(options.names)}] {name}", file=sys.stderr)
-        is_suite = name in SUITES
-        results[name] = (
-            SUITES[name].measure(options.seconds)
-            if is_suite
-            else speed.measure(name, options.gather, options.seconds)
-        )
+        results[name] = measure(name, options)
 
     print("Each one's time over checked vecir's, so above 1 is a win for vecir.")
     for title, group in (("Workload", WORKLOADS), ("float64, int64", FIELDS), ("Moves", MOVES)):
         if measured := {name: results[name] for name in group if name in results}:
             print(f"\n{report.ratio_table(title, measured, has_mean=True)}")
+    if "everyday" in results:
+        ratios = {name: everyday.ratios(times) for name, times in results["everyday"].items()}
+        print(f"\n{report.everyday_table(results['everyday'], ratios)}")
     for name, title in (("threads", "Two threads"), ("overheads", "Overhead")):
         if name in results:
             print(f"\n{report.ratio_table(title, results[name])}")

@@ -8,14 +8,15 @@ import sys
 import tempfile
 from functools import partial
 from pathlib import Path
-from timeit import Timer
+from types import FunctionType
+from typing import Any
 
 import numba
 import numpy as np
 
 import vecir
 
-from .timing import Times, fastest, with_loop
+from .timing import Times, fastest, repeated, with_loop
 from .workloads import WORKLOADS, take
 
 FIRST_RESULT = """
@@ -37,24 +38,35 @@ print(time.perf_counter() - start)
 
 def warm_call(seconds: float) -> Times:
     calls, args = 10_000, (np.ones(4), np.arange(4), np.zeros(4))
-    kernels = {"vecir": vecir.jit(take), "Numba": numba.njit(with_loop(take, range))}
-    runs = {}
-    for name, kernel in kernels.items():
-        names = dict(zip("fabc", (kernel, *args), strict=True))
-        runs[name] = partial(Timer("f(a, b, c)", globals=names).timeit, calls)
+    kernels: dict[str, Any] = {
+        "vecir": vecir.jit(take),
+        "Numba": numba.njit(with_loop(take, range)),
+    }
+    runs = {name: repeated(kernel, args, calls) for name, kernel in kernels.items()}
     return {name: time / calls for name, time in fastest(runs, seconds).items()}
 
 
-def compilation(name: str) -> Times:
-    """Both have compiled before."""
-    kernel, args, _ = WORKLOADS[name](np.random.default_rng(0))
+def compile_times(
+    forms: dict[str, FunctionType], args: tuple[Any, ...], rounds: int, gather: str = "auto"
+) -> Times:
+    """vecir's for each form of one kernel, and Numba's. Both are warm, and use no disk cache."""
+    kernel = next(iter(forms.values()))
     types = tuple(map(numba.typeof, args))
     key = vecir.jit(kernel)._key_of(args, ("",) * len(args))
-    contenders = {
-        "vecir": lambda: vecir.jit(kernel)._specialize(key),
-        "Numba": lambda: numba.njit(with_loop(kernel, range)).compile(types),
-    }
-    return fastest(contenders, 0, rounds=2)
+
+    def by_vecir(form: FunctionType) -> None:
+        vecir.jit(form, gather=gather)._specialize(key)
+
+    def by_numba() -> None:
+        numba.njit(with_loop(kernel, range)).compile(types)
+
+    contenders = {label: partial(by_vecir, form) for label, form in forms.items()}
+    return fastest({**contenders, "Numba": by_numba}, 0, rounds)
+
+
+def compilation(name: str) -> Times:
+    kernel, args, _ = WORKLOADS[name](np.random.default_rng(0))
+    return compile_times({"vecir": kernel}, args, rounds=2)
 
 
 def first_result() -> Times:

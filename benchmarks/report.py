@@ -45,6 +45,19 @@ def ratio_table(title: str, results: dict[str, Times], has_mean: bool = False) -
     return markdown(rows)
 
 
+def everyday_table(results: dict[str, Times], ratios: dict[str, dict[str, float]]) -> str:
+    """Numba's time and the ratios of each kernel, and then a summary of each column."""
+    titles = list(next(iter(ratios.values())))
+    rows = [["Everyday", "Numba", *titles]]
+    for name, row in ratios.items():
+        rows.append([name, duration(results[name]["Numba"]), *(f"{row[t]:.2f}" for t in titles)])
+    columns = [[row[title] for row in ratios.values()] for title in titles]
+    rows.append(["geometric mean", "", *(f"{statistics.geometric_mean(c):.2f}" for c in columns)])
+    for limit in (0.9, 1):
+        rows.append([f"below {limit}", "", *(str(sum(r < limit for r in c)) for c in columns)])
+    return markdown(rows)
+
+
 def growth_table(results: dict[str, Times]) -> str:
     rows = [
         [name, *(f"{growth[who]:.1f}" if who in growth else "" for who in ("vecir", "Numba"))]

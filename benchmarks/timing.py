@@ -5,6 +5,8 @@ from __future__ import annotations
 import random
 import time
 from collections.abc import Callable
+from functools import partial
+from timeit import Timer
 from types import FunctionType
 from typing import Any
 
@@ -14,6 +16,13 @@ Times = dict[str, float]
 def with_loop(kernel: FunctionType, loop: Callable[..., range]) -> FunctionType:
     """The same function, with another kind of loop in place of `lanes`."""
     return FunctionType(kernel.__code__, {**kernel.__globals__, "lanes": loop}, kernel.__name__)
+
+
+def repeated(function: Callable[..., Any], args: tuple[Any, ...], calls: int) -> Callable[[], Any]:
+    """Makes that many calls, in a loop that adds as little as it can."""
+    names = {f"a{number}": arg for number, arg in enumerate(args)}
+    timer = Timer(f"f({', '.join(names)})", globals={"f": function, **names})
+    return partial(timer.timeit, calls)
 
 
 def fastest(contenders: dict[str, Callable[[], Any]], seconds: float, rounds: int = 5) -> Times:
