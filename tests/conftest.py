@@ -4,7 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from hypothesis import settings
-from kernel_tools import runnable_cpus, threads_at_once
+from kernel_tools import runnable_cpus, simd_at_width, threads_at_once
 
 import vecir
 from vecir import _options
@@ -30,6 +30,13 @@ def rng():
 def eager_threads():
     """Two threads, even for loops that are small enough for plain Python to check."""
     with threads_at_once(2):
+        yield
+
+
+@pytest.fixture
+def always_simd():
+    """Each loop that can run in SIMD does, at width 8, whatever the costs say."""
+    with simd_at_width(8):
         yield
 
 

@@ -1,25 +1,27 @@
 /* What a CPU can do, and so which lowerings it gets. */
-#include <stdio.h>
 #include <string.h>
 
+#include "codegen/measure.h"
 #include "codegen/translation.h"
 
 typedef enum { ISA_SSE2, ISA_AVX, ISA_AVX2, ISA_AVX512, ISA_NEON } Isa;
 
-/* AVX2 has a gather too, but scalar loads beat it on most CPUs that have nothing newer. */
+/* The narrowest elements for masked loads and stores, gathers, scatters and compresses. */
 static const Target targets[] = {
-    [ISA_SSE2] = {.vector_bits = 128},
-    [ISA_AVX] = {.vector_bits = 256, .masked_bits = 32},
-    [ISA_AVX2] = {.vector_bits = 256, .permutes_words = true, .has_fma = true, .masked_bits = 32},
+    [ISA_SSE2] = {.vector_bits = 128, .registers = 16},
+    [ISA_AVX] = {.vector_bits = 256, .registers = 16, .narrowest = {32, 32}},
+    [ISA_AVX2] = {.vector_bits = 256,
+                  .registers = 16,
+                  .permutes_words = true,
+                  .has_fma = true,
+                  .narrowest = {32, 32, 32}},
     [ISA_AVX512] = {.vector_bits = 512,
+                    .registers = 32,
                     .has_fma = true,
                     .converts_i64 = true,
                     .has_mask_registers = true,
-                    .masked_bits = 8,
-                    .gather_bits = 32,
-                    .scatter_bits = 32,
-                    .compress_bits = 32},
-    [ISA_NEON] = {.vector_bits = 128, .has_fma = true, .converts_i64 = true},
+                    .narrowest = {8, 8, 32, 32, 32}},
+    [ISA_NEON] = {.vector_bits = 128, .registers = 32, .has_fma = true, .converts_i64 = true},
 };
 
 static const struct {
@@ -40,23 +42,6 @@ static bool lists(Arena *arena, const char *list, char separator, const char *it
 {
     return strstr(format(arena, "%c%s%c", separator, list, separator),
                   format(arena, "%c%s%c", separator, item, separator));
-}
-
-/* Intel's microcode against Downfall makes gathers slower than scalar loads on these CPUs. A
- * virtual machine is often told that it is not affected, so only "Vulnerable" is believed. */
-static bool has_slowed_gathers(Arena *arena, const char *name)
-{
-    const char *affected = "cannonlake cascadelake cooperlake icelake-client icelake-server "
-                           "rocketlake skylake-avx512 tigerlake";
-    if (!lists(arena, affected, ' ', name))
-        return false;
-    char status[64] = "";
-    FILE *file = fopen("/sys/devices/system/cpu/vulnerabilities/gather_data_sampling", "r");
-    bool is_unpatched =
-        file && fgets(status, sizeof status, file) && starts_with(status, "Vulnerable");
-    if (file)
-        fclose(file);
-    return !is_unpatched;
 }
 
 static bool is_intel(const char *x86_name)
@@ -104,14 +89,17 @@ Cpu find_cpu(Arena *arena, const char *name, GatherChoice gather)
         cpu.target.has_fma = false;
     cpu.target.converts_f16 = isa >= ISA_AVX2 && !lists(arena, cpu.features, ',', "-f16c");
     cpu.target.blends_loads = (isa == ISA_AVX2 || isa == ISA_AVX512) && is_intel(cpu.name);
-    if (gather == GATHER_SCALAR)
-        cpu.target.gather_bits = cpu.target.scatter_bits = 0;
-    if (gather == GATHER_AUTO && !name && cpu.target.gather_bits &&
-        has_slowed_gathers(arena, cpu.name))
-        cpu.target.gather_bits = 0;
-    if (gather == GATHER_HARDWARE && isa == ISA_AVX2) {
-        cpu.target.gather_bits = 32;
+    /* A CPU that is only named cannot be measured. Scalar loads beat the gather of most CPUs that
+     * have nothing newer than AVX2. */
+    int *narrowest = cpu.target.narrowest;
+    if (gather == GATHER_SCALAR || (gather == GATHER_AUTO && name && isa == ISA_AVX2))
+        narrowest[INSTRUCTION_GATHER] = narrowest[INSTRUCTION_SCATTER] = 0;
+    if (!name && (isa == ISA_AVX2 || isa == ISA_AVX512))
+        cpu.target.measure =
+            gather == GATHER_HARDWARE ? measure_all_but_gathers : measure_instruction;
+    cpu.target.separates_accesses = gather == GATHER_HARDWARE && narrowest[INSTRUCTION_GATHER];
+    /* Without this, LLVM would turn the gathers that are left into scalar loads itself. */
+    if (isa == ISA_AVX2 && narrowest[INSTRUCTION_GATHER])
         cpu.features = format(arena, "%s%s+fast-gather", cpu.features, *cpu.features ? "," : "");
-    }
     return cpu;
 }

@@ -373,10 +373,6 @@ static LLVMValueRef declare_function(Translation *t, Op *op, const char *name)
         add_attribute(t, function, "target-cpu", t->cpu->name);
         add_attribute(t, function, "target-features", t->cpu->features);
         add_attribute(t, function, "warn-stack-size", format(t->arena, "%d", MOST_FRAME_BYTES));
-        if (op_attr(parent_op(op), HALF_REGISTERS_ATTR)) {
-            add_attribute(t, function, "prefer-vector-width", "256");
-            add_attribute(t, function, "min-legal-vector-width", "256");
-        }
     }
     return function;
 }

@@ -1,6 +1,7 @@
 /* The codes of all ops, and the table that gives their definitions. */
 #pragma once
 
+#include "dialect/vecir/attributes.h"
 #include "ir/builder.h"
 
 typedef enum {

@@ -19,21 +19,21 @@ bool read_job(PyObject *args, Job *job)
     job->module = working_copy(module);
     job->inserts_checks = inserts_checks;
     job->uses_cache = uses_cache;
-    job->cpu = find_cpu(job->module->ctx->arena, cpu, (GatherChoice)gather);
+    job->gather = (GatherChoice)gather;
+    job->cpu = find_cpu(job->module->ctx->arena, cpu, job->gather);
     return true;
 }
 
 void run_to_vector_ir(Job *job, const Observer *observer)
 {
-    run_pipeline(job->module, preparing_pipeline, &job->cpu.target, observer);
-    run_pipeline(job->module, job->inserts_checks ? checking_pipeline : "", &job->cpu.target,
-                 observer);
-    run_pipeline(job->module, vectorizing_pipeline, &job->cpu.target, observer);
+    for (Phase phase = PHASE_DESUGAR; phase <= PHASE_OPTIMIZE; phase++)
+        if (phase != PHASE_CHECK || job->inserts_checks)
+            run_phase(job->module, phase, &job->cpu.target, observer);
 }
 
 static void run_to_llvm_dialect(Job *job, const Observer *observer)
 {
-    run_pipeline(job->module, lowering_pipeline, &job->cpu.target, observer);
+    run_phase(job->module, PHASE_LOWER, &job->cpu.target, observer);
     verify(job->module);
 }
 
@@ -44,19 +44,20 @@ static Translation *translate_and_optimize(Job *job)
     return translation;
 }
 
-/* All that decides the object. The passes have run, so the IR shows what the options did, and it
- * holds the places that failures name. */
+/* All that decides what the object does. The vector IR shows what the options did, and it holds the
+ * places that failures name. What this CPU was measured to prefer is left out, since that changes
+ * no result, and may come out differently next time. */
 static const char *describe_object(Job *job)
 {
     Arena *arena = job->module->ctx->arena;
-    return format(arena, "%s\n%s\n%s\n%s\n%s\n%s", build_digest, llvm_version(), job->cpu.triple,
-                  job->cpu.name, job->cpu.features, op_to_text(arena, job->module, true));
+    return format(arena, "%s\n%s\n%s\n%s\n%s\n%d\n%s", build_digest, llvm_version(),
+                  job->cpu.triple, job->cpu.name, job->cpu.features, job->gather,
+                  op_to_located_text(arena, job->module));
 }
 
 /* False, with an exception set, if Python was interrupted or ran out of memory. */
-static bool obtain_object(Job *job, Buffer *object)
+static bool obtain_object(Job *job, const char *description, Buffer *object)
 {
-    const char *description = job->uses_cache ? describe_object(job) : NULL;
     if (description) {
         PyObject *found = call_package("vecir._cache", "load", "(y)", description);
         if (!found)
@@ -95,9 +96,10 @@ static void release_jit(PyObject *capsule)
 
 PyObject *load_functions(Job *job)
 {
+    const char *description = job->uses_cache ? describe_object(job) : NULL;
     run_to_llvm_dialect(job, NULL);
     Buffer object;
-    if (!obtain_object(job, &object))
+    if (!obtain_object(job, description, &object))
         return NULL;
     Jit *jit = jit_load(object);
     PyObject *code = PyCapsule_New(jit, NULL, release_jit);

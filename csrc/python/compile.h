@@ -9,6 +9,7 @@
 typedef struct {
     Op *module;
     bool inserts_checks, uses_cache;
+    GatherChoice gather;
     Cpu cpu;
 } Job;
 

@@ -9,6 +9,7 @@
 #include "support/heap.h"
 #include "support/limits.h"
 #include "support/stack.h"
+#include "transform/vectorize/schedule.h"
 
 PyObject *to_str(const char *text)
 {
@@ -153,6 +154,14 @@ static PyObject *exchange_work(PyObject *self, PyObject *args)
                                               : NULL;
 }
 
+static PyObject *exchange_width(PyObject *self, PyObject *args)
+{
+    (void)self;
+    int width;
+    return PyArg_ParseTuple(args, "i", &width) ? PyLong_FromLong(exchange_forced_width(width))
+                                               : NULL;
+}
+
 static PyObject *exchange_countdown(PyObject *self, PyObject *args)
 {
     (void)self;
@@ -164,6 +173,7 @@ static PyObject *exchange_countdown(PyObject *self, PyObject *args)
 
 static PyMethodDef functions[] = {
     {"exchange_allocations_until_failure", exchange_countdown, METH_VARARGS, NULL},
+    {"exchange_forced_width", exchange_width, METH_VARARGS, NULL},
     {"exchange_work_per_thread", exchange_work, METH_VARARGS, NULL},
     {"thread_count", get_threads, METH_NOARGS, NULL},
     {"set_thread_count", set_threads, METH_VARARGS, NULL},

@@ -8,7 +8,8 @@
 /* One word of a key: a tag, and above it a dtype's character or a tuple's length, a rank and a
  * layout, a byte each. vecir/_frontend/arguments.py reads them. */
 enum { TAG_NONE, TAG_BOOL, TAG_INT, TAG_FLOAT, TAG_SCALAR, TAG_ARRAY, TAG_TUPLE };
-enum { LAYOUT_C, LAYOUT_ROWS, LAYOUT_COLUMNS, LAYOUT_ANY, IS_LARGE };
+enum { LAYOUT_C, LAYOUT_ROWS, LAYOUT_COLUMNS, LAYOUT_ANY };
+enum { IS_LARGE = 4, IS_UNCACHED = 8, ROW_LENGTH_SHIFT = 4 }; /* the rest of the layout's byte */
 enum { MOST_WORDS = 255 };
 
 /* A specialization is a tuple of these. */
@@ -45,13 +46,28 @@ static uint32_t layout_of(PyArrayObject *array)
     return PyArray_STRIDE(array, 0) == PyArray_ITEMSIZE(array) ? LAYOUT_COLUMNS : LAYOUT_ANY;
 }
 
-/* Whether 32-bit indices may fall short. This only guides the compiler: its code tests again. */
-static bool is_large(PyArrayObject *array)
+/* Whether 32-bit indices may fall short, and whether prefetching may pay. These only guide the
+ * compiler: its code tests again. */
+static uint32_t size_flags(PyArrayObject *array)
 {
     npy_intp bytes = 0;
     for (int d = 0; d < PyArray_NDIM(array); d++)
         bytes += PyArray_DIM(array, d) * labs(PyArray_STRIDE(array, d));
-    return bytes >= SMALL_ELEMENTS && bytes / PyArray_ITEMSIZE(array) >= SMALL_ELEMENTS;
+    if (bytes < UNCACHED_BYTES)
+        return 0;
+    return IS_UNCACHED | (bytes / PyArray_ITEMSIZE(array) >= SMALL_ELEMENTS ? IS_LARGE : 0);
+}
+
+/* Points, pixels and their kind get code for their own length, if there are enough of them to pay
+ * for compiling it. 0 for any other array. */
+static uint32_t short_row_length(PyArrayObject *array)
+{
+    enum { LONGEST_ROW = 8, FEWEST_ROWS = 32 };
+    int last = PyArray_NDIM(array) - 1;
+    if (last < 1 || PyArray_DIM(array, last) > LONGEST_ROW || layout_of(array) != LAYOUT_C)
+        return 0;
+    npy_intp rows = PyArray_MultiplyList(PyArray_DIMS(array), last);
+    return rows >= FEWEST_ROWS ? (uint32_t)PyArray_DIM(array, last) : 0;
 }
 
 static bool add_word(Flattened *flat, uint32_t word, PyObject *leaf)
@@ -85,8 +101,9 @@ static bool add_array(Flattened *flat, PyArrayObject *array, PyObject *name)
         PyErr_Format(PyExc_ValueError, "%U has more than %d dimensions", name, MAX_RANK);
         return false;
     }
-    uint32_t word = TAG_ARRAY | (uint32_t)PyArray_NDIM(array) << 16 |
-                    (layout_of(array) | (is_large(array) ? IS_LARGE : 0)) << 24;
+    uint32_t layout =
+        layout_of(array) | size_flags(array) | short_row_length(array) << ROW_LENGTH_SHIFT;
+    uint32_t word = TAG_ARRAY | (uint32_t)PyArray_NDIM(array) << 16 | layout << 24;
     return add_typed(flat, word, PyArray_DESCR(array), (PyObject *)array, name);
 }
 

@@ -61,7 +61,7 @@ static void describe_signature(Function *function, Op *entry)
         Attr *dict =
             dicts && position < dicts->elements.count ? dicts->elements.items[position] : NULL;
         dict = dict && dict->kind == ATTR_DICT ? dict : NULL;
-        Attr *name = dict_get(dict, ARGUMENT_NAME_ATTR);
+        Attr *name = dict_get(dict, NAME_ATTR);
         Parameter parameter = describe_parameter(input, &function->frame_words);
         parameter.name = name && name->text
                              ? format(ctx->arena, "argument '%s'", name->text)

@@ -32,6 +32,7 @@ static PyObject *instrument_body(PyObject *self, PyObject *args)
         !read_job(job_args, &job))
         return NULL;
     keep_to_one_thread(job.module);
+    job.cpu.target.separates_accesses = job.cpu.target.shows_lanes = true;
     run_to_vector_ir(&job, NULL);
 
     Recorder *recorder = recorder_create(limit);

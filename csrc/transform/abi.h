@@ -7,6 +7,7 @@
  * its strides, counted in elements. The result is 0, or 1 once `call` holds a failure. */
 #pragma once
 
+#include "dialect/vecir/attributes.h"
 #include "ir/attr.h"
 
 enum { DESCRIPTOR_BUFFER, DESCRIPTOR_OFFSET, DESCRIPTOR_SIZES };
@@ -26,18 +27,7 @@ static inline int frame_words(const Type *type)
                            : (int)((byte_size(type) + 7) / 8);
 }
 
-/* An `llvm.func` that Python may call carries the function type that it had, and a list with the
- * dictionaries of its arguments. */
-#define ENTRY_TYPE_ATTR "vecir.type"
-#define ENTRY_ARGUMENTS_ATTR "vecir.arguments"
-
-/* On an argument: its name in messages, and that the function may write to it. */
-#define ARGUMENT_NAME_ATTR "vecir.name"
-#define WRITTEN_ATTR "vecir.written"
-
-/* On an argument that was a tensor. Nothing else may change its array during the call, and it
- * comes back whole or not at all. It is never written to if `forbids_writes(WRITABLE_ATTR)`. */
-#define TENSOR_ATTR "vecir.tensor"
+/* An argument that was a tensor is never written to if `forbids_writes` says so of this. */
 #define WRITABLE_ATTR "bufferization.writable"
 
 static inline bool forbids_writes(const Attr *writable)

@@ -3,6 +3,7 @@
 #include "dialect/arith/arith.h"
 #include "dialect/func/func.h"
 #include "dialect/linalg/linalg.h"
+#include "dialect/memref/memref.h"
 #include "dialect/scf/scf.h"
 
 Op *holder_of(const Value *value)
@@ -20,14 +21,14 @@ Op *ancestor_in(Op *op, const Block *block)
 bool is_in_loop(const Op *op)
 {
     Op *parent = parent_op(op);
-    return parent && (is_loop(parent) || is_in_loop(parent));
+    return parent && ((is_loop(parent) && !op_attr(parent, RESUMES_ATTR)) || is_in_loop(parent));
 }
 
 bool is_cold(const Op *op)
 {
     for (Op *around; (around = parent_op(op)); op = around)
-        if (is_op(around, OP_SCF_IF) && op_attr(around, COLD_ATTR) &&
-            op->block == op_block(around, 0))
+        if (op_attr(around, FALLBACK_ATTR) ||
+            (op_attr(around, COLD_ATTR) && op->block == op_block(around, 0)))
             return true;
     return false;
 }
@@ -129,4 +130,22 @@ Value *build_buffer_address(Builder *b, Value *memref)
     return build_value(b, (OpSpec){.code = OP_MEMREF_EXTRACT_ALIGNED_POINTER_AS_INDEX,
                                    .operands = VALUES(memref),
                                    .attrs = NAMED({COMPARED_ONLY_ATTR, unit_attr(b->ctx)})});
+}
+
+Value *build_element_address(Builder *b, Value *memref, Values indices, bool is_written)
+{
+    Layout layout = build_layout(b, memref);
+    Value *element = layout.offset;
+    for (int d = 0; d < indices.count; d++)
+        element = build_add(b, element, build_mul(b, indices.items[d], layout.strides.items[d]));
+    Value *start = is_written ? build_unary(b, OP_MEMREF_EXTRACT_ALIGNED_POINTER_AS_INDEX, memref)
+                              : build_buffer_address(b, memref);
+    return build_add(b, start,
+                     build_with_int(b, OP_ARITH_MULI, element, byte_size(memref->type->element)));
+}
+
+Value *build_pointer(Builder *b, Value *address)
+{
+    return build_cast(b, OP_LLVM_INTTOPTR, build_int_cast(b, address, int_type(b->ctx, 64), false),
+                      pointer_type(b->ctx));
 }

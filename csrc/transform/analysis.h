@@ -18,7 +18,7 @@ Op *ancestor_in(Op *op, const Block *block);
 
 bool is_in_loop(const Op *op);
 
-/* Whether `op` is in a branch that is marked as rarely taken. */
+/* Whether `op` is in a branch that is rarely taken, or in a fallback. */
 bool is_cold(const Op *op);
 
 /* What ops do. */
@@ -28,8 +28,12 @@ bool is_speculatable(const Op *op);
 
 bool is_math_op(const Op *op);
 
-/* Estimates take such an op for this many plain ones. */
-enum { MATH_OP_WORK = 10 };
+/* to_llvm/arithmetic.c: whether the op is a call to the C math library, which takes scalars only.
+ */
+bool needs_libm(const Op *op);
+
+/* simplify/licm.c: as the pass does, for one loop and those in it. */
+void hoist_invariants_of(Op *loop);
 
 /* Following values. */
 
@@ -43,8 +47,10 @@ Value *counterpart_in(Values targets, const Use *use);
 /* Whether the program may write to this buffer, through any view of it or any call. */
 bool may_be_written(Value *buffer);
 
-/* The address of a memref's buffer, as an index through which nothing is ever read or written. It
- * has this attribute, so that it does not count as a way to reach the buffer. */
-#define COMPARED_ONLY_ATTR "vecir.compared"
-
+/* The address of a memref's buffer, as an index through which nothing is ever written. It
+ * has COMPARED_ONLY_ATTR, so that it does not count as a way to reach the buffer. */
 Value *build_buffer_address(Builder *b, Value *memref);
+
+/* The same for an element, which need not exist; but one that `is_written` does count as a way. */
+Value *build_element_address(Builder *b, Value *memref, Values indices, bool is_written);
+Value *build_pointer(Builder *b, Value *address);

@@ -33,8 +33,7 @@ typedef struct {
  * `builtin.module(...)` and `func.func(...)`. `observer` may be NULL. */
 void run_pipeline(Op *module, const char *pipeline, const Target *target, const Observer *observer);
 
-/* The pipeline that takes any module to the LLVM dialect, in the order that its parts run. */
-extern const char *const preparing_pipeline;
-extern const char *const checking_pipeline;
-extern const char *const vectorizing_pipeline;
-extern const char *const lowering_pipeline;
+/* The parts of the one list, in pipeline.c, that takes any module to the LLVM dialect. */
+typedef enum { PHASE_DESUGAR, PHASE_RAISE, PHASE_CHECK, PHASE_OPTIMIZE, PHASE_LOWER } Phase;
+
+void run_phase(Op *module, Phase phase, const Target *target, const Observer *observer);

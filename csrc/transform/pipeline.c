@@ -3,22 +3,36 @@
 #include "transform/desugar/desugar.h"
 #include "transform/passes.h"
 
-const Target generic_target = {.vector_bits = 256,
-                               .converts_i64 = true,
-                               .masked_bits = 1,
-                               .gather_bits = 1,
-                               .scatter_bits = 1,
-                               .compress_bits = 1};
+const Target generic_target = {
+    .vector_bits = 256, .registers = 16, .converts_i64 = true, .narrowest = {1, 1, 1, 1, 1}};
 
-#define CLEAN_UP "canonicalize,cse,canonicalize,loop-invariant-code-motion,cse"
+/* clang-format off */
+#define CLEAN_UP "canonicalize", "cse", "canonicalize", "loop-invariant-code-motion", "cse"
 
-const char *const preparing_pipeline = DESUGARING_PIPELINE ",raise-llvm-functions";
-const char *const checking_pipeline = "insert-checks";
-const char *const vectorizing_pipeline =
-    "bufferize-for-python," CLEAN_UP ",parallelize,vectorize," CLEAN_UP;
-const char *const lowering_pipeline =
-    "prefetch,lower-vector-ops,expand-math,lower-vector-memory,lower-vecir," CLEAN_UP
-    ",widen-masks,insert-polls,convert-to-llvm";
+/* Every compilation runs these, in this order. NULL ends a phase. */
+static const char *const compiling_passes[] = {
+    /* PHASE_DESUGAR: to the ops that later passes know */
+    "flatten-modules", "lower-affine", "lower-control-flow", "expand-arith",
+    NULL,
+    /* PHASE_RAISE */
+    "raise-llvm-functions",
+    NULL,
+    /* PHASE_CHECK: for IR that does not come from a kernel, which has its checks already */
+    "insert-checks",
+    NULL,
+    /* PHASE_OPTIMIZE: to the vector IR that `inspect(...).ir` shows */
+    "bufferize-for-python", CLEAN_UP,
+    "count-loops", "canonicalize",
+    "parallelize",
+    "optimize-loops", CLEAN_UP,
+    NULL,
+    /* PHASE_LOWER: to what is best on this CPU */
+    "prefetch", "lower-memref", "lower-vector-ops", "insert-polls",
+    "expand-math", "lower-vector-memory", "lower-vecir", CLEAN_UP,
+    "widen-masks", "convert-to-llvm",
+    NULL,
+};
+/* clang-format on */
 
 const Pass all_passes[] = {
 #define PASS(function, name, summary, options) {name, function, summary, options},
@@ -140,7 +154,18 @@ void run_pipeline(Op *module, const char *pipeline, const Target *target, const 
     }
 }
 
+void run_phase(Op *module, Phase phase, const Target *target, const Observer *observer)
+{
+    Phase current = PHASE_DESUGAR;
+    for (int i = 0; i < COUNT_OF(compiling_passes); i++) {
+        if (!compiling_passes[i])
+            current++;
+        else if (current == phase)
+            run_pipeline(module, compiling_passes[i], target, observer);
+    }
+}
+
 void desugar(Op *module)
 {
-    run_pipeline(module, DESUGARING_PIPELINE, &generic_target, NULL);
+    run_phase(module, PHASE_DESUGAR, &generic_target, NULL);
 }

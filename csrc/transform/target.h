@@ -3,8 +3,14 @@
 
 #include <stdbool.h>
 
-/* On a module: its code is quicker in 256-bit registers than in 512-bit ones. */
-#define HALF_REGISTERS_ATTR "vecir.half_registers"
+typedef enum {
+    INSTRUCTION_MASKED_LOAD,
+    INSTRUCTION_MASKED_STORE,
+    INSTRUCTION_GATHER,
+    INSTRUCTION_SCATTER,
+    INSTRUCTION_COMPRESS,
+    INSTRUCTION_KINDS
+} Instruction;
 
 typedef struct {
     int vector_bits;
@@ -15,10 +21,25 @@ typedef struct {
     bool blends_loads;   /* faster than it inserts them into a vector, which takes one busy port */
     bool permutes_words; /* eight 32-bit lanes by run-time positions, in one instruction */
 
-    /* The narrowest element, in bits, for which each kind of access has an instruction worth
-     * using; 0 for none. LLVM would turn any other into a branch for each lane. */
-    int masked_bits, gather_bits, scatter_bits, compress_bits;
+    int registers;
+
+    /* The narrowest element, in bits, for which each kind of access has an instruction; 0 for none.
+     * LLVM would turn any other into a branch for each lane. */
+    int narrowest[INSTRUCTION_KINDS];
+
+    /* Whether such an instruction beats scalar accesses here; NULL if all are taken to. */
+    bool (*measure)(Instruction kind, int bits);
+
+    bool separates_accesses; /* each access of the source stays one of its own */
+    bool shows_lanes;        /* for a trace: a lanes loop runs wholly in SIMD, whatever it costs */
 } Target;
+
+/* Only speed may depend on this answer, since it may be measured. */
+static inline bool uses_instruction(const Target *target, Instruction kind, int bits)
+{
+    return target->narrowest[kind] && bits >= target->narrowest[kind] &&
+           (!target->measure || target->measure(kind, bits));
+}
 
 /* For passes that are run by hand, whose output should not depend on the machine. */
 extern const Target generic_target;

@@ -3,13 +3,6 @@
 
 #include "dialect/ops.h"
 
-/* On a linalg op: an output shares memory only with inputs that are the same value, read through
- * the same map. */
-#define DISJOINT_OUTPUTS_ATTR "vecir.disjoint"
-
-/* On a linalg op: an index that its maps compute may be out of range, and must be checked. */
-#define CHECKED_MAPS_ATTR "vecir.checked"
-
 /* bufferize/prepare.c */
 
 bool is_elementwise_on_tensors(const Op *op);

@@ -9,7 +9,7 @@
 #include "dialect/vector/gather.h"
 #include "transform/abi.h"
 #include "transform/analysis.h"
-#include "transform/loops/plan.h"
+#include "transform/loops/loops.h"
 #include "transform/passes.h"
 
 static void launch_in_order(Builder *b, Op *launch)
@@ -25,11 +25,12 @@ static void launch_in_order(Builder *b, Op *launch)
 
 void keep_to_one_thread(Op *module)
 {
-    unmark_loops(module, PARALLEL_ATTR);
     Ops ops = nested_ops(module);
     FOR_EACH (op, ops) {
         Builder b = builder_before(op);
-        if (is_op(op, OP_VECIR_THREADS_FOR))
+        if (op_attr(op, PARALLEL_ATTR))
+            keep_only_leave_to_reorder(op, PARALLEL_ATTR);
+        else if (is_op(op, OP_VECIR_THREADS_FOR))
             replace_op_with(op, build_index(&b, 1));
         else if (is_op(op, OP_VECIR_LAUNCH))
             launch_in_order(&b, op);
@@ -65,7 +66,7 @@ static const char *argument_name(Tracer *t, Value *view)
     Value *buffer = viewed_buffer(view);
     if (buffer->block != op_block(t->function, 0))
         return "";
-    Attr *name = argument_attr(t->function, buffer->position, ARGUMENT_NAME_ATTR);
+    Attr *name = argument_attr(t->function, buffer->position, NAME_ATTR);
     return name && name->text && *name->text
                ? name->text
                : format(t->function->ctx->arena, "arg%d", buffer->position);
@@ -201,7 +202,7 @@ static void record_vector_access(Tracer *t, Builder *b, int site, Op *op, Access
     build_step(t, *b, site, element_count(access.type));
     Builder body = builder_in(build_each_lane(b, mask, VALUES(offsets), NO_TYPES), 0);
     build_touch(t, &body, site, body.block->args.items[0], access.base, body.block->args.items[1]);
-    build_lane_yield(&body, NO_VALUES);
+    build_vecir_yield(&body, NO_VALUES);
 }
 
 static void record_access(Tracer *t, Op *op)

@@ -42,11 +42,11 @@ def loads_from_table(module):
         ("kix", {("vector.gather", 1)}),
         ("kyx", {("vector.gather", 2)}),
         ("jyx", {("vector.gather", 3)}),
-        ("kij", {("vector.load", 0), ("vector.maskedload", 0)}),
+        ("kij", {("vector.load", 0)}),
         ("kii", set()),
     ],
 )
-def test_an_extract_becomes_the_plainest_access(indices, loads):
+def test_an_extract_becomes_the_plainest_access(always_simd, indices, loads):
     module = vecir.parse(LOOK_UP.format(*indices))
     vectorized = module.run_passes("vectorize,canonicalize")
     assert loads_from_table(vectorized) == loads
@@ -97,7 +97,7 @@ def product(kind, loops):
 def test_a_reduction_loop_may_stand_anywhere(loops):
     a, b, c = np.random.default_rng(0).integers(-9, 9, (3, 37, 37), np.int32)
     module = vecir.parse(product("tensor", loops))
-    assert "vector<" in module.inspect().ir
+    assert "vector<" in str(module.run_passes("vectorize"))
     f = vecir.compile(module).f
     assert_array_equal(f(a[:5], b, c[:5]), a[:5] @ b + c[:5])
     assert_array_equal(f(a, a, a), a @ a + a)

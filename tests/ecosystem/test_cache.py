@@ -158,7 +158,7 @@ def test_constants_that_print_alike_are_kept_apart(stores):
 
 
 def test_errors_and_warnings_are_the_same_when_warm(stores):
-    source = "def f(a):\n    for i in lanes(1, len(a) + 1):\n        a[i] = a[i - 1]"
+    source = "def f(a):\n    for i in lanes(1, len(a) + 1):\n        a[i] = a[i - 1] / 2"
 
     def outcome(function):
         with warnings.catch_warnings(record=True) as seen, pytest.raises(IndexError) as error:

@@ -195,7 +195,7 @@ def test_copies_share_their_code_and_nothing_else(sent, compilations):
 
 
 def test_shared_code_warns_once(sent):
-    original = kernel("def f(a):\n    for i in lanes(1, len(a)):\n        a[i] = a[i - 1]")
+    original = kernel("def f(a):\n    for i in lanes(1, len(a)):\n        a[i] = a[i - 1] / 2")
     with pytest.warns(vecir.PerformanceWarning) as seen:
         for _ in range(3):
             sent(original)(np.ones(9))

@@ -31,10 +31,13 @@ NEAR_MISSES = [
     ["2 * i - k"],
     ["4 * i + k", "4 * i + k + 1"],
     ["4 * i + k", "4 * i - k"],
+    ["i + 1", "i"],
+    ["i - 1", "i"],
     ["i", "0"],
     ["i >> 1"],
 ]
 LINEAR = [index for family in FAMILIES + UNSURE_FAMILIES for index in family]
+LINEAR += ["(i + 1) % (n + 1)", "(i - 1) % 7", "max(i - 1, 0)", "min(i + 2, n)", "i // 2", "i & 7"]
 LINEAR += ["i - 1", "i + k", "i + k * k % 4", "i << 1", "d", "k", "0", "-1"]
 
 OPERATORS = [
@@ -82,7 +85,7 @@ class Array:
         return self.role == "accumulate" and is_float(self.type)
 
     def length(self, n, d, counters):
-        ends = [counters[0], counters[-1]] if counters else []
+        ends = [*counters[:8], *counters[-8:]]  # enough for a periodic index to take each value
         places = [
             int(eval(index, {"np": np, "i": i, "k": k, "n": n, "d": d}))
             for index, i in product(self.reached, ends)

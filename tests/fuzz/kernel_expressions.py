@@ -77,6 +77,8 @@ class Expressions:
         self.choices = choices
         self.pick, self.chance = choices.pick, choices.chance
         hazards = {None: 40, IndexError: 4, OverflowError: 2, ZeroDivisionError: 1, ValueError: 1}
+        self.is_plain = choices.chance(0.5)  # no loop is marked, so nothing may be reordered
+        hazards[None] = 12 if self.is_plain else hazards[None]
         self.hazard = choices.weighted(hazards | {UnboundLocalError: 0.5})
 
     def risks(self, error):

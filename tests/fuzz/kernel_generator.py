@@ -24,6 +24,8 @@ OBSTACLES = {
     "peeks": 3,
 }
 BOUNDS = [*["n"] * 7, "1, n", "0, n, 2", "n - 1, -1, -1", "d, n", "-2, n", "n, 0, -3"]
+OUTER_LOOPS = {None: 16, "range(2)": 1, "range(d)": 1, "range(-1, 4)": 1, "range(1, d + 1)": 1}
+FORCED_WIDTHS = {0: 5, 4: 4, 2: 2, 8: 2, 3: 0.5, 16: 0.5}
 WIDTHS = {None: 7, 4: 8, 2: 5, 8: 2, 1: 0.5, 3: 3, 5: 1, 7: 0.5, 16: 0.6, 32: 0.15, 64: 0.03}
 STYLES = {"counting": 0.5, "small": 3, "rough": 3, "extreme": 2}
 INDEX_STYLES = {"counting": 0.5, "positive": 2, "small": 3, "repeating": 1}
@@ -34,16 +36,17 @@ class Script(Statements):
         super().__init__(choices)
         self.is_probe = self.chance(0.35)
         self.threads = choices.weighted({None: 7, "parallel": 2, "prange": 1})
-        self.obstacle = choices.weighted(OBSTACLES)
+        self.threads = None if self.is_plain else self.threads
+        self.obstacle = choices.weighted(OBSTACLES | ({} if self.threads else {"exits": 10}))
         if self.obstacle == "peeks":
             self.totals |= {"s": np.int32, "last": np.int16}
-        self.outer = choices.weighted({None: 18, "range(2)": 1, "prange(3)": 1})
+        self.outer = choices.weighted(OUTER_LOOPS | {"prange(3)": not self.is_plain})
         self.is_nested = self.outer is not None
         self.borrower = choices.weighted(
             {None: 17, "x": 2 + 5 * self.is_probe, "q": 0.5, "idx": 0.5}
         )
         self.independent = self.chance(0.05) and not (
-            self.borrower or self.obstacle or self.is_probe
+            self.borrower or self.obstacle or self.is_probe or self.is_plain
         )
         self.bounds = self.pick(*BOUNDS[: 10 if self.independent else None])
         self.uniforms = {"n": int, "d": int, "w": self.pick(*TYPES, int, float)}
@@ -85,6 +88,16 @@ class Script(Statements):
         if self.chance(0.06) and self.bounds == "n":
             far = self.pick("2**31 - 9", "-(2**31) - 9", "2**32 - 9", "2**63 - 1 - n", "-(2**63)")
             counters, lines = f"{far}, {far} + n", [f"    i = j - ({far})"]
+        if (
+            self.outer
+            and not self.is_probe
+            and self.chance(0.3)
+            and counters == "n"
+            and not self.independent
+        ):
+            counters, self.bounds = self.pick("o, n", "n - 1 - o % 2"), "-1, n"
+        if self.is_plain:
+            return self.plain_heading(counters, lines)
         options = [counters]
         if (width := self.choices.weighted(WIDTHS)) and self.threads != "prange":
             options.append(f"width={width}")
@@ -92,6 +105,17 @@ class Script(Statements):
         options += ["assume_independent=True"] * self.independent
         kind = "prange" if self.threads == "prange" else "lanes"
         return [f"for {'j' if lines else 'i'} in {kind}({', '.join(options)}):", *lines]
+
+    def plain_heading(self, counters, lines):
+        if lines or counters != "n" or self.chance(0.75):
+            return [f"for {'j' if lines else 'i'} in range({counters}):", *lines]
+        start, test, step, counter = self.pick(
+            ("0", "j < n", "j += 1", "j - 1"),
+            ("-1", "j + 1 < n", "j += 1", "j"),
+            ("n - 1", "j >= 0", "j -= 1", "j + 1"),
+            ("1", "n >= j", "j += 2", "j - 3"),
+        )
+        return [f"j = {start}", f"while {test}:", f"    {step}", f"    i = {counter}"]
 
     def probe(self):
         """A few bare accesses whose indices are nearly alike, for the analysis of dependences.
@@ -129,12 +153,12 @@ class Script(Statements):
         lines = self.heading()
         if self.is_probe:
             return lines + indented(self.probe())
-        with self.inside(nesting=0):
+        with self.inside(nesting=0, outer_counter="o" if "p" not in (self.outer or "p") else None):
             lines += indented(self.statements(1, 3))
             with self.choices.part("ending"):
                 # What nothing stores would be removed.
                 lines += indented(self.write()) if self.chance(0.8) else []
-        return [f"for _ in {self.outer}:", *indented(lines)] if self.outer else lines
+        return [f"for o in {self.outer}:", *indented(lines)] if self.outer else lines
 
     def prologue(self):
         """A variable from before the loop, and an element that the loop may then overwrite."""
@@ -220,11 +244,14 @@ class Script(Statements):
     def settings(self):
         errors = {self.hazard, IndexError if self.borrower == "idx" else None} - {None}
         loose = [name for name, array in self.arrays.items() if array.is_reordered]
+        loose = [] if self.is_plain else loose
         return {
             "boundscheck": not self.chance(0.25),
             "gather": self.pick("auto", "scalar", "hardware"),
             "cpu": self.pick(None, "x86-64-v3", "x86-64"),
             "threads": self.pick(2, 1, 2, 3, 4, 7),
+            "forced_width": self.choices.weighted(FORCED_WIDTHS),
+            "is_exact": self.is_plain,
             "errors": sorted(error.__name__ for error in errors),
             "either_zero": loose,
         }

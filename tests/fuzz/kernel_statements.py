@@ -18,6 +18,8 @@ from kernel_expressions import (
 )
 
 DEEPEST = 3
+COLUMNS = [(0, 1, 2, 3), (0, 1), (1, 0, 2), (3, 1, 2, 0), (0, 2), (2, 3, 1), (1,)]
+TOTALS = ("s", "t", "last", "carry", "best", "running")
 MOST_STATEMENTS = 5  # roughly; compiling takes most of the time
 
 
@@ -36,7 +38,8 @@ class Statements(Expressions):
     def __init__(self, choices):
         super().__init__(choices)
         self.locals = {name: self.pick(*TYPES, int, int, float) for name in ("u", "v")}
-        self.totals = {name: self.pick(*TYPES, int) for name in ("s", "t", "last", "carry")}
+        self.totals = {name: self.pick(*TYPES, int) for name in TOTALS}
+        self.totals["where"] = int
         self.operators = {name: suited(self.pick(*OPERATORS), self.totals[name]) for name in "st"}
         self.callees = []
         self.budget = MOST_STATEMENTS
@@ -49,6 +52,7 @@ class Statements(Expressions):
         self.in_inner_lanes = False
         self.view = None  # the array that the variable `r` is a view of
         self.carries_locals = False
+        self.outer_counter = None  # of a loop around the main one; it lies in [-1, ROW) too
 
     @contextmanager
     def inside(self, **changes):
@@ -86,7 +90,7 @@ class Statements(Expressions):
 
     def linear(self, array, index):
         array.reached.add(index)
-        return index.replace("k", self.counters[-1] if self.counters else "1")
+        return index.replace("k", self.counters[-1] if self.counters else self.outer_counter or "1")
 
     def looked_up(self, depth):
         return self.place(self.arrays["idx"], min(depth, 0) - 1)
@@ -122,7 +126,9 @@ class Statements(Expressions):
     def column(self, depth):
         if self.chance(0.2) and depth >= -1:
             return f"{self.integer(-1)} & 3"
-        return self.pick("0", "3", "-1", "d", "i & 3", *self.counters * 5)
+        return self.pick(
+            "0", "3", "-1", "d", "i & 3", *self.counters * 5, self.outer_counter or "1"
+        )
 
     def subscript(self, array, index, column):
         return (
@@ -168,7 +174,7 @@ class Statements(Expressions):
 
     def unreordered(self, x):
         """A float that cannot pass for a sum or a maximum, which lanes may take in any order."""
-        return Expression(f"-{x}", x.type) if is_float(x.type) else x
+        return Expression(f"-{x}", x.type) if is_float(x.type) and not self.is_plain else x
 
     def stored(self, array, depth=2):
         x = self.value(depth)
@@ -185,7 +191,7 @@ class Statements(Expressions):
         """Something to accumulate. Float sums and products are exact in any order."""
         if kind is int:
             return self.typed(int, 1)
-        if not is_float(kind) or operator not in ("+=", "-=", "*="):
+        if self.is_plain or not is_float(kind) or operator not in ("+=", "-=", "*="):
             return self.typed(kind, 1)
         if operator == "*=":
             return f"{spelled(kind)}({self.pick('-1', '2')} if {self.test(0)} else 1)"
@@ -313,9 +319,59 @@ class Statements(Expressions):
         x = self.applied(self.pick("{} + {}", "{} * {}"), Expression("carry", kind), self.value(1))
         return [f"carry = {self.unreordered(self.small(self.converted(x, kind)))}"]
 
+    def pick_best(self):
+        """An argmin or an argmax, under either rule for ties."""
+        kind = self.totals["best"]
+        test = self.pick("e < best", "e <= best", "e > best", "best <= e", "not e < best")
+        test = f"{self.test(0)} and {test}" if self.chance(0.2) else test
+        return [f"e = {self.typed(kind, 1)}", f"if {test}:", "    best, where = e, i"]
+
+    def scan(self):
+        """A carried value that the iteration also stores."""
+        kind, array = self.totals["running"], self.arrays[self.pick("p", "q")]
+        x = self.typed(kind, 1)
+        exact = ["running += {}"] * 2 if kind is not np.bool_ else []
+        forms = ["running = max(running, {})", "running = min({}, running)", "running = {}"]
+        step = [self.pick(*exact, *forms).format(x)]
+        if self.chance(0.25):
+            step = [f"if {self.test(0)}:", *indented(step)]
+        running = Expression("running", kind, -(2**40), 2**40)
+        if array.role not in ("own", "store") or (array.name, self.borrower) == ("p", "idx"):
+            return [f"e = {x}", *self.accumulation("running", kind, "max")]
+        store = [f"{self.place(array, -1)} = {self.converted(running, array.type)}"]
+        return step + store if self.chance(0.6) else store + step
+
+    def neighbours(self, array):
+        """Places that lie side by side in each iteration, in any order."""
+        if array.axis is not None:
+            index = self.index(array, 0)
+            return [self.subscript(array, index, column) for column in self.pick(*COLUMNS)]
+        if array.role == "own":
+            return [f"{array.name}[{self.linear(array, index)}]" for index in array.family]
+        stride = self.pick(2, 3, 4, -2, -3, 5)
+        offsets = self.pick(*COLUMNS)[: abs(stride)]
+        return [f"{array.name}[{self.linear(array, f'{stride} * i + {k}')}]" for k in offsets]
+
+    def read_row(self):
+        array, name = self.arrays[self.pick("x", "y")], self.pick(*self.locals)
+        total, *others = (Expression(place, array.type) for place in self.neighbours(array))
+        for other in others:
+            total = self.applied(self.pick("{} - {}", "{} * {}"), total, other)
+        self.scope[name] = self.locals[name]
+        return [f"{name} = {self.small(self.converted(total, self.locals[name]))}"]
+
+    def write_row(self):
+        array = self.arrays[self.pick("p", "q")]
+        if array.role != "own" or (array.name, self.borrower) == ("p", "idx"):
+            return self.write_to(array)
+        return [
+            f"{place} = {self.unreordered(self.typed(array.type, 1))}"
+            for place in self.neighbours(array)
+        ]
+
     def compress(self):
         array = self.arrays["out"]
-        self.counts += 2 * ROW ** len(self.counters) * (3 if self.is_nested else 1)
+        self.counts += 2 * ROW ** len(self.counters) * (5 if self.is_nested else 1)
         array.reached.add(f"{self.counts} * (n + 3) + 2")
         column = self.column(-2)
         store = f"{self.subscript(array, 'count', column)} = {self.stored(array, 1)}"
@@ -398,7 +454,7 @@ class Statements(Expressions):
         bounds = self.pick(
             "2", "4", "d", limit, f"-1, {limit}", f"{limit}, 4", "3, -1, -1", "0, 4, (i & 1) + 1"
         )
-        form = self.choices.weighted({"range": 5, "while": 3, "row": 1, "lanes": 1})
+        form = self.choices.weighted({"range": 5, "while": 3, "row": 1, "lanes": not self.is_plain})
         changes = {"counters": [*self.counters, k]}
         if form == "while":
             more = f" and {self.test(0)}" if self.chance(0.5) else ""
@@ -416,7 +472,7 @@ class Statements(Expressions):
     def call(self):
         name = self.pick(*self.locals)
         kind = self.locals[name]
-        with self.inside(result=kind, counters=[], nesting=DEEPEST - 2):
+        with self.inside(result=kind, counters=[], outer_counter=None, nesting=DEEPEST - 2):
             body = [*self.statements(0, 2), f"return {self.typed(kind, 1)}"]
         given = names_in(
             body, ["i", *self.uniforms, *self.scope, *self.arrays, *["r"] * bool(self.view)]
@@ -428,14 +484,18 @@ class Statements(Expressions):
 
     def statement(self):
         in_kernel, may_nest = not self.result, self.nesting < DEEPEST and self.budget > 0
-        is_plain = self.nesting == 0 or self.obstacle == "carries"
+        is_top = self.nesting == 0 or self.obstacle == "carries"
         may_count = not (self.counts or self.counters or self.threads)
         counts_freely = self.obstacle == "counters"
         weights = {
             self.write: 10,
             self.assign: 3,
             self.reduce: 4 * in_kernel,
-            self.remember: 0.5 * (in_kernel and is_plain),
+            self.remember: 0.5 * (in_kernel and (is_top or not self.threads)),
+            self.pick_best: 1.5 * (in_kernel and not self.threads),
+            self.scan: 1.5 * (in_kernel and is_top and not self.threads),
+            self.read_row: 2,
+            self.write_row: 1.5,
             self.recur: 5 * (in_kernel and self.obstacle == "carries"),
             self.compress: in_kernel * (10 if counts_freely else 2.5 * may_count),
             self.interpolate: 0.7,

@@ -3,6 +3,7 @@
 `python tests/fuzz/random_kernels.py FILE` checks a script that a failure printed.
 """
 
+import re
 import sys
 import warnings
 from contextlib import contextmanager
@@ -14,10 +15,45 @@ import numpy as np
 from choices import Choices, Part, smaller_trees
 from kernel_arrays import sample
 from kernel_generator import Script
-from kernel_tools import arranged, define, memory_of, runnable_cpus, threads_at_once
+from kernel_tools import (
+    any_speed,
+    arranged,
+    define,
+    memory_of,
+    runnable_cpus,
+    simd_at_width,
+    threads_at_once,
+)
 
 import vecir
-from vecir import _options
+from vecir import _core, _options
+
+# How the report tells that each has been used.
+STRATEGIES = {
+    "SIMD": "runs in SIMD",
+    "threads": "runs on threads",
+    "guards": "a check fails runs as scalar code",
+    "early exits": "a chunk in which the loop ends",
+    "unrolling in part": "is unrolled 4 times",
+    "unrolling in full": "is unrolled, since",
+    "a hoisted load": "before the loop",
+    "an element in a register": "the element stays in a register",
+    "a forwarded store": "the iteration before has stored",
+    "reversed accesses": "backwards",
+    "interleaved loads": "load of whole vectors",
+    "interleaved stores": "store of whole vectors",
+    "gathered rows": "neighbours",
+    "sliding loads": "a gather near the ends",
+    "gathers": "gather, since",
+    "scatters": "scatter, since",
+    "compresses": "compress, since",
+    "updates lane by lane": "lane by lane, since",
+    "reductions": "reduction",
+    "choices": "its own choice",
+    "scans": "scan, over",
+    "collapsed loops": "is collapsed",
+    "previous values": "from the lane before",
+}
 
 
 class Case(NamedTuple):
@@ -72,17 +108,27 @@ def assert_same(name, actual, expected, either_zero):
         raise AssertionError(f"{name} at {at} is {actual[at]}, but should be {expected[at]}")
 
 
+def details_of(error):
+    """The index, the axis and the size that an IndexError names."""
+    return re.findall(r"-?\d+", str(error))[:3] if isinstance(error, IndexError) else None
+
+
 def compare(function, settings, actual, expected):
     """Each side is a result or an exception, and the arguments after the call."""
     results = actual[0], expected[0]
-    if any(isinstance(result, Exception) for result in results):
-        kinds = {type(result).__name__ for result in results}
+    raises = any(isinstance(result, Exception) for result in results)
+    kinds = {type(result).__name__ for result in results}
+    if raises and settings["is_exact"]:
+        agree = len(kinds) == 1 and details_of(results[0]) == details_of(results[1])
+    else:
         # Of several iterations that would raise, any may be the first to.
-        if len(kinds) > 1 and not kinds <= set(settings["errors"]):
-            raise AssertionError(f"the kernel gave {results[0]!r}, and Python {results[1]!r}")
+        agree = len(kinds) == 1 or kinds <= set(settings["errors"])
+    if not agree:
+        raise AssertionError(f"the kernel gave {results[0]!r}, and Python {results[1]!r}")
+    if raises and not settings["is_exact"]:
         return
-    for position, pair in enumerate(zip(*results, strict=True)):
-        assert_same(f"result {position}", *pair, either_zero=True)
+    for position, pair in enumerate([] if raises else zip(*results, strict=True)):
+        assert_same(f"result {position}", *pair, either_zero=not settings["is_exact"])
     for name, *pair in zip(function.__code__.co_varnames, actual[1], expected[1], strict=False):
         if isinstance(pair[0], np.ndarray):
             either_zero = name in settings["either_zero"]
@@ -91,15 +137,24 @@ def compare(function, settings, actual, expected):
 
 @contextmanager
 def running_with(settings):
-    """Gives the list of warnings."""
+    """Gives the list of the compiler's remarks."""
     cpu = settings["cpu"] if settings["cpu"] in runnable_cpus() else None
+    remarks, compile_module = [], _core.compile
+
+    def compile_and_listen(*args):
+        functions, said = compile_module(*args)
+        remarks.extend(text for _, _, text, _ in said)
+        return functions, said
+
     with (
         mock.patch.object(_options, "running_cpu", cpu),
+        mock.patch.object(_core, "compile", compile_and_listen),
         threads_at_once(settings["threads"]),
-        warnings.catch_warnings(record=True) as caught,
+        simd_at_width(settings["forced_width"]),
+        any_speed(),
     ):
-        warnings.simplefilter("always")
-        yield caught
+        warnings.simplefilter("ignore", UserWarning)
+        yield remarks
 
 
 def check(case):
@@ -111,14 +166,15 @@ def check(case):
 
     jit = vecir.jit(boundscheck=settings["boundscheck"] or bool(errors), gather=settings["gather"])
     kernel = load(case.script, jit)[0]
-    with running_with(settings) as caught:
+    with running_with(settings) as remarks:
         for make, outcome in zip(makers, expected, strict=True):
             args = make()
             compare(function, settings, (attempt(kernel, args), args), outcome)
 
-    is_slow = any(warning.category is vecir.PerformanceWarning for warning in caught)
+    said = "\n".join(remarks)
     return [
-        "a loop runs in order" if is_slow else "all loops run in SIMD or on threads",
+        f"the loops are {'plain' if settings['is_exact'] else 'marked'}",
+        *(f"reaches {name}" for name, remark in STRATEGIES.items() if remark in said),
         *(f"a call raises {error}" for error in errors),
         *["no call raises"] * (not errors),
     ]

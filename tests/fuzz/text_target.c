@@ -74,13 +74,13 @@ static void compile(Trial *trial, Op *module)
     static const char *const cpus[] = {"x86-64", "x86-64-v3", "x86-64-v4", "neoverse-n1"};
     Cpu cpu = find_cpu(module->ctx->arena, cpus[choose(trial, COUNT_OF(cpus))],
                        (GatherChoice)choose(trial, GATHER_SCALAR + 1));
-    const char *parts[] = {preparing_pipeline, choose(trial, 4) ? checking_pipeline : "",
-                           vectorizing_pipeline, lowering_pipeline};
+    bool inserts_checks = choose(trial, 4);
     /* Verifying after each pass, and LLVM, each take longer than all the rest. */
     Observer verifier = {verify_after_pass, trial};
     const Observer *observer = choose(trial, 8) ? NULL : &verifier;
-    for (int i = 0; i < COUNT_OF(parts); i++)
-        run_pipeline(module, parts[i], &cpu.target, observer);
+    for (Phase phase = PHASE_DESUGAR; phase <= PHASE_LOWER; phase++)
+        if (phase != PHASE_CHECK || inserts_checks)
+            run_phase(module, phase, &cpu.target, observer);
     verify_after_pass(trial, "the pipeline", module);
     if (choose(trial, 4) || is_slow_in_llvm(module))
         return;

@@ -90,7 +90,7 @@ BODIES = {
     "one element for all": "out[i] = a[3] * x[i]",
     "an edge in order": "out[i] = x[i - 1]",
     "a divergent loop": "k = idx[i]\nwhile k > 0:\n    out[i] += a[k]\n    k -= 2",
-    "dependent": "out[i] = out[i - 1] + a[idx[i]]",
+    "dependent": "out[i] = out[i - 2] + a[idx[i]]",
     "accumulation in a loop": "for k in range(idx[i] % 4):\n    m[idx[i], k] += 1",
 }
 

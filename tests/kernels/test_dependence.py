@@ -24,17 +24,17 @@ def arguments(rng):
 
 IN_SIMD = {
     "a[i] += b[i]": "a: store of consecutive",
-    "a[2 * i] = b[i]\na[2 * i + 1] = a[2 * i] + 1": "a: scatter, since its elements are not next",
+    "a[2 * i] = b[i]\na[2 * i + 1] = a[2 * i] + 1": "a: store of whole vectors",
     "a[-i] = a[-i] + b[i - 1]": "b: load of consecutive",
-    "for j in range(3):\n    a[3 * i + j] += j * a[3 * i + j]": "a: scatter",
+    "for j in range(3):\n    a[3 * i + j] += j * a[3 * i + j]": "a: store of whole vectors",
     "for j in range(3):\n    a[i] += b[i + j]": "b: load of consecutive",
     "a[k[i]] = b[i]": "a: scatter, since each lane",
     "a[k[i]] = b[i]\na[k[i] + 1] = i": "runs lane by lane",
-    "a[0] = b[i]": "a: scatter lane by lane",
+    "a[0] = b[i]": "a: the element stays in a register",
     "a[k[i]] += b[i]\na[k[i] + 1] -= 1": "a: scatter that accumulates",
     "a[k[i]] = max(a[k[i]], b[i])": "a: scatter that accumulates",
     "a[k[i]] = a[k[i]] // 2 + b[i]": "a: scatter that accumulates",
-    "if b[i] > 0:\n    a[3] += b[i]": "a: the lanes are combined",
+    "if b[i] > 0:\n    a[3] += b[i]": "reduction",
     "s += b[i] * b[1]\nm = max(m, b[i])": "b: one scalar load, before the loop",
     "if b[i] > m:\n    m = b[i]": "reduction",
     "for j in range(k[i]):\n    s -= b[j]": "each lane has its own bounds",
@@ -48,30 +48,43 @@ IN_SIMD = {
     "if b[i] > 0:\n    a[c] = b[i]\n    a[c + 1] = i\n    c += 2": "runs lane by lane",
     "if b[i] > 0:\n    a[c : c + 2] = b[i : i + 2]\n    c += 2": "runs lane by lane",
     "v = b[i:] if k[i] > 0 else b[::-2]\na[i] = v[1] + len(v)": "b: gather",
+    "a[i] = a[i + 1]": "a: load of consecutive",
+    "a[i] = a[i + k[0]]": "a: load of consecutive",
+    "a[i] = a[i - 1] + b[i]": "scan",
+    "s += b[i]\na[i] = s": "scan",
+    "a[i] = m\nm = max(m, b[i])": "scan",
+    "if k[i] > 0:\n    m = b[i]\na[i] = m": "scan",
+    "a[i] = b[i] - m\nm = b[i]": "from the lane before",
+    "if b[i] > m:\n    m, c = b[i], i": "its own choice",
+    "if k[i] > 0 and b[i] >= m:\n    m, c = b[i], i": "its own choice",
+    "if k[i] > 0:\n    m = b[k[i]]": "its own choice",
+    "a[i] = b[n - i]": "b: load of consecutive elements, backwards",
+    "a[i] = b[k[i] + 9] - b[k[i] + 8]": "b: gather of 2 neighbours",
+    "if b[i] > 45:\n    break\na[i] = 1": "a chunk in which the loop ends",
+    "for j in range(k[i] + 6 * (i == 0)):\n    t = j\na[i] = t": "scan",
     "for j in lanes(2):\n    a[i] += j": "runs as a range",
 }
 
 IN_ORDER = {
-    "a[i] = a[i - 1] + b[i]": "line 4 writes to a",
-    "a[i] = a[i + 1]": "line 4 writes to a",
-    "a[2 * i] = a[2 * i + 2]": "line 4 writes to a",
+    "a[i + 1] = a[i] * 3 + b[i]": "value from line 4",
+    "a[i + 2] = a[i]": "line 4 writes to a",
+    "a[2 * i + 6] = a[2 * i]": "line 4 writes to a",
     "if b[i] > a[k[i]]:\n    a[k[i]] = b[i]": "line 5 writes to a",
     "a[k[i]] += 1\na[k[i] + 1] *= 2": "line 4 writes to a",
     "a[k[i]] += 1\nb[i] = a[k[i]]": "line 4 writes to a",
-    "s += b[i]\na[i] = s": "value from line 4",
+    "a[i] = s\ns += b[s % 7]": "value from line 5",
     "s = s * 2 + b[i]": "value from line 4",
     "s = b[i] - s": "value from line 4",
-    "if b[i] > m:\n    m, c = b[i], i": "needs a value",
+    "if b[i] > m:\n    m = b[i]\n    c += 1": "needs a value",
     "a[c] = b[i]\nif b[i] > 0:\n    c += 1": "needs a value",
-    "for j in range(k[i] + 6 * (i == 0)):\n    t = j\na[i] = t": "needs a value",
     "for j in range(2 * i, 2 * i + 3):\n    a[j] = a[j] * 3 + i\n    a[j] ^= 5": "writes to a",
     "a[i + 1 : i + 4] = a[i : i + 3]": "line 4",
-    "if b[i] > 45:\n    break\na[i] = 1": "break",
+    "a[i] = 1\nif a[k[i]] > 45:\n    break": "must follow a store",
 }
 
 
 @pytest.mark.parametrize(("body", "remark"), IN_SIMD.items())
-def test_runs_in_simd(rng, body, remark):
+def test_runs_in_simd(rng, always_simd, body, remark):
     compiled = loop(body)
     assert remark in compiled.inspect(*arguments(rng)).report
     assert_exact(compiled, *arguments(rng))
@@ -80,7 +93,7 @@ def test_runs_in_simd(rng, body, remark):
 @pytest.mark.parametrize(
     "body", ["if b[i] > 0:\n    a[c] = b[i]\n    c += 1", "if b[i] > 0:\n    a[k[i]] = b[i]"]
 )
-def test_each_cpu_packs_and_scatters(rng, each_cpu, body):
+def test_each_cpu_packs_and_scatters(rng, always_simd, each_cpu, body):
     for dtype in (np.int8, np.int32, np.float64):
         a, b, k, n = arguments(rng)
         assert_exact(loop(body), a.astype(dtype), b.astype(dtype), k, n)
@@ -277,12 +290,11 @@ def test_a_long_compress_fills_exactly_its_part(rng, each_cpu, dtype):
         compiled(fenced(room[:700]), b, b, len(b))
 
 
-@pytest.mark.parametrize(("step", "gathers"), [("j += b[j]", 2), ("a[i] = 1\n    j += b[j]", 4)])
-def test_a_while_reuses_the_load_of_its_test_unless_it_stores_first(rng, step, gathers):
-    compiled = loop(f"j = i\nwhile b[j] > 0:\n    {step}\na[i] = j")
+def test_a_while_reuses_the_load_of_its_test(rng, always_simd):
+    compiled = loop("j = i\nwhile b[j] > 0:\n    j += b[j]\na[i] = j")
     a, _, k, n = arguments(rng)
     b = np.concatenate([rng.integers(0, 3, 2 * N), [0, 0]])
-    assert compiled.inspect(a, b, k, n).ir.count("vector.gather") == gathers
+    assert compiled.inspect(a, b, k, n).ir.count("vector.gather") == 1
     assert_exact(compiled, a, b, k, n)
 
 

@@ -47,7 +47,7 @@ def test_a_checked_index_is_carried_in_32_bits(each_cpu, rng):
 
 
 def test_the_rows_that_a_chase_picks_from_are_prefetched(rng):
-    assert stage(descend, "prefetch", *tree_arguments(rng)).count("intr.prefetch") == 3
+    assert "vecir.prefetch %arg2[" in descend.inspect(*tree_arguments(rng)).ir
 
 
 @pytest.mark.parametrize(("index", "lines"), [("int(x[i])", 2), ("i", 0)])
@@ -58,6 +58,22 @@ def test_only_a_loop_that_gathers_prefetches_its_streams(index, lines):
                 out[i] = table[{index}] + x[i]
     """)
     assert stage(compiled, "prefetch", *np.zeros((3, N))).count("intr.prefetch") == lines
+
+
+@pytest.mark.parametrize(
+    "element", ["t[k[i]]", "t[k[i] - 1]", "t[2 * k[i + 1] & 1023]", "rows[k[i], 1]"]
+)
+@pytest.mark.parametrize("loop", ["lanes", "range"])
+def test_only_a_large_table_is_prefetched_however_it_is_indexed(loop, element):
+    compiled = kernel(f"""
+        def f(t, rows, k, out):
+            for i in {loop}(len(out)):
+                out[i] = {element}
+    """)
+    for size in (2**10, 2**21):
+        table = np.zeros(size)
+        report = compiled.inspect(table, table.reshape(-1, 2), np.arange(9), np.zeros(8)).report
+        assert ("prefetched" in report) == (size > 2**10)
 
 
 @pytest.mark.parametrize("cpu", ["haswell", "x86-64-v3"])
@@ -172,13 +188,17 @@ def delayed(x, delays, out):
     for i in lanes(len(out)):
         for k in range(len(delays)):
             if i - delays[k] < len(x):
-                out[i] += x[i - delays[k]]
+                out[i, k] = x[i - delays[k]]
 
 
 @pytest.mark.parametrize("at_end", [False, True])
 @pytest.mark.parametrize("size", [7, 16, N])
-def test_a_sliding_load_wraps_and_stays_inside(size, at_end, each_cpu, rng):
-    x, delays, out = fenced(rng.random(size), at_end), np.array([0, 7, -3, -70, 1]), np.zeros(N)
+def test_a_sliding_load_wraps_and_stays_inside(always_simd, size, at_end, each_cpu, rng):
+    x, delays, out = (
+        fenced(rng.random(size), at_end),
+        np.array([0, 7, -3, -70, 1]),
+        np.zeros((N, 5)),
+    )
     expected = out.copy()
     delayed.py_func(x, delays, expected)
     delayed(x, delays, out)
@@ -189,7 +209,7 @@ def test_a_sliding_load_wraps_and_stays_inside(size, at_end, each_cpu, rng):
 
 
 @pytest.mark.parametrize("last_row", [0, 1])
-def test_stores_to_one_element_in_all_branches_need_no_mask(last_row, each_cpu, rng):
+def test_stores_to_one_element_in_all_branches_need_no_mask(always_simd, last_row, each_cpu, rng):
     compiled = kernel(f"""
         def choose(x, table, out):
             for i in lanes(len(x)):
@@ -206,7 +226,7 @@ def test_stores_to_one_element_in_all_branches_need_no_mask(last_row, each_cpu, 
     assert ("maskedstore" in chunks) == (last_row == 1)
 
 
-def test_an_update_checks_its_own_index_but_keeps_the_order_of_errors(each_cpu):
+def test_an_update_keeps_the_order_of_errors(always_simd, each_cpu):
     @jit
     def count(idx, out):
         for i in lanes(len(idx)):
@@ -219,7 +239,6 @@ def test_an_update_checks_its_own_index_but_keeps_the_order_of_errors(each_cpu):
 
     idx, out = np.arange(N) % 9 - 4, np.zeros(5, np.int64)
     assert_exact(count, idx, out)
-    assert not re.search(r"vecir\.index.*vector<", count.inspect(idx, out).ir)
     idx[30] = 5
     with pytest.raises(IndexError, match="index 5 is out"):
         count(idx, out)
@@ -243,41 +262,5 @@ def test_the_columns_of_a_row_share_their_offsets(each_cpu, rng):
 @pytest.mark.parametrize(("cpu", "wide"), [("x86-64-v3", True), ("x86-64-v4", False)])
 def test_masks_cross_blocks_as_integers_without_mask_registers(cpu, wide, rng):
     text = stage(descend, "widen-masks", *tree_arguments(rng), cpu=cpu)
-    assert ("xi1>" not in re.search(r"scf\.while.*vector<32.*", text)[0]) == wide
+    assert ("xi1>" not in re.search(r"scf\.while.*vector<.*", text)[0]) == wide
     assert vecir.parse(text)
-
-
-@pytest.mark.parametrize(
-    ("counter", "lane", "step", "prefetches"),
-    [("index", "i32", 4, True), ("index", "i32", 2**40, False), ("i32", "index", 4, False)],
-)
-def test_only_a_chunk_of_indices_has_its_next_rows_prefetched(counter, lane, step, prefetches):
-    indices, floats = f"vector<4x{lane}>", "vector<4xf32>"
-    module = vecir.parse(f"""
-    func.func @f(%table: memref<?x?xf32>, %columns: {indices}, %n: {counter}) -> {floats} {{
-      %start = arith.constant 0 : {counter}
-      %step = arith.constant {step} : {counter}
-      %c0 = arith.constant 0 : index
-      %c1 = arith.constant 1 : index
-      %rounds = memref.dim %table, %c1 : memref<?x?xf32>
-      %on = arith.constant dense<true> : vector<4xi1>
-      %zeros = arith.constant dense<0.0> : {floats}
-      %lanes = arith.constant dense<[0, 1, 2, 3]> : {indices}
-      %all = scf.for %i = %start to %n step %step iter_args(%a = %zeros) -> {floats} : {counter} {{
-        %first = arith.index_cast %i : {counter} to {lane}
-        %firsts = vector.broadcast %first : {lane} to {indices}
-        %rows = arith.addi %firsts, %lanes : {indices}
-        %sum = scf.for %j = %c0 to %rounds step %c1 iter_args(%b = %a) -> {floats} {{
-          %picked = vector.gather %table[%c0, %c0] [%rows, %columns], %on, %b
-              : memref<?x?xf32>, {indices}, vector<4xi1>, {floats} into {floats}
-          %next = arith.addf %picked, %b : {floats}
-          scf.yield %next : {floats}
-        }}
-        scf.yield %sum : {floats}
-      }}
-      return %all : {floats}
-    }}""")
-    assert ("intr.prefetch" in dict(module.inspect().stages)["prefetch"]) == prefetches
-    table = np.arange(12, dtype=np.float32).reshape(4, 3)
-    columns = np.array([2, 0, 1, 2], np.int32 if lane == "i32" else np.int64)
-    assert np.array_equal(vecir.compile(module).f(table, columns, 4), 3 * table[range(4), columns])

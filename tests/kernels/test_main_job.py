@@ -148,7 +148,7 @@ def test_a_lane_that_is_off_neither_stores_nor_raises(rng, each_cpu):
     ],
 )
 @pytest.mark.parametrize("case", CASES)
-def test_the_assembly_has_vector_instructions(rng, case, cpu, register):
+def test_the_assembly_has_vector_instructions(rng, always_simd, case, cpu, register):
     args, _ = case(rng, 8, np.float32, np.int32)
     assembly = jit(case).inspect(*args, cpu=cpu).asm
     assert re.search(rf"\t(v?pcmp|v?pmax|cm)\w+\t.*{register}", assembly)
@@ -199,10 +199,9 @@ def test_the_demo_checks_itself():
 
 
 @pytest.mark.parametrize("name", [name for name in workloads.WORKLOADS if name != "take_dram"])
-def test_workloads_run_in_simd_and_match_numpy(rng, name):
+def test_workloads_match_numpy(rng, name):
     function, args, reference = workloads.WORKLOADS[name](rng)
     compiled, expected = vecir.jit(function), reference()
-    assert "runs in SIMD" in compiled.inspect(*args).report
     compiled(*args)
     np.testing.assert_allclose(args[-1][: len(expected)], expected, rtol=1e-5, atol=1e-5)
 

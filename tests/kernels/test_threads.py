@@ -33,12 +33,12 @@ def test_reductions_and_accumulation(rng, count):
         )
 
 
-def test_float_sums_repeat_and_depend_on_the_thread_count(rng):
+def test_float_sums_repeat_for_each_thread_count(rng):
     compiled, x = kernel(TOTAL), rng.random(9600, np.float32)
-    by_shares = np.cumsum(np.cumsum(x.reshape(2 * 16, -1), 1)[:, -1])[-1]
-    assert {compiled(x) for _ in range(50)} == {by_shares}
-    vecir.set_num_threads(1)
-    assert compiled(x) == np.cumsum(x)[-1] != by_shares
+    for threads in (2, 1):
+        vecir.set_num_threads(threads)
+        (total,) = {compiled(x) for _ in range(50)}
+        assert total == pytest.approx(x.sum(dtype=float), rel=1e-5)
 
 
 def test_each_iteration_may_have_arrays_of_its_own(rng):

@@ -70,6 +70,16 @@ def threads_at_once(threads):
         _core.exchange_work_per_thread(work)
 
 
+@contextmanager
+def simd_at_width(width):
+    """Each loop that can run in SIMD does, whatever that costs; 0 leaves it to the costs."""
+    before = _core.exchange_forced_width(width)
+    try:
+        yield
+    finally:
+        _core.exchange_forced_width(before)
+
+
 def assert_exact(compiled, *args):
     assert_matches(compiled, *args, rtol=0, atol=0)
 

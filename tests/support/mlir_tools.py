@@ -19,11 +19,16 @@ def tool_path(name):
     return path
 
 
-def run_tool(name, text, *flags):
+def run_tool(name, text, *flags, seconds=None):
     """The output of a tool, such as "mlir-opt", that must accept `text`."""
     unsanitized = {key: value for key, value in os.environ.items() if key != "LD_PRELOAD"}
     done = subprocess.run(
-        [tool_path(name), *flags], input=text, capture_output=True, text=True, env=unsanitized
+        [tool_path(name), *flags],
+        input=text,
+        capture_output=True,
+        text=True,
+        env=unsanitized,
+        timeout=seconds,
     )
     assert done.returncode == 0, done.stderr
     return done.stdout

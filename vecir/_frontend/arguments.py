@@ -15,7 +15,8 @@ from .emitter import Emitter
 from .values import BOOL, FLOAT, INT, NONE, Array, Ir, Refusal, Scalar, Value, numpy_kind
 
 TAG_NONE, TAG_BOOL, TAG_INT, TAG_FLOAT, TAG_SCALAR, TAG_ARRAY, TAG_TUPLE = range(7)
-LAYOUT_C, LAYOUT_ROWS, LAYOUT_COLUMNS, LAYOUT_ANY, IS_LARGE = range(5)
+LAYOUT_C, LAYOUT_ROWS, LAYOUT_COLUMNS, LAYOUT_ANY = range(4)
+IS_LARGE, IS_UNCACHED, ROW_LENGTH_SHIFT = 4, 8, 4
 
 
 def words_of(key: bytes) -> Iterator[tuple[int, ...]]:
@@ -37,18 +38,21 @@ class Arguments:
         self.hidden: list[tuple[str, np.ndarray[Any, Any]]] = []
         self.hidden_key = b""
 
-    def _add(self, name: str, type: str) -> Ir:
+    def _add(self, name: str, type: str, is_cached: bool = False) -> Ir:
         self.types.append(type)
-        self.attributes.append(f"{{vecir.name = {quoted(name)}}}")
+        self.attributes.append(f"{{vecir.name = {quoted(name)}{', vecir.cached' * is_cached}}}")
         return self._e.builder.add_argument(self._e.entry, type)
 
     def _add_array(self, name: str, dtype: int, rank: int, layout: int) -> Array:
         kind = numpy_kind(chr(dtype))
         self._e.expects_large_arrays |= bool(layout & IS_LARGE)
-        unit_axis = {LAYOUT_ROWS: rank - 1, LAYOUT_COLUMNS: 0}.get(layout & ~IS_LARGE)
+        row_length, order = layout >> ROW_LENGTH_SHIFT, layout & IS_LARGE - 1
+        unit_axis = {LAYOUT_ROWS: rank - 1, LAYOUT_COLUMNS: 0}.get(order)
         strides = ["1" if axis == unit_axis else "?" for axis in range(rank)]
         buffer = self._add(
-            name, memref_type(kind, rank, None if layout & ~IS_LARGE == LAYOUT_C else strides)
+            name,
+            memref_type(kind, rank, None if order == LAYOUT_C else strides, row_length=row_length),
+            is_cached=not layout & IS_UNCACHED,
         )
         with self._e.inside(self._e.entry):
             return replace(whole_array(self._e, kind, buffer, rank), is_given=True)

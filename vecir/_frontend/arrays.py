@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -36,10 +37,20 @@ Key = Sequence["Value | Slice"]
 
 
 def memref_type(
-    kind: Kind, rank: int, strides: Sequence[str] | None = None, offset: str = "0"
+    kind: Kind,
+    rank: int,
+    strides: Sequence[str] | None = None,
+    offset: str = "0",
+    row_length: int = 0,
 ) -> str:
+    shape = "?x" * (rank - 1) + f"{row_length}x" if row_length else "?x" * rank
     layout = "" if strides is None else f", strided<[{', '.join(strides)}], offset: {offset}>"
-    return f"memref<{'?x' * rank}{kind.ir}{layout}>"
+    return f"memref<{shape}{kind.ir}{layout}>"
+
+
+def any_shape_type(array: Array) -> str:
+    """The type of its buffer, without the length of short rows."""
+    return re.sub(r"x\dx", "x?x", array.buffer.type())
 
 
 def any_layout_type(kind: Kind, rank: int) -> str:
@@ -173,9 +184,9 @@ def store(e: Emitter, element: Array, value: Value) -> None:
 
 
 def as_memref(e: Emitter, array: Array, any_layout: bool) -> Ir:
-    """The buffer itself if the view is all of it, unless `any_layout` asks for the general type."""
+    """In the buffer's own layout if the view is all of it, unless `any_layout` is set."""
     if array.is_whole and not any_layout:
-        return array.buffer
+        return e.op("memref.cast", array.buffer, to=any_shape_type(array))
     general = e.op("memref.cast", array.buffer, to=any_layout_type(array.kind, len(array.axes)))
     if array.is_whole:
         return general

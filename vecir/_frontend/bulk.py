@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from .._quoting import quoted
 from .arrays import at, memref_type, read, store, whole_array
 from .casts import cast, convert
 from .emitter import Emitter
@@ -28,7 +29,7 @@ Step = Callable[[list[Ir], list[Ir]], list[Ir]]
 CANNOT_BROADCAST = "cannot broadcast an axis of size {} to size {}"
 
 
-def _sweep(
+def _element_loops(
     e: Emitter, sizes: Sequence[Ir], inits: list[Ir], step: Step, simd: bool = True
 ) -> list[Ir]:
     """`step` takes a position and the carried values, and returns their next ones."""
@@ -36,7 +37,7 @@ def _sweep(
         return step([], inits)
 
     def inner(counter: Ir, *carried: Ir) -> list[Ir]:
-        return _sweep(
+        return _element_loops(
             e, sizes[1:], list(carried), lambda rest, values: step([counter, *rest], values), simd
         )
 
@@ -52,7 +53,7 @@ def _store_each(e: Emitter, target: Array, element: Callable[[list[Ir]], Value])
         store(e, at(e, target, position), element(position))
         return []
 
-    return _sweep(e, _sizes(target), [], step)
+    return _element_loops(e, _sizes(target), [], step)
 
 
 def allocate(e: Emitter, kind: Kind, sizes: list[Ir]) -> Array:
@@ -69,7 +70,8 @@ def _allocate(e: Emitter, kind: Kind, sizes: list[Ir]) -> Array:
     e.allocations += 1
     for size in sizes:
         e.check(e.compare("sge", size, 0), ValueError, "negative dimensions are not allowed")
-    buffer = e.add("memref.alloc", [sizes, []], [memref_type(kind, len(sizes))])[0]
+    name = {"vecir.name": quoted(e.array_name)} if e.array_name else {}
+    buffer = e.add("memref.alloc", [sizes, []], [memref_type(kind, len(sizes))], name)[0]
     return whole_array(e, kind, buffer, len(sizes))
 
 
@@ -128,12 +130,9 @@ def _assign_array(e: Emitter, target: Array, source: Array) -> None:
     if target.buffer is source.buffer:
         through_a_copy()
         return
-    buffers = target.buffer, source.buffer
-    apart = (
-        e.usually("vecir.disjoint", *buffers) if e.in_lanes else e.op("vecir.disjoint", *buffers)
-    )
+    apart = e.usually("vecir.disjoint", target.buffer, source.buffer)
     direct = e.region([], lambda: _broadcast_copy(e, target, source))
-    e.add("scf.if", [apart], [], {}, [direct, e.region([], through_a_copy)])
+    e.add("scf.if", [apart], [], {"vecir.implicit": "unit"}, [direct, e.region([], through_a_copy)])
 
 
 def assign(e: Emitter, target: Array, value: Value) -> None:
@@ -166,7 +165,7 @@ def fold_elements(
         element = cast(e, read(e, at(e, array, position)), start.kind)
         return [convert(e, combine(Scalar(start.kind, carried[0]), element), start.kind)]
 
-    return Scalar(start.kind, _sweep(e, _sizes(array), [start.ir], step, simd)[0])
+    return Scalar(start.kind, _element_loops(e, _sizes(array), [start.ir], step, simd)[0])
 
 
 def first_element(e: Emitter, array: Array) -> Scalar:

@@ -13,7 +13,7 @@ from .._quoting import quoted
 from .values import Ir, Kind
 
 FAST_OPS = {"arith.addf", "arith.subf", "arith.mulf", "arith.divf"}
-SIMD_MARKS = {"vecir.lanes": "unit", "vecir.independent": "unit"}
+SIMD_MARKS = {"vecir.reorder": "unit", "vecir.independent": "unit"}
 
 
 class Emitter:
@@ -27,6 +27,7 @@ class Emitter:
         self.in_lanes = False
         self.expects_large_arrays = False
         self.allocations = 0
+        self.array_name: str | None = None
 
     def add(
         self,
@@ -81,7 +82,7 @@ class Emitter:
         )[0]
 
     def usually(self, name: str, *operands: Ir, **attributes: str) -> Ir:
-        """A condition that a marked loop around it may test once, and run in order if it fails."""
+        """A condition that a loop around it may test once, and take its fallback if it fails."""
         return self.add(name, list(operands), [], {**attributes, "vecir.usual": "unit"})[0]
 
     def select(self, condition: Ir, if_true: Ir, if_false: Ir) -> Ir:
@@ -103,6 +104,15 @@ class Emitter:
         finally:
             self.block = outer
 
+    @contextmanager
+    def naming_arrays(self, name: str | None) -> Iterator[None]:
+        """The report calls the arrays that are made meanwhile by this name."""
+        outer, self.array_name = self.array_name, name
+        try:
+            yield
+        finally:
+            self.array_name = outer
+
     def new_block(self, types: Sequence[str] = ()) -> tuple[Block, list[Ir]]:
         return self.builder.new_block(list(types))
 
@@ -123,7 +133,7 @@ class Emitter:
         `simd` is the caller's word that the iterations share no elements.
         """
         block = self.region(["index", *(init.type() for init in inits)], body)
-        marks = self.loop_marks(SIMD_MARKS) if simd and not self.in_lanes else {}
+        marks = self.loop_marks(SIMD_MARKS if simd else {})
         return self.add(
             "scf.for", [self.index(0), count, self.index(1), *inits], [], marks, [block]
         )
@@ -136,4 +146,4 @@ class Emitter:
         return self.add("scf.while", inits, types, {}, [before, self.region(types, body)])
 
     def loop_marks(self, marks: dict[str, str]) -> dict[str, str]:
-        return {**marks, "vecir.large": "unit"} if marks and self.expects_large_arrays else marks
+        return {**marks, "vecir.large": "unit"} if self.expects_large_arrays else marks

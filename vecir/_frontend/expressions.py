@@ -218,9 +218,8 @@ class Expressions(Frame, ABC):
             lambda: self._short_circuit(op, items[1:], evaluate),
             lambda: settled,
         ]
-        return self.choose(
-            truth(self.e, first), *(outcomes if isinstance(op, ast.And) else outcomes[::-1])
-        )
+        if_true, if_false = outcomes if isinstance(op, ast.And) else outcomes[::-1]
+        return self.choose(truth(self.e, first), if_true, if_false)
 
     def _evaluate_BoolOp(self, node: ast.BoolOp) -> Value:
         return self._short_circuit(node.op, node.values, self.evaluate)
@@ -230,6 +229,7 @@ class Expressions(Frame, ABC):
             self.test(node.test),
             lambda: self.evaluate(node.body),
             lambda: self.evaluate(node.orelse),
+            is_written=True,
         )
 
     def _are_equal(self, left: Value, right: Value) -> Value:

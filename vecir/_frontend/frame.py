@@ -106,8 +106,12 @@ class Frame:
         if_true: Callable[[], None],
         if_false: Callable[[], None],
         live: Names,
+        is_written: bool = False,
     ) -> None:
-        """Run one of two actions, and merge the variables that are `live` afterwards."""
+        """Run one of two actions, and merge the variables that are `live` afterwards.
+
+        The report mentions only a branch that `is_written` in the source.
+        """
         if isinstance(condition, Const):
             (if_true if condition.value else if_false)()
             return
@@ -134,11 +138,16 @@ class Frame:
         for block, outcome in zip(blocks, outcomes, strict=True):
             with e.inside(block):
                 e.add("scf.yield", flatten_all(e, outcome, forms))
-        results = e.add("scf.if", [convert(e, condition, BOOL)], all_types(forms), {}, blocks)
+        marks = {} if is_written else {"vecir.implicit": "unit"}
+        results = e.add("scf.if", [convert(e, condition, BOOL)], all_types(forms), marks, blocks)
         self.variables = {name: before[name] for name in kept} | rebuild_all(e, forms, results)
 
     def choose(
-        self, condition: Scalar | Const, if_true: Callable[[], Value], if_false: Callable[[], Value]
+        self,
+        condition: Scalar | Const,
+        if_true: Callable[[], Value],
+        if_false: Callable[[], Value],
+        is_written: bool = False,
     ) -> Value:
         """Evaluate one of two expressions."""
         name = "this expression"
@@ -147,9 +156,8 @@ class Frame:
             with suppress(UnsetRead):
                 self.variables[name] = expression()
 
-        self.branch(
-            condition, partial(evaluate, if_true), partial(evaluate, if_false), frozenset({name})
-        )
+        actions = partial(evaluate, if_true), partial(evaluate, if_false)
+        self.branch(condition, *actions, frozenset({name}), is_written)
         if name not in self.variables:
             raise UnsetRead
         return self.variables.pop(name)

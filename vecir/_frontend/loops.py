@@ -181,7 +181,7 @@ class Loops(Expressions):
             forms,
             lambda _: self.test(loop.test),
             body,
-            {},
+            self.e.loop_marks({}),
         )
         self._finish(loop, rebuild_all(self.e, forms, results), can_end=not is_endless)
 

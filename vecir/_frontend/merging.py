@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import TypeAlias
 
-from .arrays import any_layout_type, as_memref, whole_array
+from .arrays import any_layout_type, any_shape_type, as_memref, whole_array
 from .casts import convert
 from .emitter import Emitter
 from .values import (
@@ -33,7 +33,7 @@ from .values import (
 
 
 @dataclass(frozen=True)
-class Window:
+class IndexForm:
     """Views of one argument pass as their indices, so that each lane can have its own."""
 
     buffer: Ir
@@ -41,25 +41,25 @@ class Window:
     """For each, 0 if it is fixed, or how many of a Span's size, start and step it needs."""
 
 
-def _window_of(view: Array) -> Window | None:
+def _index_form_of(view: Array) -> IndexForm | None:
     if not view.is_given:
         return None
     counts = (
         (3 if axis.step else 2 if axis.start else 1) if isinstance(axis, Span) else 0
         for axis in view.axes
     )
-    return Window(view.buffer, tuple(counts))
+    return IndexForm(view.buffer, tuple(counts))
 
 
-def _join_windows(a: Window | None, b: Window | None) -> Window | None:
+def _join_index_forms(a: IndexForm | None, b: IndexForm | None) -> IndexForm | None:
     if not a or not b or a.buffer is not b.buffer:
         return None
     same_axes = list(map(bool, a.axes)) == list(map(bool, b.axes))
-    return Window(a.buffer, tuple(map(max, a.axes, b.axes))) if same_axes else None
+    return IndexForm(a.buffer, tuple(map(max, a.axes, b.axes))) if same_axes else None
 
 
-def _indices_of(e: Emitter, view: Array, window: Window) -> Iterator[Ir]:
-    for axis, count in zip(view.axes, window.axes, strict=True):
+def _indices_of(e: Emitter, view: Array, form: IndexForm) -> Iterator[Ir]:
+    for axis, count in zip(view.axes, form.axes, strict=True):
         if isinstance(axis, Span):
             yield from [axis.size, axis.start or e.index(0), axis.step or e.index(1)][:count]
         else:
@@ -72,7 +72,7 @@ class ArrayForm:
     rank: int
     buffer_type: str | None
     """The type of the whole arrays that meet here, or None if it takes any view."""
-    window: Window | None = None
+    as_indices: IndexForm | None = None
 
     @property
     def ir(self) -> str:
@@ -91,8 +91,8 @@ def form_of(value: Value, keeps_numbers: bool = True) -> Form:
     if isinstance(value, tuple):
         return tuple(form_of(item, keeps_numbers) for item in value)
     if isinstance(value, Array):
-        buffer_type = value.buffer.type() if value.is_whole else None
-        return ArrayForm(value.kind, len(value.spans), buffer_type, _window_of(value))
+        buffer_type = any_shape_type(value) if value.is_whole else None
+        return ArrayForm(value.kind, len(value.spans), buffer_type, _index_form_of(value))
     if isinstance(value, Maybe):
         return MaybeForm(None if value.value is None else form_of(value.value, keeps_numbers))
     return (
@@ -139,7 +139,7 @@ def join(a: Form | None, b: Form | None, subject: str) -> Form | None:
         and (a.kind, a.rank) == (b.kind, b.rank)
     ):
         buffer_type = a.buffer_type if a.buffer_type == b.buffer_type else None
-        return ArrayForm(a.kind, a.rank, buffer_type, _join_windows(a.window, b.window))
+        return ArrayForm(a.kind, a.rank, buffer_type, _join_index_forms(a.as_indices, b.as_indices))
     raise Refusal(
         f"{subject} is {_describe_form(a)} on one path and {_describe_form(b)} on another; "
         "give it one type on both"
@@ -151,8 +151,8 @@ def ir_types(form: Form | None) -> list[str]:
         return [type for item in form for type in ir_types(item)]
     if isinstance(form, MaybeForm):
         return [] if form.form is None else ["i1", *ir_types(form.form)]
-    if isinstance(form, ArrayForm) and form.window:
-        return ["index"] * sum(max(count, 1) for count in form.window.axes)
+    if isinstance(form, ArrayForm) and form.as_indices:
+        return ["index"] * sum(max(count, 1) for count in form.as_indices.axes)
     return [form.ir] if isinstance(form, Kind | ArrayForm) else []
 
 
@@ -174,9 +174,9 @@ def flatten(e: Emitter, value: Value | None, form: Form | None) -> list[Ir]:
         return [convert(e, maybe.is_set, BOOL), *flatten(e, maybe.value, form.form)]
     if isinstance(form, Kind):
         return [e.number(0, form) if value is None else convert(e, value, form)]
-    if isinstance(form, ArrayForm) and form.window:
+    if isinstance(form, ArrayForm) and form.as_indices:
         if isinstance(value, Array):
-            return list(_indices_of(e, value, form.window))
+            return list(_indices_of(e, value, form.as_indices))
         return [e.index(0) for _ in ir_types(form)]
     if isinstance(form, ArrayForm):
         return [
@@ -194,9 +194,11 @@ def rebuild(e: Emitter, form: Form, parts: Iterator[Ir]) -> Value:
         if form.form is None:
             return Maybe(Const(False), None)
         return Maybe(Scalar(BOOL, next(parts)), rebuild(e, form.form, parts))
-    if isinstance(form, ArrayForm) and form.window:
-        axes = (Span(*islice(parts, count)) if count else next(parts) for count in form.window.axes)
-        return Array(form.kind, form.window.buffer, tuple(axes), is_given=True)
+    if isinstance(form, ArrayForm) and form.as_indices:
+        axes = (
+            Span(*islice(parts, count)) if count else next(parts) for count in form.as_indices.axes
+        )
+        return Array(form.kind, form.as_indices.buffer, tuple(axes), is_given=True)
     if isinstance(form, ArrayForm):
         return whole_array(e, form.kind, next(parts), form.rank)
     return Scalar(form, next(parts)) if isinstance(form, Kind) else form

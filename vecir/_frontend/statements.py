@@ -131,6 +131,7 @@ class Statements(Loops):
             partial(self.run, branches[0]),
             partial(self.run, branches[1]),
             live,
+            is_written=True,
         )
 
     def _run_Pass(self, node: ast.Pass) -> None:
@@ -176,8 +177,17 @@ class Statements(Loops):
             else:
                 raise Refusal("a kernel can assign only to variables and array elements")
 
+    def _evaluate_for(self, target: ast.expr, node: ast.expr) -> Value:
+        """New arrays go by the names of the variables that they are made for."""
+        if isinstance(target, ast.Tuple) and isinstance(node, ast.Tuple):
+            calls = all(isinstance(part, ast.Call) for part in node.elts)
+            if calls and len(target.elts) == len(node.elts):
+                return tuple(map(self._evaluate_for, target.elts, node.elts))
+        with self.e.naming_arrays(target.id if isinstance(target, ast.Name) else None):
+            return self.evaluate(node)
+
     def _run_Assign(self, node: ast.Assign) -> None:
-        value = self.evaluate(node.value)
+        value = self._evaluate_for(node.targets[0], node.value)
         for target in node.targets:
             self.assign(target, value)
 

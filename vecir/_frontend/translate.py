@@ -28,10 +28,10 @@ class Translated:
     warnings: list[tuple[str, int, str]]
 
 
-def _without_windows(form: Form) -> Form:
+def _as_memrefs(form: Form) -> Form:
     if isinstance(form, tuple):
-        return tuple(map(_without_windows, form))
-    return replace(form, window=None) if isinstance(form, ArrayForm) else form
+        return tuple(map(_as_memrefs, form))
+    return replace(form, as_indices=None) if isinstance(form, ArrayForm) else form
 
 
 def _result_form(form: Form) -> Any:
@@ -57,7 +57,7 @@ def translate(definition: Definition, parameters: list[str], key: bytes) -> Tran
 
     try:
         result = run_function(shared, definition, given)
-        form = _without_windows(form_of(result, keeps_numbers=False))
+        form = _as_memrefs(form_of(result, keeps_numbers=False))
         result_form = _result_form(form)
         results = flatten(e, result, form)
     except Refusal as refusal:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from .._module import Module
 
 MOST_SPECIALIZATIONS = 3
-ARGUMENT = re.compile(r'%\w+: (.+?) \{vecir\.name = "(.*?)"')
+ARGUMENT = re.compile(r'%\w+: (.+?) \{[^}"]*vecir\.name = "(.*?)"')
 CELL = "text-align:left;vertical-align:top;padding:1px 0.6em;border:none;line-height:18px"
 PLAIN = "background-color:transparent"
 LINE = f"{markup.CODE};{PLAIN};margin:0;padding:0"

@@ -12,9 +12,6 @@ Value *build_load(Builder *b, Value *memref, Values indices);
 Op *build_store(Builder *b, Value *value, Value *memref, Values indices);
 void build_copy(Builder *b, Value *source, Value *target);
 
-/* On a `memref.alloca`: nothing reads what has not been written, so it need not start as zeros. */
-#define SCRATCH_ATTR "vecir.scratch"
-
 /* A scratch buffer of static shape on the stack, made at the start of the function that `b` is in.
  */
 Value *build_stack_buffer(Builder *b, Ints shape, Type *element);

@@ -4,12 +4,6 @@
 
 #include "dialect/ops.h"
 
-/* On an `scf.if`: its first branch is rarely taken. */
-#define COLD_ATTR "vecir.cold"
-
-/* On an `scf.while`: it runs at most once for each lane of a vector or bit of an integer. */
-#define BRIEF_ATTR "vecir.brief"
-
 Op *build_for(Builder *b, Value *lower, Value *upper, Value *step, Values inits);
 Op *build_if(Builder *b, Value *condition, Types results); /* always with both branches */
 Op *build_while(Builder *b, Values inits, Types results);

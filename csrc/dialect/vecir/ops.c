@@ -21,6 +21,17 @@ static void verify_index(Op *op)
     verify_scalar_or_like(op, op_named(op, "size"), op_result(op)->type);
 }
 
+bool may_wrap(const Op *index)
+{
+    return op_attr(index, "wrap") && !op_attr(index, "unsigned");
+}
+
+bool is_checked_index(const Value *value)
+{
+    Op *op = defined_by(value, OP_VECIR_INDEX);
+    return op && !op_named(op, "mask") && op_attr(op, "check");
+}
+
 /* A constant that is in range needs neither check nor wrap, and no index that is not negative
  * needs the wrap. An all-true mask goes. */
 static bool simplify_index(Builder *b, Op *op)
@@ -102,7 +113,7 @@ Op *build_each_lane(Builder *b, Value *mask, Values inputs, Types results)
     return op;
 }
 
-void build_lane_yield(Builder *b, Values values)
+void build_vecir_yield(Builder *b, Values values)
 {
     build_op(b, (OpSpec){.code = OP_VECIR_YIELD, .operands = values});
 }
@@ -117,8 +128,56 @@ Op *build_lane_by_lane(Builder *b, const Op *op, Value *mask)
     Op *each = build_each_lane(b, mask, inputs, TYPES(flat));
     Builder body = builder_in(each, 0);
     OpSpec scalar = {.code = op_code(op), .operands = SLICE(body.block->args, 1, inputs.count + 1)};
-    build_lane_yield(&body, build_op(&body, scalar)->results);
+    build_vecir_yield(&body, build_op(&body, scalar)->results);
     return each;
+}
+
+static void verify_attempt(Op *op)
+{
+    FOR_EACH (result, op->results)
+        if (!is_number(result->type) && !is_vector(result->type))
+            op_error(op, "gives numbers and vectors, not %s", type_text(result->type));
+    Op *yield = verify_block(op, 0, NO_TYPES, OP_VECIR_YIELD);
+    verify_types(yield, "operands", yield->operands, types_of(op->ctx, op->results));
+}
+
+Op *attempt_around(const Op *op)
+{
+    Op *around = parent_op(op);
+    while (is_loop(around) || is_op(around, OP_SCF_IF))
+        around = parent_op(around);
+    return is_op(around, OP_VECIR_ATTEMPT) ? around : NULL;
+}
+
+static void verify_guard(Op *op)
+{
+    Op *attempt = attempt_around(op);
+    if (!attempt)
+        op_error(op, "must stand in a 'vecir.attempt', with only loops and branches between");
+    else
+        verify_types(op, "values", op_named_group(op, "values"),
+                     types_of(op->ctx, attempt->results));
+}
+
+Op *build_attempt(Builder *b, Types results)
+{
+    Op *op = build_op(b, (OpSpec){.code = OP_VECIR_ATTEMPT, .results = results});
+    add_block(op, 0, NO_TYPES);
+    return op;
+}
+
+Op *build_guard(Builder *b, Value *condition, Values values)
+{
+    Values operands = VALUES(condition);
+    PUSH_ALL(b->arena, operands, values);
+    return build_op(b, (OpSpec){.code = OP_VECIR_GUARD, .operands = operands});
+}
+
+static void verify_prefetch(Op *op)
+{
+    Type *type = op_named(op, "array")->type;
+    if (type->unranked || op_named_group(op, "position").count != rank_of(type))
+        op_error(op, "needs one index for each dimension of %s", type_text(type));
 }
 
 static void verify_advance(Op *op)

@@ -267,6 +267,17 @@ Value *build_shuffle(Builder *b, Value *first, Value *second, Ints picks)
                     .attrs = NAMED({"mask", dense_array_attr(int_type(b->ctx, 64), picks)})});
 }
 
+Value *build_concatenation(Builder *b, Values vectors)
+{
+    if (vectors.count == 1)
+        return vectors.items[0];
+    int half = (vectors.count + 1) / 2;
+    Value *low = build_concatenation(b, SLICE(vectors, 0, half));
+    Value *high = build_concatenation(b, SLICE(vectors, half, vectors.count));
+    int lanes = (int)(element_count(low->type) + element_count(high->type));
+    return build_shuffle(b, low, high, ints_iota(b->arena, lanes, 0));
+}
+
 /* Casts. */
 
 void verify_shape_cast(Op *op)

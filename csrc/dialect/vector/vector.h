@@ -30,6 +30,7 @@ Value *build_insert_lane(Builder *b, Value *part, Value *vector, int64_t lane);
 Values build_elements(Builder *b, Value *vector);
 Value *build_from_elements(Builder *b, Type *type, Values elements);
 Value *build_shuffle(Builder *b, Value *first, Value *second, Ints picks);
+Value *build_concatenation(Builder *b, Values vectors); /* of 1-D ones, as a balanced tree */
 Value *build_transpose(Builder *b, Value *vector, Ints permutation);
 Value *build_extract_strided_slice(Builder *b, Value *vector, Ints offsets, Ints sizes);
 Value *build_insert_strided_slice(Builder *b, Value *part, Value *whole, Ints offsets);
@@ -188,12 +189,6 @@ Op *build_access(Builder *b, Access access);
 
 /* Replaces an access op with `build_access`, and keeps its attributes if the kind stays. */
 void replace_access(Builder *b, Op *op, Access access);
-
-/* On a compressstore: a whole vector's worth of elements from its index on may be overwritten. */
-#define MAY_OVERWRITE_ATTR "vecir.may_overwrite"
-
-/* On a gather or scatter: the base spans fewer than 2^31 elements, so offsets fit 32 bits. */
-#define SMALL_BASE_ATTR "vecir.small"
 
 /* Fails with ERROR_COMPILE if `type`, which `op` uses, is scalable or has too many lanes. */
 void require_compilable_vector(const Op *op, const Type *type);

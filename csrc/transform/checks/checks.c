@@ -120,6 +120,7 @@ static void check_access(Builder *b, Op *op)
     Access access = access_of(op);
     require_compilable_vector(op, access.type);
     set_attr(op, SMALL_BASE_ATTR, NULL);
+    set_attr(op, NEIGHBOURS_ATTR, NULL);
     set_attr(op, MAY_OVERWRITE_ATTR, NULL);
     if (access.index_vectors.count)
         check_indexed_access(b, access);

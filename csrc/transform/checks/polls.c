@@ -1,11 +1,9 @@
 /* Puts a `vecir.poll` wherever a program could run for long, and keeps it out of hot loops. Calls
  * poll by themselves, which covers recursion. */
 #include "dialect/arith/arith.h"
-#include "dialect/memref/memref.h"
 #include "dialect/scf/scf.h"
 #include "ir/dominance.h"
-#include "transform/analysis.h"
-#include "transform/loops/plan.h"
+#include "transform/loops/loops.h"
 #include "transform/passes.h"
 
 /* In iterations. A nest of loops that runs fewer than MANY is as good as straight code. */
@@ -47,35 +45,6 @@ static int64_t iterations_of(const Op *op)
 {
     int64_t trips = is_loop(op) ? most_trips(op) : 1;
     return is_bulk_work(op) || trips >= MANY ? MANY : min_int(trips * iterations_inside(op), MANY);
-}
-
-/* An array that is broadcast can be longer than any memory. */
-static bool fills_memory(const Type *array, int dimension)
-{
-    int64_t stride = memref_strides(array).items[dimension];
-    return !array->layout || (stride != DYNAMIC && stride != 0);
-}
-
-/* Whether each iteration indexes an array with `position`, give or take a fixed distance. */
-static bool walks_an_array(const Op *loop, Value *position)
-{
-    FOR_EACH_USE (use, position) {
-        Op *user = use->user;
-        if (parent_op(user) != loop)
-            continue;
-        bool is_moved = is_op(user, OP_ARITH_ADDI) &&
-                        !is_defined_inside(op_operand(user, 1 - use_position(use)), loop);
-        if (is_moved && walks_an_array(loop, op_result(user)))
-            return true;
-        if (is_op(user, OP_MEMREF_LOAD) || is_op(user, OP_MEMREF_STORE) ||
-            is_op(user, OP_VECTOR_LOAD) || is_op(user, OP_VECTOR_STORE)) {
-            Values indices = access_indices(user);
-            for (int d = 0; d < indices.count; d++)
-                if (indices.items[d] == position && fills_memory(access_base(user)->type, d))
-                    return true;
-        }
-    }
-    return false;
 }
 
 static void build_poll(Builder b)
@@ -125,7 +94,7 @@ static void poll_in_loop(Op *loop)
     enum { FEW_OPS = 100 };
     int64_t step;
     bool is_innermost_for = is_op(loop, OP_SCF_FOR) && iterations_inside(loop) < MANY;
-    if (is_innermost_for && walks_an_array(loop, for_counter(loop)) &&
+    if (is_innermost_for && (op_attr(loop, ONE_PASS_ATTR) || walks_an_array(loop)) &&
         (is_in_loop(loop) || nested_ops(loop).count * iterations_inside(loop) < FEW_OPS))
         return;
     if (is_innermost_for && !is_in_loop(loop) && can_run_in_strips(loop, &step))

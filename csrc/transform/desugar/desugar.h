@@ -5,5 +5,3 @@
 
 /* Runs the passes that rewrite those ops, for a pass that cannot do without them. */
 void desugar(Op *module);
-
-#define DESUGARING_PIPELINE "flatten-modules,lower-affine,lower-control-flow,expand-arith"

@@ -7,7 +7,6 @@
 #include "dialect/scf/scf.h"
 #include "ir/affine.h"
 #include "transform/checks/views.h"
-#include "transform/loops/plan.h"
 #include "transform/passes.h"
 #include "transform/tensors.h"
 

@@ -1,152 +1,193 @@
-/* How the iterations of a loop share the elements of each array. */
+#include "transform/loops/dependence.h"
+
+#include <stdlib.h>
+
 #include "dialect/arith/arith.h"
 #include "dialect/memref/memref.h"
-#include "dialect/scf/scf.h"
-#include "transform/loops/plan.h"
+#include "transform/loops/loops.h"
 
 /* Pairs of accesses are compared, so their number is bounded. */
 enum { MOST_ACCESSES = 512 };
 
-Array *array_of(const Plan *plan, const Value *base)
+/* Forms hold modulo 2^64. With a stride below this, no two iterations that a program lives to run
+ * are far enough apart for that to matter. */
+enum { LONGEST_STRIDE = 1 << 30 };
+
+Array *array_of(const Dependences *found, const Value *base)
 {
-    for (int i = 0; i < plan->arrays.count; i++)
-        if (plan->arrays.items[i].base == base)
-            return &plan->arrays.items[i];
+    for (int i = 0; i < found->arrays.count; i++)
+        if (found->arrays.items[i].base == base)
+            return &found->arrays.items[i];
     return NULL;
 }
 
-static bool is_store(const Op *op)
+void obstruct(Dependences *found, const char *format, ...)
 {
-    return is_op(op, OP_MEMREF_STORE);
+    if (found->obstacle)
+        return;
+    Buffer text = {.arena = found->loop->ctx->arena};
+    va_list args;
+    va_start(args, format);
+    append_format_list(&text, format, args);
+    va_end(args);
+    found->obstacle = buffer_text(&text);
 }
 
-/* Own elements. Each function may add to `tests` what must hold on entry for its answer to. */
-
-static bool span_fits_stride(Plan *plan, Value *span, Value *stride, Values *tests)
+const char *describe_conflict(const Array *array)
 {
-    Builder *b = &plan->entry;
-    int64_t distance, steps;
-    if (get_constant_int(stride, &distance) && get_constant_int(span, &steps))
-        return steps <= distance || (distance < 0 && -steps >= distance);
-    if (is_constant_int(stride, 0) || is_constant_int(stride, 1))
-        return false;
-    PUSH(plan->arena, *tests, build_cmpi(b, CMP_SLE, span, build_unary(b, OP_MATH_ABSI, stride)));
-    return true;
+    return format(array->base->type->ctx->arena,
+                  "%s writes to %s, where another iteration may %swrite the same element",
+                  line_of(array->conflict ? array->conflict : LAST(array->accesses)),
+                  array_name(array->base), array->is_read ? "read or " : "");
 }
 
-/* Whether an inner loop's sweep of x, and one of y, stay within one stride of each other. */
-static bool sweeps_fit_stride(Plan *plan, const Linear *x, const Linear *y, Values *tests)
+/* Pairs of accesses. */
+
+static bool get_index_distance(Value *x, Value *y, int64_t *distance)
 {
-    if (!x->inner || !y->inner || x->offset != y->offset || x->inner_sign != y->inner_sign)
-        return false;
-    Op *first = x->inner->block->region->op, *second = y->inner->block->region->op;
-    if (!same_value(for_lower(first), for_lower(second)) ||
-        !same_value(for_upper(first), for_upper(second)))
-        return false;
-    Value *span = build_sub(&plan->entry, for_upper(first), for_lower(first));
-    return span_fits_stride(plan, span, x->stride, tests);
+    *distance = 0;
+    return x == y || get_distance(form_of(x), form_of(y), distance);
 }
 
-static Value *without_casts(Value *value)
+bool have_same_element(const Op *first, const Op *second)
 {
-    Op *cast = defined_by(value, OP_ARITH_INDEX_CAST);
-    return cast && op_operand(cast, 0)->type->width == 64 && value->type->width == 64
-               ? without_casts(op_operand(cast, 0))
-               : value;
+    Values xs = access_indices(first), ys = access_indices(second);
+    bool same = access_base(first) == access_base(second);
+    int64_t distance;
+    for (int d = 0; same && d < xs.count; d++)
+        same = get_index_distance(xs.items[d], ys.items[d], &distance) && distance == 0;
+    return same;
 }
 
-/* The inner loop whose counter this index is, or NULL. */
-static Op *loop_counted_by(const Plan *plan, Value *index)
+bool differ_at_once(const Op *first, const Op *second)
 {
-    Op *check = defined_by(index, OP_VECIR_INDEX);
-    Value *counter = without_casts(check ? op_named(check, "index") : index);
-    Op *loop = counter->block ? counter->block->region->op : NULL;
-    return is_plannable(loop) && counter == for_counter(loop) &&
-                   is_defined_inside(counter, plan->loop) && loop != plan->loop
-               ? loop
-               : NULL;
-}
-
-/* Whether `end` is at most one stride past `start`; it may be the minimum of two values. */
-static bool ends_within_stride(Plan *plan, const Linear *start, Value *end, Values *tests)
-{
-    Op *least = defined_by(without_casts(end), OP_ARITH_MINSI);
-    if (least)
-        return ends_within_stride(plan, start, op_operand(least, 0), tests) ||
-               ends_within_stride(plan, start, op_operand(least, 1), tests);
-    const Linear *form = linear_form(plan, end);
-    if (!form || form->inner || !same_value(form->stride, start->stride))
-        return false;
-    Builder *b = &plan->entry;
-    Value *zero = build_index(b, 0);
-    Value *span =
-        build_sub(b, build_linear(b, form, zero, NULL), build_linear(b, start, zero, NULL));
-    return span_fits_stride(plan, span, start->stride, tests);
-}
-
-/* for j in range(i * size, min(i * size + size, n)) */
-static bool count_one_block(Plan *plan, Value *first, Value *second, Values *tests)
-{
-    Op *x = loop_counted_by(plan, first), *y = loop_counted_by(plan, second);
-    if (!x || !y || for_lower(x) != for_lower(y) || for_upper(x) != for_upper(y))
-        return false;
-    const Linear *start = linear_form(plan, for_lower(x));
-    if (!start || start->inner || !ends_within_stride(plan, start, for_upper(x), tests))
-        return false;
-    require_below(plan, start, build_index(&plan->entry, INT64_MAX / 2));
-    return true;
-}
-
-/* Whether index x in one iteration always differs from index y in another. */
-static bool differ_across_iterations(Plan *plan, Value *first, Value *second, Values *tests)
-{
-    const Linear *x = linear_form(plan, first), *y = linear_form(plan, second);
-    int64_t stride, gap;
-    if (!x || !y)
-        return count_one_block(plan, first, second, tests);
-    if (!same_value(x->base, y->base) || !same_value(x->stride, y->stride) ||
-        __builtin_sub_overflow(x->offset, y->offset, &gap))
-        return false;
-    if (x->inner || y->inner)
-        return sweeps_fit_stride(plan, x, y, tests);
-    if (get_constant_int(x->stride, &stride))
-        return stride == 0 ? gap != 0 : gap == 0 || (stride != -1 && gap % stride != 0);
-
-    Builder *b = &plan->entry;
-    Value *distance = build_index(b, gap < 0 ? -(gap + 1) : gap - 1);
-    PUSH(plan->arena, *tests,
-         build_cmpi(b, CMP_SGT,
-                    build_with_int(b, OP_ARITH_ADDI, build_unary(b, OP_MATH_ABSI, x->stride), -1),
-                    distance));
-    return true;
-}
-
-/* Prefers a dimension that needs no test. */
-static bool never_meet(Plan *plan, Op *first, Op *second, Values *tests)
-{
-    Values xs = access_indices(first), ys = access_indices(second), needed = {0};
-    bool found = false;
-    for (int d = 0; d < xs.count; d++) {
-        Values these = {0};
-        if (!differ_across_iterations(plan, xs.items[d], ys.items[d], &these))
-            continue;
-        if (these.count == 0)
+    Values xs = access_indices(first), ys = access_indices(second);
+    int64_t distance;
+    for (int d = 0; d < xs.count; d++)
+        if (get_index_distance(xs.items[d], ys.items[d], &distance) && distance != 0)
             return true;
-        needed = found ? needed : these;
-        found = true;
+    return false;
+}
+
+/* The least or greatest value of an index in one iteration, whatever its inner loops do. */
+static Form extreme_of(Form form, const Op *loop, bool greatest, int depth)
+{
+    Value *counter = is_counted(loop) ? for_counter(loop) : NULL;
+    FOR_EACH_ATOM (atom, form) {
+        int64_t slope;
+        if (atom == counter || !is_defined_inside(atom, loop))
+            continue;
+        if (depth == 0 || !get_constant_form(coefficient_of(form, atom), &slope))
+            return (Form){.is_lost = true};
+        bool upper = greatest == (slope > 0);
+        Op *inner = loop_counted_by(atom);
+        Op *limit = defined_by(atom, upper ? OP_ARITH_MINSI : OP_ARITH_MAXSI);
+        Form bound = {.is_lost = true};
+        if (inner)
+            bound = upper ? form_plus(form_of(for_upper(inner)), -1) : form_of(for_lower(inner));
+        else if (limit && atom->type->width == 64)
+            bound = form_of(op_operand(limit, !is_defined_inside(op_operand(limit, 0), loop)));
+        return extreme_of(substituted(form, atom, bound), loop, greatest, depth - 1);
     }
-    PUSH_ALL(plan->arena, *tests, needed);
+    return form;
+}
+
+/* Iteration i touches indices from stride * i + low to stride * i + high. */
+typedef struct {
+    Form stride, low, high;
+} Footprint;
+
+static bool find_footprint(const Op *loop, Value *index, Footprint *footprint)
+{
+    enum { DEEPEST = 6 };
+    Form low = extreme_of(form_of(index), loop, false, DEEPEST);
+    Form high = extreme_of(form_of(index), loop, true, DEEPEST);
+    *footprint = (Footprint){constant_form(0), low, high};
+    if (!is_counted(loop))
+        return !low.is_lost && !high.is_lost;
+    Value *counter = for_counter(loop);
+    *footprint = (Footprint){coefficient_of(low, counter), without_atom(low, counter),
+                             without_atom(high, counter)};
+    int64_t difference;
+    return get_distance(footprint->stride, coefficient_of(high, counter), &difference) &&
+           difference == 0 && llabs(footprint->stride.constant / 2) < LONGEST_STRIDE;
+}
+
+/* From the best to the worst. */
+typedef enum { MEET_NEVER, MEET_IN_ONE_ITERATION, MEET_FORWARD, MEET_ANYWHERE } Meeting;
+
+typedef struct {
+    Meeting meeting;
+    DistanceTest tests[2]; /* on which that depends */
+    int test_count;
+} Comparison;
+
+/* Of two indices that take one value each in an iteration. `x` is the one that comes first. */
+static Comparison compare_points(Form gap, int64_t stride, bool is_straight)
+{
+    int64_t known;
+    bool is_constant = get_constant_form(gap, &known) && known != INT64_MIN;
+    if (is_constant && (stride == 0 ? known != 0 : known % stride != 0))
+        return (Comparison){.meeting = MEET_NEVER};
+    if (is_constant && stride != 0 && known == 0)
+        return (Comparison){.meeting = MEET_IN_ONE_ITERATION};
+    if (stride == 0 || !is_straight || gap.is_lost)
+        return (Comparison){.meeting = MEET_ANYWHERE};
+    /* A chunk runs the first access for all lanes, and then the second. That is wrong only if the
+     * second has touched the element a few iterations earlier. */
+    enum { MOST_LANES = 256 };
+    Form lag = form_scaled(gap, stride > 0 ? 1 : -1);
+    if (!is_constant)
+        return (Comparison){MEET_FORWARD, {{lag, constant_form(llabs(stride)), true}}, 1};
+    return (Comparison){.meeting = lag.constant < 0 || lag.constant / llabs(stride) >= MOST_LANES
+                                       ? MEET_FORWARD
+                                       : MEET_ANYWHERE};
+}
+
+static Comparison compare_indices(const Op *loop, Value *first, Value *second, bool is_straight)
+{
+    Footprint x, y;
+    int64_t stride, x_span, y_span;
+    if (!find_footprint(loop, first, &x) || !find_footprint(loop, second, &y) ||
+        !get_distance(x.stride, y.stride, &stride) || stride != 0)
+        return (Comparison){.meeting = MEET_ANYWHERE};
+    bool has_constant_stride = get_constant_form(x.stride, &stride);
+    if (has_constant_stride && get_distance(x.high, x.low, &x_span) && x_span == 0 &&
+        get_distance(y.high, y.low, &y_span) && y_span == 0)
+        return compare_points(form_difference(y.low, x.low), stride, is_straight);
+
+    /* Both footprints together must fit within one stride. */
+    Comparison found = {.meeting = MEET_IN_ONE_ITERATION};
+    Form reaches[] = {form_difference(x.high, y.low), form_difference(y.high, x.low)};
+    for (int i = 0; i < 2; i++) {
+        int64_t reach;
+        bool is_constant = get_constant_form(reaches[i], &reach) && has_constant_stride;
+        if (reaches[i].is_lost || (is_constant && reach >= llabs(stride)) ||
+            (has_constant_stride && llabs(stride) <= 1))
+            return (Comparison){.meeting = MEET_ANYWHERE};
+        if (!is_constant)
+            found.tests[found.test_count++] = (DistanceTest){reaches[i], x.stride, false};
+    }
     return found;
 }
 
-/* A store of `stores` that may meet one of `others` in another iteration, or NULL. */
-static Op *find_conflict(Plan *plan, Ops stores, Ops others, Values *tests)
+/* One dimension is enough to keep two accesses apart. One that needs no test is preferred. */
+static Comparison compare_accesses(const Op *loop, const Op *first, const Op *second)
 {
-    FOR_EACH (store, stores)
-        FOR_EACH (other, others)
-            if (is_store(store) && !never_meet(plan, store, other, tests))
-                return store;
-    return NULL;
+    Values xs = access_indices(first), ys = access_indices(second);
+    bool is_straight = !is_in_inner_loop(first, loop) && !is_in_inner_loop(second, loop);
+    Comparison best = {.meeting = MEET_ANYWHERE};
+    for (int d = 0; d < xs.count; d++) {
+        Comparison one = compare_indices(loop, xs.items[d], ys.items[d], is_straight);
+        if (one.meeting < best.meeting || (one.meeting == best.meeting && one.test_count == 0))
+            best = one;
+    }
+    return best;
+}
+
+bool never_meet(const Op *loop, const Op *first, const Op *second)
+{
+    return compare_accesses(loop, first, second).meeting == MEET_NEVER;
 }
 
 /* Read-modify-write. */
@@ -157,22 +198,13 @@ static bool is_cast(const Op *op)
            op_operand(op, 0)->type != op_result(op)->type;
 }
 
-static bool same_indices(Op *x, Op *y)
-{
-    Values xs = access_indices(x), ys = access_indices(y);
-    bool same = true;
-    for (int d = 0; d < xs.count; d++)
-        same &= same_value(xs.items[d], ys.items[d]);
-    return same;
-}
-
 /* The ops from `load` to `store`, if what is loaded goes there and nowhere else. */
-static Ops trace_update(Plan *plan, Op *load, Op *store)
+static Ops trace_update(Op *load, Op *store)
 {
     Ops ops = {0};
     Map reached = {0};
     if (is_store(load) || !is_store(store) || load->block != store->block ||
-        !same_indices(load, store))
+        !have_same_element(load, store))
         return ops;
     int open_uses = 0;
     for (Op *op = load; op != store->next; op = op->next) {
@@ -183,10 +215,10 @@ static Ops trace_update(Plan *plan, Op *load, Op *store)
             continue;
         if (op != load && op != store && !has_trait(op, TRAIT_ELEMENTWISE))
             return (Ops){0};
-        PUSH(plan->arena, ops, op);
+        PUSH(load->ctx->arena, ops, op);
         open_uses -= used;
         FOR_EACH (result, op->results) {
-            map_put(plan->arena, &reached, result, result);
+            map_put(load->ctx->arena, &reached, result, result);
             FOR_EACH_USE (use, result)
                 open_uses++;
         }
@@ -212,62 +244,102 @@ static bool update_combines(Ops update, Combiner *combiner)
     return !widens || is_float(stored) || combiner->kind == KIND_ADD || combiner->kind == KIND_MUL;
 }
 
-static Usage classify_updates(Plan *plan, Array *array)
+/* The store that ends the update which starts at this access. Other updates may come in between,
+ * as long as they are of other elements. */
+static Op *find_closing_store(Ops accesses, int first)
+{
+    for (int i = first + 1; i < accesses.count; i++)
+        if (!differ_at_once(accesses.items[first], accesses.items[i]))
+            return accesses.items[i];
+    return NULL;
+}
+
+static Usage classify_updates(const Dependences *found, Array *array)
 {
     Ops accesses = array->accesses;
     bool combines = true;
-    LIST(Ops) updates = {0};
-    for (int i = 0; i < accesses.count; i += 2) {
-        Ops update = i + 1 < accesses.count
-                         ? trace_update(plan, accesses.items[i], accesses.items[i + 1])
-                         : (Ops){0};
+    int updates = 0;
+    for (int i = 0; i < accesses.count; i++) {
+        if (is_store(accesses.items[i]))
+            continue;
+        Op *store = find_closing_store(accesses, i);
+        Ops update = store ? trace_update(accesses.items[i], store) : (Ops){0};
         if (update.count == 0)
             return USAGE_IN_ORDER;
         Combiner combiner = {0};
         combines &= update_combines(update, &combiner) &&
-                    (i == 0 || same_combiner(combiner, array->combiner));
+                    (updates == 0 || same_combiner(combiner, array->combiner));
+        updates++;
         array->combiner = combiner;
-        PUSH(plan->arena, updates, update);
     }
-    if (!combines && (updates.count > 1 || is_in_inner_loop(plan, accesses.items[0])))
+    if (2 * updates != accesses.count)
         return USAGE_IN_ORDER;
-    FOR_EACH (update, updates)
-        map_put(plan->arena, &plan->updates, LAST(update),
-                arena_copy(plan->arena, &update, sizeof update));
-    return combines ? USAGE_ACCUMULATE : USAGE_UPDATE;
+    if (combines && (may_reorder(found->loop) || !is_float(array->base->type->element)))
+        return USAGE_ACCUMULATE;
+    bool is_single = accesses.count == 2 && !is_in_inner_loop(accesses.items[0], found->loop);
+    return is_single ? USAGE_UPDATE : USAGE_IN_ORDER;
 }
 
 /* A scatter keeps the order of its lanes, and the order does not matter if all store one value. */
-static bool stores_keep_order(Plan *plan, Ops stores)
+static bool stores_keep_order(const Op *loop, Ops stores)
 {
     Value *value = op_named(stores.items[0], "value");
-    bool all_alike = !is_defined_inside(value, plan->loop);
+    bool all_alike = !is_defined_inside(value, loop);
     FOR_EACH (store, stores)
         all_alike &= op_named(store, "value") == value;
-    return all_alike || (stores.count == 1 && !is_in_inner_loop(plan, stores.items[0]));
+    return all_alike || (stores.count == 1 && !is_in_inner_loop(stores.items[0], loop));
 }
 
-static Usage classify(Plan *plan, Array *array)
+/* Arrays. */
+
+/* The worst meeting of a store with any access, itself included. */
+static Meeting compare_all(const Dependences *found, Array *array, DistanceTests *tests)
+{
+    Meeting worst = MEET_NEVER;
+    for (int k = 0; k < array->accesses.count && worst != MEET_ANYWHERE; k++) {
+        for (int i = 0; i <= k; i++) {
+            Op *first = array->accesses.items[i], *second = array->accesses.items[k];
+            if (!is_store(first) && !is_store(second))
+                continue;
+            Comparison one = compare_accesses(found->loop, first, second);
+            for (int t = 0; t < one.test_count; t++)
+                PUSH(first->ctx->arena, *tests, one.tests[t]);
+            if (one.meeting >= MEET_FORWARD && !array->conflict)
+                array->conflict = is_store(first) ? first : second;
+            worst = max_int(worst, one.meeting);
+        }
+    }
+    return worst;
+}
+
+/* The first row that applies decides.
+ *
+ *     no two iterations meet, as the indices alone show             own
+ *     stores alone, or updates, which work whatever the indices     store, update or accumulate
+ *     the author's word that no two iterations meet                 own
+ *     they do not meet, or only forwards, if tests on entry pass    own, or forward
+ *     anything else                                                 in order
+ *
+ * Threads can share nothing but accumulations, so for them the second row has only those. */
+static Usage classify(Dependences *found, Array *array)
 {
     if (!array->is_written)
         return USAGE_READ;
-    Values tests = {0};
-    array->conflict = find_conflict(plan, array->accesses, array->accesses, &tests);
-    bool is_own = !array->conflict;
-    if (is_own && tests.count == 0)
+    DistanceTests tests = {0};
+    Meeting meeting = compare_all(found, array, &tests);
+    if (meeting <= MEET_IN_ONE_ITERATION && tests.count == 0)
         return USAGE_OWN;
-
-    /* What holds without a test is worth more than what is a little faster if the test passes. */
-    Usage usage = array->is_read                             ? classify_updates(plan, array)
-                  : stores_keep_order(plan, array->accesses) ? USAGE_STORE
-                                                             : USAGE_IN_ORDER;
-    bool is_settled = usage == USAGE_ACCUMULATE || (!plan->for_threads && usage != USAGE_IN_ORDER);
-    if (is_settled || !(is_own || op_attr(plan->loop, INDEPENDENT_ATTR)))
+    Usage usage = array->is_read                                    ? classify_updates(found, array)
+                  : stores_keep_order(found->loop, array->accesses) ? USAGE_STORE
+                                                                    : USAGE_IN_ORDER;
+    if (usage == USAGE_ACCUMULATE || (!found->for_threads && usage != USAGE_IN_ORDER))
         return usage;
-    FOR_EACH (test, tests)
-        if (is_own && !op_attr(plan->loop, INDEPENDENT_ATTR))
-            require_on_entry(plan, test);
-    return USAGE_OWN;
+    if (op_attr(found->loop, INDEPENDENT_ATTR))
+        return USAGE_OWN;
+    if (meeting == MEET_ANYWHERE || (meeting == MEET_FORWARD && found->for_threads))
+        return usage;
+    PUSH_ALL(found->loop->ctx->arena, found->distances, tests);
+    return meeting == MEET_FORWARD ? USAGE_FORWARD : USAGE_OWN;
 }
 
 /* Overlap. */
@@ -283,85 +355,135 @@ static bool is_function_argument(const Value *base)
            base->block == op_block(base->block->region->op, 0);
 }
 
-/* Two arrays may be the same one if, taken as one, each iteration would have its own elements. */
-static bool may_coincide(Plan *plan, const Array *x, const Array *y)
+bool are_plainly_apart(const Value *x, const Value *y)
 {
-    Values tests = {0};
-    return x->usage <= USAGE_OWN && y->usage <= USAGE_OWN &&
-           rank_of(x->base->type) == rank_of(y->base->type) &&
-           !find_conflict(plan, x->accesses, y->accesses, &tests) &&
-           !find_conflict(plan, y->accesses, x->accesses, &tests) && tests.count == 0;
+    return (is_fresh(x) && (is_fresh(y) || is_function_argument(y))) ||
+           (is_fresh(y) && is_function_argument(x));
 }
 
-static void require_apart(Plan *plan, Array *x, Array *y)
+/* As in f(x, out=x). Taken as one array, each iteration must have its own elements, and read each
+ * before it stores there, so that loads can move up and stores down. */
+static bool may_coincide(const Dependences *found, const Array *x, const Array *y)
 {
-    if ((is_fresh(x->base) && (is_fresh(y->base) || is_function_argument(y->base))) ||
-        (is_fresh(y->base) && is_function_argument(x->base)))
-        return;
-    Builder *b = &plan->entry;
-    Values both = VALUES(x->base, y->base);
-    Value *apart = build_value(b, (OpSpec){.code = OP_VECIR_DISJOINT, .operands = both});
-    if (may_coincide(plan, x, y)) {
-        apart = build_or(b, apart,
-                         build_value(b, (OpSpec){.code = OP_VECIR_IDENTICAL, .operands = both}));
-        x->may_be_a_written_one = y->may_be_a_written_one = true;
+    if (x->usage > USAGE_OWN || y->usage > USAGE_OWN || (x->is_written && y->is_written) ||
+        rank_of(x->base->type) != rank_of(y->base->type))
+        return false;
+    const Array *written = x->is_written ? x : y, *read = x->is_written ? y : x;
+    Ops ops = nested_ops(found->loop), stores = {0}, loads = {0};
+    FOR_EACH (op, ops) {
+        bool stores_there = is_store(op) && access_base(op) == written->base;
+        if (!stores_there && !(is_load(op) && access_base(op) == read->base))
+            continue;
+        Ops earlier = stores_there ? loads : stores;
+        FOR_EACH (other, earlier) {
+            Comparison pair = compare_accesses(found->loop, other, op);
+            bool may_read_stored = !stores_there && !differ_at_once(other, op);
+            if (pair.test_count ||
+                pair.meeting > (may_read_stored ? MEET_NEVER : MEET_IN_ONE_ITERATION))
+                return false;
+        }
+        PUSH(op->ctx->arena, *(stores_there ? &stores : &loads), op);
     }
-    require_on_entry(plan, apart);
+    return true;
 }
 
-static void require_no_overlap(Plan *plan)
+static void find_overlap_tests(Dependences *found)
 {
-    for (int i = 0; i < plan->arrays.count; i++) {
-        Array *array = &plan->arrays.items[i];
-        if (array->is_written && array->base->type->layout)
-            require_buffer_test(plan, OP_VECIR_INJECTIVE, VALUES(array->base));
-        for (int k = 0; k < i; k++)
-            if (array->is_written || plan->arrays.items[k].is_written)
-                require_apart(plan, &plan->arrays.items[k], array);
+    Arena *arena = found->loop->ctx->arena;
+    for (int i = 0; i < found->arrays.count; i++) {
+        Array *x = &found->arrays.items[i];
+        if (x->is_written && x->base->type->layout)
+            PUSH(arena, found->overlaps, (OverlapTest){.first = x->base});
+        for (Array *y = found->arrays.items; y != x; y++) {
+            if ((!x->is_written && !y->is_written) || are_plainly_apart(x->base, y->base))
+                continue;
+            bool may_be_identical = may_coincide(found, x, y);
+            x->may_be_a_written_one |= may_be_identical;
+            y->may_be_a_written_one |= may_be_identical;
+            PUSH(arena, found->overlaps, (OverlapTest){y->base, x->base, may_be_identical});
+        }
     }
 }
 
-static void collect_access(Plan *plan, Op *op)
+static void collect_access(Dependences *found, Op *op)
 {
+    enum { MOST_ARRAYS = 64 };
     Value *base = access_base(op);
-    if (is_defined_inside(base, plan->loop)) {
-        if (!plan->for_threads || !is_fresh(base))
-            obstruct(plan, "%s uses an array that is made or chosen inside the loop", line_of(op));
+    Arena *arena = op->ctx->arena;
+    if (is_defined_inside(base, found->loop)) {
+        if (!found->for_threads || !is_fresh(base))
+            obstruct(found, "%s uses an array that is made or chosen inside the loop", line_of(op));
         return;
     }
-    if (!array_of(plan, base))
-        PUSH(plan->arena, plan->arrays, (Array){.base = base});
-    Array *array = array_of(plan, base);
-    PUSH(plan->arena, array->accesses, op);
+    if (!array_of(found, base))
+        PUSH(arena, found->arrays, (Array){.base = base});
+    Array *array = array_of(found, base);
+    PUSH(arena, array->accesses, op);
     array->is_written |= is_store(op);
     array->is_read |= !is_store(op);
     if (array->accesses.count > MOST_ACCESSES)
-        obstruct(plan, "it has more than %d accesses to %s", MOST_ACCESSES, array_name(base));
+        obstruct(found, "it has more than %d accesses to %s", MOST_ACCESSES, array_name(base));
+    if (found->arrays.count > MOST_ARRAYS && !may_reorder(found->loop))
+        obstruct(found, "it uses more than %d arrays", MOST_ARRAYS);
 }
 
-void classify_arrays(Plan *plan)
+static void require_known_recurrences(Dependences *found)
 {
-    Ops ops = nested_ops(plan->loop);
-    FOR_EACH (op, ops) {
-        if (is_op(op, OP_MEMREF_LOAD) || is_store(op))
-            collect_access(plan, op);
-        else if (has_trait(op, TRAIT_READS | TRAIT_WRITES) && !is_op(op, OP_VECIR_SWEEP))
-            obstruct(plan, "%s %s", line_of(op),
-                     is_op(op, OP_VECIR_PRINT)
-                         ? "prints"
-                         : format(plan->arena, "has the op '%s'", op->def->name));
+    Op *loop = found->loop;
+    for (int i = 0; i < found->recurrences.count; i++) {
+        Recurrence recurrence = found->recurrences.items[i];
+        Op *source = yielded(loop, 0).items[i]->op;
+        source = source && is_inside(source, loop) ? source : loop;
+        if (recurrence.kind == RECURRENCE_OTHER ||
+            (found->for_threads && recurrence.kind > RECURRENCE_REDUCTION))
+            obstruct(found,
+                     "each iteration needs a value from %s of the one before, which is no plain "
+                     "sum, product, minimum%s",
+                     line_of(source), found->for_threads ? " or maximum" : ", maximum or counter");
+        else if (recurrence.depends_on_order && !may_reorder(loop))
+            obstruct(found, "the floats of %s must be combined in order; lanes would allow another",
+                     line_of(recurrence.step));
     }
-    if (plan->obstacle)
-        return;
-    for (int i = 0; i < plan->arrays.count; i++)
-        plan->arrays.items[i].usage = classify(plan, &plan->arrays.items[i]);
-    if (!op_attr(plan->loop, INDEPENDENT_ATTR))
-        require_no_overlap(plan);
 }
 
-void obstruct_by_conflict(Plan *plan, const Array *array)
+Dependences find_dependences(Op *loop, bool for_threads)
 {
-    obstruct(plan, "%s writes to %s, where another iteration may %swrite the same element",
-             line_of(array->conflict ? array->conflict : LAST(array->accesses)),
-             array_name(array->base), array->is_read ? "read or " : "");
+    Dependences found = {
+        .loop = loop, .for_threads = for_threads, .recurrences = find_recurrences(loop)};
+    require_known_recurrences(&found);
+    Ops ops = nested_ops(loop);
+    FOR_EACH (op, ops) {
+        if (is_load(op) || is_store(op))
+            collect_access(&found, op);
+        else if (is_op(op, OP_VECIR_PRINT))
+            obstruct(&found, "%s prints", line_of(op));
+        else if (has_trait(op, TRAIT_READS | TRAIT_WRITES) && !is_op(op, OP_VECIR_SWEEP))
+            obstruct(&found, "%s has the op '%s'", line_of(op), op->def->name);
+    }
+    for (int i = 0; i < found.arrays.count && !found.obstacle; i++)
+        found.arrays.items[i].usage = classify(&found, &found.arrays.items[i]);
+    if (!found.obstacle && !op_attr(loop, INDEPENDENT_ATTR))
+        find_overlap_tests(&found);
+    return found;
+}
+
+static Value *build_distance_test(Builder *b, const DistanceTest *test, int lanes)
+{
+    Value *distance = build_form(b, test->distance, NULL);
+    if (test->is_lag)
+        return build_cmpi_with(b, CMP_UGE, build_with_int(b, OP_ARITH_ADDI, distance, -1),
+                               lanes * test->stride.constant - 1);
+    Value *stride = build_unary(b, OP_MATH_ABSI, build_form(b, test->stride, NULL));
+    return build_and(b, build_cmpi(b, CMP_SLT, distance, stride),
+                     build_cmpi_with(b, CMP_ULT, stride, LONGEST_STRIDE));
+}
+
+Value *build_dependence_tests(Builder *b, const Dependences *found, int lanes)
+{
+    Value *passes = build_bool(b, true);
+    FOR_EACH (test, found->overlaps)
+        passes = build_and(b, passes, build_overlap_test(b, test));
+    FOR_EACH (test, found->distances)
+        passes = build_and(b, passes, build_distance_test(b, &test, lanes));
+    return passes;
 }

@@ -5,6 +5,9 @@
 #include "dialect/vecir/vecir.h"
 #include "transform/analysis.h"
 #include "transform/lower_memory/lower_memory.h"
+#include "transform/lower_vecir/lower_vecir.h"
+
+enum { MOST_NEIGHBOURS = 16 };
 
 /* The indices are never negative, so they may be widened the cheaper way. */
 Value *access_each_lane(Builder *b, Access access, Value *mask)
@@ -21,8 +24,8 @@ Value *access_each_lane(Builder *b, Access access, Value *mask)
     Values indices = indices_plus(&body, access.indices, access.indices.count - 1, position);
     if (access.is_store)
         build_store(&body, LAST(args), access.base, indices);
-    build_lane_yield(&body,
-                     access.is_store ? NO_VALUES : VALUES(build_load(&body, access.base, indices)));
+    build_vecir_yield(&body, access.is_store ? NO_VALUES
+                                             : VALUES(build_load(&body, access.base, indices)));
     return access.is_store ? NULL : build_select(b, access.mask, op_result(each), access.data);
 }
 
@@ -33,7 +36,8 @@ static bool tests_any(const Value *condition, const Value *mask)
            op_operand(test, 0) == mask;
 }
 
-bool has_lane_on(const Builder *b, const Value *mask)
+/* Whether the control flow that leads to `b` has found a lane of `mask` on. */
+static bool has_lane_on(const Builder *b, const Value *mask)
 {
     Op *loop = mask->block ? mask->block->region->op : NULL;
     if (is_op(loop, OP_SCF_WHILE) && mask->block == op_block(loop, 1))
@@ -70,6 +74,47 @@ Value *gather_by_scalars(Builder *b, Access access)
     return op_result(branch);
 }
 
+/* (x + c) + d at once, so that neighbours come to the very same value. */
+static Value *build_offset_by(Builder *b, Value *vector, int64_t offset)
+{
+    Op *sum = defined_by(vector, OP_ARITH_ADDI);
+    if (!sum || !constant_of(op_operand(sum, 1)))
+        return build_with_int(b, OP_ARITH_ADDI, vector, offset);
+    return build_add(b, op_operand(sum, 0),
+                     build_with_int(b, OP_ARITH_ADDI, op_operand(sum, 1), offset));
+}
+
+/* Each lane loads all its neighbours at once. The gathers of those do the same, and `cse` then
+ * merges the loads. Lanes that are off read the first ones, which exist if any lane is on. */
+Value *gather_with_neighbours(Builder *b, Op *gather)
+{
+    Access access = access_of(gather);
+    Attr *attr = op_attr(gather, NEIGHBOURS_ATTR);
+    Ints place = attr && attr->kind == ATTR_DENSE_ARRAY ? attr->ints : (Ints){0};
+    if (place.count != 2 || place.items[0] < 0 || place.items[0] >= place.items[1] ||
+        place.items[1] > MOST_NEIGHBOURS || !is_op(gather, OP_VECTOR_GATHER) ||
+        rank_of(access.type) != 1 || is_cold(gather) || !has_lane_on(b, access.mask) ||
+        LAST(access.index_vectors)->type->element->sign != SIGNLESS)
+        return NULL;
+    Values vectors = SLICE(access.index_vectors, 0, access.index_vectors.count - 1), pieces = {0};
+    PUSH(b->arena, vectors, build_offset_by(b, LAST(access.index_vectors), -place.items[0]));
+    access.index_vectors = vectors;
+    access = flatten_access(b, access, op_attr(gather, SMALL_BASE_ATTR));
+    Value *offsets = access.index_vectors.items[0];
+    Values starts =
+        split_into_lanes(b, build_select(b, access.mask, offsets, build_zero(b, offsets->type)));
+    Ints picks = {0};
+    FOR_EACH (start, starts) {
+        Access piece = {.base = access.base,
+                        .indices = VALUES(build_int_cast(b, start, index_type(b->ctx), true)),
+                        .type = lanes_type(place.items[1], access.type->element)};
+        PUSH(b->arena, picks, pieces.count * place.items[1] + place.items[0]);
+        PUSH(b->arena, pieces, op_result(build_access(b, piece)));
+    }
+    Value *all = build_concatenation(b, pieces);
+    return build_select(b, access.mask, build_shuffle(b, all, all, picks), access.data);
+}
+
 /* Masks are most often full. */
 Value *masked_by_scalars(Builder *b, Access access)
 {
@@ -98,8 +143,8 @@ Value *pack_by_scalars(Builder *b, Access access)
     build_store(&body, build_with_int(&body, OP_ARITH_ADDI, LAST(indices), 1), cursor, NO_VALUES);
     if (access.is_store)
         build_store(&body, op_block(each, 0)->args.items[1], access.base, indices);
-    build_lane_yield(&body,
-                     access.is_store ? NO_VALUES : VALUES(build_load(&body, access.base, indices)));
+    build_vecir_yield(&body, access.is_store ? NO_VALUES
+                                             : VALUES(build_load(&body, access.base, indices)));
     if (access.is_store)
         return NULL;
     return build_cast(b, OP_VECTOR_SHAPE_CAST, build_select(b, mask, op_result(each), data),

@@ -7,9 +7,9 @@
 #include "rewrite/rewrite.h"
 #include "transform/passes.h"
 
-bool is_native(Access access, int narrowest_bits)
+static bool is_native(Access access, const Target *target, Instruction kind)
 {
-    return narrowest_bits && 8 * byte_size(access.type->element) >= narrowest_bits;
+    return uses_instruction(target, kind, 8 * (int)byte_size(access.type->element));
 }
 
 Value *result_of(Op *access)
@@ -31,7 +31,7 @@ static Value *lower_indexed(Builder *b, Access access, bool base_is_small, const
     Type *shape = access.type;
     access = flatten_access(b, access, base_is_small);
     Value *result;
-    if (is_native(access, access.is_store ? target->scatter_bits : target->gather_bits))
+    if (is_native(access, target, access.is_store ? INSTRUCTION_SCATTER : INSTRUCTION_GATHER))
         result = result_of(build_access(b, access));
     else
         result = access.is_store ? access_each_lane(b, access, access.mask)
@@ -71,7 +71,8 @@ static Value *lower_contiguous(Builder *b, Access access, const Target *target)
              build_iota(b, with_element(access.type, index_type(b->ctx))));
         return lower_indexed(b, access, false, target);
     }
-    if (is_native(access, target->masked_bits))
+    if (is_native(access, target,
+                  access.is_store ? INSTRUCTION_MASKED_STORE : INSTRUCTION_MASKED_LOAD))
         return result_of(build_access(b, access));
     return masked_by_scalars(b, access);
 }
@@ -91,12 +92,14 @@ static void lower_access(Builder *b, Op *op, void *data)
     if (access.indices.count < max_int(spanned, access.mask != NULL))
         fail(ERROR_COMPILE, op->loc, "'%s' cannot fit %s in %s, which has too few dimensions",
              op->def->name, type_text(access.type), type_text(access.base->type));
-    if (packed && is_native(access, target->compress_bits) &&
+    if (packed && is_native(access, target, INSTRUCTION_COMPRESS) &&
         has_unit_inner_stride(access.base->type))
         return;
     if (packed && lower_overwriting_compress(b, op, target))
         return;
-    replace_op_with(op, packed ? pack_by_scalars(b, access)
+    Value *shared = gather_with_neighbours(b, op);
+    replace_op_with(op, shared   ? shared
+                        : packed ? pack_by_scalars(b, access)
                         : access.index_vectors.count
                             ? lower_indexed(b, access, op_attr(op, SMALL_BASE_ATTR), target)
                             : lower_contiguous(b, access, target));
@@ -109,39 +112,25 @@ static void sink_past_checks(Op *gather)
     enum { FARTHEST = 32 };
     Op *last_check = NULL, *op = gather->next;
     for (int distance = 0; op && distance < FARTHEST; distance++, op = op->next) {
-        bool must_wait = op->regions.count || (effects_of(op) & ~(TRAIT_READS | TRAIT_MAY_FAIL));
-        FOR_EACH (operand, op->operands)
-            must_wait |= operand == op_result(gather);
+        bool is_check =
+            is_op(op, OP_VECIR_INDEX) || is_op(op, OP_VECIR_GUARD) || op_attr(op, COLD_ATTR);
+        bool must_wait =
+            (op->regions.count && !is_check) || (effects_of(op) & ~(TRAIT_READS | TRAIT_MAY_FAIL));
+        FOR_EACH_USE (use, op_result(gather))
+            must_wait |= use->user == op || is_inside(use->user, op);
         if (must_wait)
             break;
-        last_check = is_op(op, OP_VECIR_INDEX) ? op : last_check;
+        last_check = is_check ? op : last_check;
     }
     if (last_check)
         move_op(gather, last_check->block, last_check->next);
 }
 
-/* Moving lanes to and from scalars is slower while 512-bit registers are in use, since that closes
- * a port. Only arithmetic on doubles wins more than it loses there. */
-static bool prefers_half_registers(Ops ops, const Target *target)
-{
-    bool gathers_by_scalars = false;
-    FOR_EACH (op, ops) {
-        FOR_EACH (result, op->results)
-            if (is_vector(result->type) && result->type->element->format == FLOAT_F64)
-                return false;
-        gathers_by_scalars |= is_op(op, OP_VECTOR_GATHER) && !target->gather_bits;
-    }
-    return gathers_by_scalars && target->vector_bits == 512;
-}
-
 void lower_vector_memory(Op *module, const PassInput *input)
 {
-    Ops ops = nested_ops(module);
-    if (prefers_half_registers(ops, input->target))
-        set_attr(module, HALF_REGISTERS_ATTR, unit_attr(module->ctx));
     if (!may_hold(module, NAMES("vector.")))
         return;
-    pair_gathers(module, input->target);
+    Ops ops = nested_ops(module);
     for (int i = ops.count - 1; i >= 0; i--)
         if (is_op(ops.items[i], OP_VECTOR_GATHER) && ops.items[i]->block)
             sink_past_checks(ops.items[i]);

@@ -6,9 +6,6 @@
 
 /* lower_memory.c */
 
-/* Whether the access's elements are wide enough for one of the Target's instructions. */
-bool is_native(Access access, int narrowest_bits);
-
 Value *result_of(Op *access); /* NULL for a store */
 Values indices_plus(Builder *b, Values indices, int dimension, Value *more);
 
@@ -18,20 +15,14 @@ Values indices_plus(Builder *b, Values indices, int dimension, Value *more);
 Value *access_each_lane(Builder *b, Access access, Value *mask);
 
 Value *gather_by_scalars(Builder *b, Access access);
-Value *masked_by_scalars(Builder *b, Access access); /* a masked load or store */
-Value *pack_by_scalars(Builder *b, Access access);   /* an expandload or a compressstore */
-
-/* Whether the control flow that leads to `b` has found a lane of `mask` on. */
-bool has_lane_on(const Builder *b, const Value *mask);
+Value *gather_with_neighbours(Builder *b, Op *gather); /* NULL without NEIGHBOURS_ATTR */
+Value *masked_by_scalars(Builder *b, Access access);   /* a masked load or store */
+Value *pack_by_scalars(Builder *b, Access access);     /* an expandload or a compressstore */
 
 /* flatten.c */
 
 /* As `linearize_access`, but what all lanes' indices share goes into the base's address. */
 Access flatten_access(Builder *b, Access access, bool base_is_small);
-
-/* pair_gathers.c */
-
-void pair_gathers(Op *module, const Target *target);
 
 /* compress.c */
 

@@ -18,9 +18,18 @@ static Value *address_of(Builder *b, Placed placed, Value *element)
     return build_add(b, start, build_with_int(b, OP_ARITH_MULI, position, placed.element_bytes));
 }
 
+/* In elements, for an array without gaps. */
+static Value *count_of(Builder *b, Layout layout)
+{
+    return layout.sizes.count ? build_mul(b, layout.sizes.items[0], layout.strides.items[0])
+                              : build_index(b, 1);
+}
+
 static Value *ends_before(Builder *b, Placed first, Placed second)
 {
-    Value *beyond = build_with_int(b, OP_ARITH_ADDI, build_reach(b, first.layout).above, 1);
+    Value *beyond = first.layout.runs_forwards
+                        ? count_of(b, first.layout)
+                        : build_with_int(b, OP_ARITH_ADDI, build_reach(b, first.layout).above, 1);
     return build_cmpi(b, CMP_ULE, address_of(b, first, beyond),
                       address_of(b, second, build_reach(b, second.layout).below));
 }
@@ -97,10 +106,12 @@ static Value *is_injective(Builder *b, Layout layout)
 static Value *is_small(Builder *b, Layout layout)
 {
     Reach reach = build_reach(b, layout);
-    Value *largest = build_sub(b, reach.above, reach.below);
+    Value *all = layout.runs_forwards
+                     ? count_of(b, layout)
+                     : build_with_int(b, OP_ARITH_MAXSI, build_sub(b, reach.above, reach.below), 0);
     FOR_EACH (size, layout.sizes)
-        largest = build_binary(b, OP_ARITH_MAXSI, largest, size);
-    return build_cmpi_with(b, CMP_SLT, largest, SMALL_ELEMENTS);
+        all = build_or(b, all, size);
+    return build_cmpi_with(b, CMP_ULT, all, SMALL_ELEMENTS);
 }
 
 static Placed place(Builder *b, Value *memref)

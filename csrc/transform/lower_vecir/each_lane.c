@@ -1,9 +1,12 @@
-/* A `vecir.each_lane` is unrolled if its mask is known and its body small. Otherwise it becomes a
- * loop over the lanes that are on, with its vectors on the stack. */
+/* A `vecir.each_lane` with a small body is unrolled, if its mask is known or its accesses can be
+ * redirected. Otherwise it becomes a loop over the lanes that are on, with its vectors on the
+ * stack.
+ */
 #include "dialect/arith/arith.h"
 #include "dialect/memref/memref.h"
 #include "dialect/scf/scf.h"
 #include "dialect/vector/vector.h"
+#include "transform/analysis.h"
 #include "transform/lower_vecir/lower_vecir.h"
 
 enum { MOST_UNROLLED_OPS = 640 };
@@ -13,6 +16,20 @@ static bool should_unroll(Op *op)
     Value *mask = op_named(op, "mask");
     return constant_of(mask) &&
            element_count(mask->type) * nested_ops(op).count <= MOST_UNROLLED_OPS;
+}
+
+/* A tail's mask is the same for each row, so its loop is easy to foresee. */
+static bool should_redirect(Op *op)
+{
+    Value *mask = op_named(op, "mask");
+    int64_t lanes = element_count(mask->type);
+    Ops ops = nested_ops(op);
+    bool fits = op->results.count == 0 && lanes <= MOST_REDIRECTED_LANES && !is_cold(op) &&
+                lanes * ops.count <= MOST_UNROLLED_OPS && !constant_of(mask) &&
+                !defined_by(mask, OP_VECTOR_CREATE_MASK);
+    FOR_EACH (inner, ops)
+        fits = fits && can_be_redirected(inner);
+    return fits;
 }
 
 static Values unroll(Builder *b, Op *op, bool blends_loads)
@@ -117,5 +134,8 @@ static Values loop_over_lanes(Builder *b, Op *op)
 void lower_each_lane(Builder *b, Op *op, bool blends_loads)
 {
     require_compilable_vector(op, op_named(op, "mask")->type);
-    replace_op(op, should_unroll(op) ? unroll(b, op, blends_loads) : loop_over_lanes(b, op));
+    if (should_redirect(op))
+        unroll_redirected(b, op);
+    else
+        replace_op(op, should_unroll(op) ? unroll(b, op, blends_loads) : loop_over_lanes(b, op));
 }

@@ -1,9 +1,8 @@
-/* Expands math functions of f32 and f64 vectors into arithmetic. The rest, and scalars, are left
- * for `convert-to-llvm`, which calls libm. The same walk serves tuning/integers.h. */
+/* Expands math functions of f32 and f64 vectors into arithmetic. The rest, and most scalars, are
+ * left for `convert-to-llvm`, which calls libm. The same walk serves tuning/integers.h. */
 #include "dialect/scf/scf.h"
 #include "dialect/vecir/vecir.h"
 #include "dialect/vector/vector.h"
-#include "rewrite/rewrite.h"
 #include "transform/math/functions.h"
 #include "transform/passes.h"
 #include "transform/tuning/integers.h"
@@ -38,30 +37,70 @@ static Value *mend_hard_lanes(Builder *b, Op *op, Value *hard_lanes, Value *resu
     return op_result(branch);
 }
 
-static bool has_formulas(const Type *type)
+bool has_formula(const Op *op)
 {
-    return is_vector(type) && !type->scalable && element_count(type) <= MOST_EXPANDED_LANES &&
-           (type->element->format == FLOAT_F32 || type->element->format == FLOAT_F64);
+    if (!unary_formulas[op_code(op)] && !binary_formulas[op_code(op)])
+        return false;
+    Type *type = op_result(op)->type;
+    FloatFormat format = element_of(type)->format;
+    return !is_tensor(type) && !type->scalable && element_count(type) <= MOST_EXPANDED_LANES &&
+           (format == FLOAT_F32 || format == FLOAT_F64);
 }
 
-static void expand_function(Builder *b, Op *op, void *data)
+static void expand_function(Builder *b, Op *op, const Target *target)
 {
-    const Target *target = data;
-    UnaryFormula *unary = unary_formulas[op_code(op)];
-    BinaryFormula *binary = binary_formulas[op_code(op)];
-    if (!unary && !binary)
-        expand_integer_op(b, op, target);
-    if ((!unary && !binary) || !has_formulas(op_result(op)->type))
-        return;
-
     Formula f = formula_for(b, op_result(op)->type, target->has_fma);
+    UnaryFormula *unary = unary_formulas[op_code(op)];
     Value *x = op_operand(op, 0);
-    Value *result = unary ? unary(&f, x) : binary(&f, x, op_operand(op, 1));
+    Value *result = unary ? unary(&f, x) : binary_formulas[op_code(op)](&f, x, op_operand(op, 1));
     if (result)
         replace_op_with(op, f.hard_lanes ? mend_hard_lanes(b, op, f.hard_lanes, result) : result);
 }
 
+/* The same op on vectors of one lane. */
+static Op *as_one_lane(Builder *b, Op *op)
+{
+    Type *type = lanes_type(1, op_result(op)->type);
+    OpSpec spec = spec_of(op);
+    for (int i = 0; i < spec.operands.count; i++)
+        spec.operands.items[i] = build_splat(b, spec.operands.items[i], type);
+    spec.results = TYPES(type);
+    Op *vector = build_op(b, spec);
+    replace_op_with(op, build_lane(b, op_result(vector), 0));
+    *b = builder_before(vector);
+    return vector;
+}
+
+static bool have_same_source(const void *item, const void *key)
+{
+    const Op *x = item, *y = key;
+    return x->def == y->def && x->loc.file == y->loc.file && x->loc.line == y->loc.line &&
+           x->loc.column == y->loc.column;
+}
+
+static uint64_t hash_source(const Op *op)
+{
+    return hash_word(hash_word(op_code(op), (uint64_t)op->loc.line), (uint64_t)op->loc.column);
+}
+
+/* An element must not depend on whether it falls in a chunk. So the scalar copies of an op that
+ * also runs in SIMD get its formula too. */
 void expand_math(Op *module, const PassInput *input)
 {
-    rewrite_once(module, expand_function, (void *)input->target);
+    Ops ops = nested_ops(module);
+    Table in_simd = {0};
+    FOR_EACH (op, ops)
+        if (has_formula(op) && is_vector(op_result(op)->type))
+            *table_entry(module->ctx->arena, &in_simd, hash_source(op), have_same_source, op) = op;
+    FOR_EACH (op, ops) {
+        Builder b = builder_before(op);
+        if (is_op(parent_op(op), OP_VECTOR_MASK))
+            continue;
+        if (!has_formula(op))
+            expand_integer_op(&b, op, input->target);
+        else if (is_vector(op_result(op)->type))
+            expand_function(&b, op, input->target);
+        else if (table_find(&in_simd, hash_source(op), have_same_source, op))
+            expand_function(&b, as_one_lane(&b, op), input->target);
+    }
 }

@@ -4,6 +4,9 @@
 
 #include "transform/math/formula.h"
 
+/* Whether `expand-math` writes out this op on vectors of its type. */
+bool has_formula(const Op *op);
+
 typedef Value *UnaryFormula(Formula *f, Value *x);
 typedef Value *BinaryFormula(Formula *f, Value *x, Value *y);
 

@@ -50,7 +50,7 @@ static Value *build_private_copy(Builder *b, Value *array, Value *scratch, Value
 }
 
 /* Loops over the array's elements. Returns a builder inside them, and their counters. */
-static Builder build_sweep(Builder b, Value *array, Values *position)
+static Builder build_element_loops(Builder b, Value *array, Values *position)
 {
     int rank = rank_of(array->type);
     for (int d = 0; d < rank; d++) {
@@ -58,7 +58,7 @@ static Builder build_sweep(Builder b, Value *array, Values *position)
                              NO_VALUES);
         if (d == rank - 1 && has_unit_inner_stride(array->type))
             loop->attrs =
-                dict_entries(dict_attr(b.ctx, NAMED({LANES_ATTR, unit_attr(b.ctx)},
+                dict_entries(dict_attr(b.ctx, NAMED({REORDER_ATTR, unit_attr(b.ctx)},
                                                     {INDEPENDENT_ATTR, unit_attr(b.ctx)})));
         PUSH(b.arena, *position, for_counter(loop));
         b = builder_in(loop, 0);
@@ -76,7 +76,7 @@ Value *build_accumulator(Builder *b, const Array *array, Value *scratch, Value *
     build_yield(&first, VALUES(array->base));
     Value *copy = build_private_copy(&other, array->base, scratch, task);
     Values position = {0};
-    Builder each = build_sweep(other, copy, &position);
+    Builder each = build_element_loops(other, copy, &position);
     build_store(&each,
                 build_constant(&each, combiner_identity(array->combiner, copy->type->element)),
                 copy, position);
@@ -88,7 +88,7 @@ void merge_copy(Builder *b, const Array *array, Value *scratch, Value *task)
 {
     Value *copy = build_private_copy(b, array->base, scratch, task);
     Values position = {0};
-    Builder each = build_sweep(*b, array->base, &position);
+    Builder each = build_element_loops(*b, array->base, &position);
     Value *running = build_load(&each, array->base, position);
     build_store(
         &each,

@@ -1,11 +1,12 @@
 /* The parts of the `parallelize` pass. */
 #pragma once
 
-#include "transform/loops/plan.h"
+#include "transform/loops/dependence.h"
+#include "transform/loops/loops.h"
 
 /* work.c */
 
-Value *build_task_count(Plan *plan, Builder *b);
+Value *build_task_count(const Dependences *found, Builder *b);
 Value *build_size(Builder *b, Value *array); /* in elements */
 
 /* copies.c: the private copies of an array that the tasks accumulate into. */

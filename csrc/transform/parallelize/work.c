@@ -2,11 +2,16 @@
 #include "dialect/arith/arith.h"
 #include "dialect/memref/memref.h"
 #include "dialect/scf/scf.h"
-#include "transform/analysis.h"
+#include "transform/loops/costs.h"
 #include "transform/parallelize/parallelize.h"
 
 /* Work is counted in ops. */
-enum { WORK_PER_COPIED_ELEMENT = 12, UNKNOWN_TRIPS = 1000, MOST_WORK = INT32_MAX };
+enum {
+    SLOW_OP_WORK = 10,
+    WORK_PER_COPIED_ELEMENT = 12,
+    UNKNOWN_TRIPS = 1000,
+    MOST_WORK = INT32_MAX
+};
 
 static Value *capped(Builder *b, Value *amount)
 {
@@ -16,7 +21,7 @@ static Value *capped(Builder *b, Value *amount)
 
 static Value *build_trips(Builder *b, Op *loop, const Op *outermost)
 {
-    if (!is_plannable(loop) || is_defined_inside(for_lower(loop), outermost) ||
+    if (!is_counted(loop) || is_defined_inside(for_lower(loop), outermost) ||
         is_defined_inside(for_upper(loop), outermost))
         return build_index(b, parent_op(loop) == outermost ? UNKNOWN_TRIPS : 10);
     return capped(b, build_sub(b, for_upper(loop), for_lower(loop)));
@@ -24,7 +29,7 @@ static Value *build_trips(Builder *b, Op *loop, const Op *outermost)
 
 static Value *build_work(Builder *b, Op *op, const Op *outermost)
 {
-    Value *work = build_index(b, is_math_op(op) ? MATH_OP_WORK : 1);
+    Value *work = build_index(b, is_slow_op(op) ? SLOW_OP_WORK : 1);
     FOR_EACH (region, op->regions)
         FOR_EACH (block, region->blocks)
             FOR_EACH_OP (inner, block)
@@ -41,19 +46,19 @@ Value *build_size(Builder *b, Value *array)
     return size;
 }
 
-Value *build_task_count(Plan *plan, Builder *b)
+Value *build_task_count(const Dependences *found, Builder *b)
 {
-    Op *loop = plan->loop;
+    Op *loop = found->loop;
     Value *work = build_work(b, loop, loop);
     Attr *balanced = unit_attr(b->ctx);
-    FOR_EACH (array, plan->arrays)
+    FOR_EACH (array, found->arrays)
         balanced = array.usage == USAGE_ACCUMULATE ? NULL : balanced; /* each task needs a copy */
     Value *tasks = build_value(b, (OpSpec){.code = OP_VECIR_THREADS_FOR,
                                            .operands = VALUES(work),
                                            .attrs = NAMED({"balanced", balanced})});
     tasks = build_binary(b, OP_ARITH_MINSI, tasks, build_sub(b, for_upper(loop), for_lower(loop)));
 
-    FOR_EACH (array, plan->arrays) {
+    FOR_EACH (array, found->arrays) {
         if (array.usage != USAGE_ACCUMULATE)
             continue;
         Value *cost = build_with_int(b, OP_ARITH_MULI, capped(b, build_size(b, array.base)),

@@ -10,7 +10,8 @@ static void hoist_from(Op *loop, Op *holder)
     FOR_EACH (region, holder->regions) {
         FOR_EACH (block, region->blocks) {
             FOR_EACH_OP (op, block) {
-                if (is_op(op, OP_SCF_IF) && !op_attr(op, COLD_ATTR))
+                if ((is_op(op, OP_SCF_IF) && !op_attr(op, COLD_ATTR)) ||
+                    is_op(op, OP_VECIR_ATTEMPT) || op_attr(op, RESUMES_ATTR))
                     hoist_from(loop, op);
                 bool invariant = is_speculatable(op);
                 FOR_EACH (operand, op->operands)
@@ -25,8 +26,16 @@ static void hoist_from(Op *loop, Op *holder)
 static void hoist(Builder *b, Op *op, void *data)
 {
     (void)b, (void)data;
-    if (is_loop(op) || is_op(op, OP_SCF_PARALLEL) || is_op(op, OP_AFFINE_FOR))
+    /* A driver mostly runs once, and may not come to its fast loop at all. */
+    if ((is_loop(op) && !op_attr(op, RESUMES_ATTR)) || is_op(op, OP_SCF_PARALLEL) ||
+        is_op(op, OP_AFFINE_FOR))
         hoist_from(op, op);
+}
+
+void hoist_invariants_of(Op *loop)
+{
+    rewrite_once(loop, hoist, NULL);
+    hoist_from(loop, loop);
 }
 
 void hoist_loop_invariants(Op *module, const PassInput *input)

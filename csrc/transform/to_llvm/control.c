@@ -96,12 +96,12 @@ static bool may_step_over_the_end(Op *loop)
                          op_attr(loop, "unsignedCmp") || upper > INT64_MAX - SMALL_STEP);
 }
 
-static void emit_loop_test(Converter *c, Value *goes_on, Value *counter, Values carried,
+static void emit_loop_test(Converter *c, Value *goes_on, Odds odds, Value *counter, Values carried,
                            Block *body, Block *end)
 {
     Values args = VALUES(counter);
     PUSH_ALL(c->b.arena, args, carried);
-    emit_branch(c, goes_on, EITHER_WAY, (Edge){body, args}, (Edge){end, carried});
+    emit_branch(c, goes_on, odds, (Edge){body, args}, (Edge){end, carried});
 }
 
 /* Tested once before and then at the bottom, the form that LLVM's loop passes want. */
@@ -111,8 +111,9 @@ static void convert_for(Converter *c, Op *op)
     Block *body = block_for(c, args), *end = block_for(c, op->results);
     Value *lower = converted(c, for_lower(op)), *upper = converted(c, for_upper(op));
     bool is_unsigned = op_attr(op, "unsignedCmp");
-    emit_loop_test(c, emit_less(c, is_unsigned, lower, upper), lower, all_parts(c, for_inits(op)),
-                   body, end);
+    emit_loop_test(c, emit_less(c, is_unsigned, lower, upper),
+                   op_attr(op, FALLBACK_ATTR) ? RARELY_TRUE : EITHER_WAY, lower,
+                   all_parts(c, for_inits(op)), body, end);
     enter(c, body, args);
     Values carried = convert_region(c, op, 0);
     Value *counter = body->args.items[0], *step = converted(c, for_step(op));
@@ -120,7 +121,7 @@ static void convert_for(Converter *c, Op *op)
     Value *goes_on = may_step_over_the_end(op)
                          ? emit_less(c, true, step, emit(c, OP_LLVM_SUB, VALUES(upper, counter)))
                          : emit_less(c, is_unsigned, next, upper);
-    emit_loop_test(c, goes_on, next, carried, body, end);
+    emit_loop_test(c, goes_on, EITHER_WAY, next, carried, body, end);
     enter(c, end, op->results);
 }
 
@@ -131,10 +132,28 @@ static void convert_while(Converter *c, Op *op)
     emit_jump(c, (Edge){test, all_parts(c, op->operands)});
     enter(c, test, op_block(op, 0)->args);
     Values outcome = convert_region(c, op, 0), passed = SLICE(outcome, 1, outcome.count);
-    emit_branch(c, outcome.items[0], EITHER_WAY, (Edge){body, passed}, (Edge){end, passed});
+    emit_branch(c, outcome.items[0], op_attr(op, RESUMES_ATTR) ? RARELY_TRUE : EITHER_WAY,
+                (Edge){body, passed}, (Edge){end, passed});
     enter(c, body, op_block(op, 1)->args);
     emit_jump(c, (Edge){test, convert_region(c, op, 1)});
     enter(c, end, op->results);
+}
+
+static void convert_attempt(Converter *c, Op *op)
+{
+    Block *end = block_for(c, op->results);
+    map_put(c->b.arena, &c->blocks, op, end);
+    emit_jump(c, (Edge){end, convert_region(c, op, 0)});
+    enter(c, end, op->results);
+}
+
+static void convert_guard(Converter *c, Op *op)
+{
+    Edge rest = {.block = new_block(c, NO_TYPES)};
+    Edge out = {map_get(&c->blocks, attempt_around(op)),
+                all_parts(c, op_named_group(op, "values"))};
+    emit_branch(c, converted(c, op_named(op, "condition")), RARELY_FALSE, rest, out);
+    enter(c, rest.block, NO_VALUES);
 }
 
 static void convert_indirect_call(Converter *c, Op *op)
@@ -244,6 +263,12 @@ bool convert_control(Converter *c, Op *op)
     case OP_SCF_WHILE:
         convert_while(c, op);
         return true;
+    case OP_VECIR_ATTEMPT:
+        convert_attempt(c, op);
+        return true;
+    case OP_VECIR_GUARD:
+        convert_guard(c, op);
+        return true;
     case OP_FUNC_CALL_INDIRECT:
         convert_indirect_call(c, op);
         return true;
@@ -283,7 +308,7 @@ static bool copy_llvm_op(Converter *c, Op *op)
 void convert_ops(Converter *c, Block *block)
 {
     FOR_EACH_OP (op, block) {
-        if (is_op(op, OP_SCF_YIELD) || is_op(op, OP_SCF_CONDITION))
+        if (is_op(op, OP_SCF_YIELD) || is_op(op, OP_SCF_CONDITION) || is_op(op, OP_VECIR_YIELD))
             return;
         c->op = op;
         c->b.loc = op->loc;

@@ -13,7 +13,7 @@ typedef struct {
     int result_word;     /* where its results start in the frame */
     int64_t stack_bytes; /* of the buffers that it has on the stack */
     ValueTable parts;
-    Map blocks;
+    Map blocks; /* from a block to its copy, and from an attempt to the block after it */
     Map constants_by_value; /* of this function, which has each once */
     Ops constants;
     Map globals; /* from a string or a `memref.global` to its symbol */
@@ -94,6 +94,3 @@ bool convert_memory(Converter *c, Op *op);
 bool convert_vecir(Converter *c, Op *op);
 bool convert_runner_call(Converter *c, Op *op);
 bool convert_vector(Converter *c, Op *op);
-
-/* arithmetic.c: whether the op is a call to the C math library, which takes scalars only. */
-bool needs_libm(const Op *op);

@@ -6,6 +6,7 @@
 #include "dialect/vecir/vecir.h"
 #include "dialect/vector/vector.h"
 #include "rewrite/rewrite.h"
+#include "transform/analysis.h"
 #include "transform/lower_vecir/lower_vecir.h"
 #include "transform/to_llvm/convert.h"
 

@@ -1,19 +1,23 @@
 /* Stores through a counter: the lanes that are on, packed together.
  *
  * An exact store of a varying number of lanes is slow without an instruction for it, and the
- * elements beyond them must not change. So a long loop packs into a stage on the stack, where whole
- * vectors may be stored, and copies the stage out each time that it has filled. */
+ * elements beyond them must not change. So a long loop packs into a queue on the stack, where whole
+ * vectors may be stored, and copies the queue out each time that it has filled. */
+#include <math.h>
+
 #include "dialect/arith/arith.h"
 #include "dialect/memref/memref.h"
-#include "dialect/scf/scf.h"
 #include "transform/vectorize/widen.h"
 
-enum { STAGED_ELEMENTS = 512 };
+enum { QUEUED_ELEMENTS = 512 };
 
-/* Checks that the array has room up to `end`. The entry tests have seen to the start. */
+/* Checks that the array has room up to `end`. The entry tests have seen to the start, and a guard
+ * may have seen to the end. */
 static void check_room(Builder *b, Op *store, Value *size, Value *start, Value *end)
 {
     Values indices = access_indices(store);
+    if (is_guard(LAST(indices)->op))
+        return;
     Value *last = build_with_int(b, OP_ARITH_ADDI, end, -1);
     Value *first_bad = build_binary(b, OP_ARITH_MAXSI, start, size);
     Builder cold = build_cold_when(b, build_cmpi(b, CMP_SGT, end, size));
@@ -35,12 +39,12 @@ static Value *as_position(Builder *b, Value *count, bool after)
                           false);
 }
 
-static void copy_vector(Builder *b, const Stage *stage, Value *start, Value *offset, Value *mask)
+static void copy_vector(Builder *b, const Queue *queue, Value *start, Value *offset, Value *mask)
 {
-    Values row = access_indices(stage->store);
-    Access access = {.base = stage->buffer, .indices = VALUES(offset), .type = stage->vector};
+    Values row = access_indices(queue->group->members.items[0]);
+    Access access = {.base = queue->buffer, .indices = VALUES(offset), .type = queue->vector};
     access.data = op_result(build_access(b, access));
-    access.base = access_base(stage->store);
+    access.base = access_base(queue->group->members.items[0]);
     access.indices = SLICE(row, 0, row.count - 1);
     PUSH(b->arena, access.indices, build_add(b, start, offset));
     access.mask = mask;
@@ -48,59 +52,65 @@ static void copy_vector(Builder *b, const Stage *stage, Value *start, Value *off
     build_access(b, access);
 }
 
-static void flush(Builder *b, const Stage *stage, Value *end)
+static void flush(Builder *b, const Queue *queue, Value *end)
 {
-    Value *start = build_load(b, stage->start, NO_VALUES), *count = build_sub(b, end, start);
-    check_room(b, stage->store, size_checked_by(stage->store), start, end);
-    Value *width = build_index(b, element_count(stage->vector));
+    Value *start = build_load(b, queue->start, NO_VALUES), *count = build_sub(b, end, start);
+    check_room(b, queue->group->members.items[0], size_checked_by(queue->group->members.items[0]),
+               start, end);
+    Value *width = build_index(b, element_count(queue->vector));
     Value *left_over = build_binary(b, OP_ARITH_REMUI, count, width),
           *whole = build_sub(b, count, left_over);
     Op *loop = build_for(b, build_index(b, 0), whole, width, NO_VALUES);
     Builder body = builder_in(loop, 0);
-    copy_vector(&body, stage, start, for_counter(loop), NULL);
+    copy_vector(&body, queue, start, for_counter(loop), NULL);
     build_yield(&body, NO_VALUES);
-    copy_vector(b, stage, start, whole,
-                build_cast(b, OP_VECTOR_CREATE_MASK, left_over, mask_type_of(stage->vector)));
-    build_store(b, end, stage->start, NO_VALUES);
+    copy_vector(b, queue, start, whole,
+                build_cast(b, OP_VECTOR_CREATE_MASK, left_over, mask_type_of(queue->vector)));
+    build_store(b, end, queue->start, NO_VALUES);
 }
 
-/* The stage outlives the chunks, so all of them must fill the same row. */
-static bool can_be_staged(Plan *plan, Op *store)
+static bool has_instruction(const Target *target, const Group *group)
 {
+    int narrowest = target->narrowest[INSTRUCTION_COMPRESS];
+    return narrowest && element_bits(group) >= narrowest;
+}
+
+/* The queue outlives the chunks, so all of them must fill the same row. */
+static bool needs_queue(const Facts *facts, const Target *target, const Group *group)
+{
+    Op *store = group->members.items[0];
     Values indices = access_indices(store);
-    bool fixed = !is_defined_inside(size_checked_by(store), plan->loop);
+    bool fixed = !is_defined_inside(size_checked_by(store), facts->loop);
     for (int d = 0; d < indices.count - 1; d++)
-        fixed &= !is_defined_inside(indices.items[d], plan->loop);
-    return fixed && !is_in_loop(plan->loop) &&
-           array_of(plan, access_base(store))->accesses.count == 1;
+        fixed &= !is_defined_inside(indices.items[d], facts->loop);
+    return fixed && !is_in_loop(facts->loop) && !has_instruction(target, group) &&
+           array_of(&facts->dependences, access_base(store))->accesses.count == 1;
 }
 
-void open_stages(Shape *shape, Builder *b)
+Queues open_queues(const Schedule *schedule, Builder *b, Values inits)
 {
-    Plan *plan = shape->plan;
-    Ops ops = nested_ops(plan->loop);
-    FOR_EACH (op, ops) {
-        Stage stage = {.store = op};
-        stage.counter = compress_counter(shape, op, &stage.after);
-        if (stage.counter < 0 || !can_be_staged(plan, op))
+    Queues queues = {0};
+    FOR_EACH (group, schedule->facts->groups) {
+        if (group->placement != PLACED_COUNTED ||
+            !needs_queue(schedule->facts, schedule->target, group))
             continue;
-        Type *element = op_named(op, "value")->type;
-        if (shape->target->compress_bits && element->width >= shape->target->compress_bits)
-            continue;
-        stage.vector = lanes_type(shape->width, element);
-        stage.buffer = build_stack_buffer(b, INTS(STAGED_ELEMENTS + 3 * shape->width), element);
-        stage.start = build_stack_buffer(b, (Ints){0}, index_type(b->ctx));
-        build_store(b, as_position(b, for_inits(plan->loop).items[stage.counter], stage.after),
-                    stage.start, NO_VALUES);
-        PUSH(b->arena, shape->stages, stage);
+        Type *element = op_named(group->members.items[0], "value")->type;
+        Queue queue = {group, lanes_type(schedule->width, element),
+                       build_stack_buffer(b, INTS(QUEUED_ELEMENTS + 3 * schedule->width), element),
+                       build_stack_buffer(b, (Ints){0}, index_type(b->ctx))};
+        build_store(b, as_position(b, inits.items[group->counter], group->is_after_increment),
+                    queue.start, NO_VALUES);
+        PUSH(b->arena, queues, queue);
     }
+    return queues;
 }
 
-void close_stages(Shape *shape, Builder *b, Values results)
+void close_queues(Queues queues, Builder *b, Values results)
 {
-    FOR_EACH (stage, shape->stages) {
-        b->loc = stage.store->loc;
-        flush(b, &stage, as_position(b, results.items[stage.counter], stage.after));
+    FOR_EACH (queue, queues) {
+        const Group *group = queue.group;
+        b->loc = group->members.items[0]->loc;
+        flush(b, &queue, as_position(b, results.items[group->counter], group->is_after_increment));
     }
 }
 
@@ -112,37 +122,84 @@ static Op *build_compress(Builder *b, Value *base, Values indices, Value *mask, 
     return build_op(b, (OpSpec){.code = OP_VECTOR_COMPRESSSTORE, .operands = operands});
 }
 
-static void compress_into_stage(Widener *w, const Stage *stage, Value *data, Value *start,
+static void compress_into_queue(Widener *w, const Queue *queue, Value *data, Value *start,
                                 Value *end)
 {
     Builder *b = &w->b;
-    Value *origin = build_load(b, stage->start, NO_VALUES);
-    Op *packed = build_compress(b, stage->buffer, VALUES(build_sub(b, start, origin)),
+    Value *origin = build_load(b, queue->start, NO_VALUES);
+    Op *packed = build_compress(b, queue->buffer, VALUES(build_sub(b, start, origin)),
                                 active_lanes(w), data);
     set_attr(packed, MAY_OVERWRITE_ATTR, unit_attr(b->ctx));
     if (w->is_tail)
         return;
     Builder full =
-        build_cold_when(b, build_cmpi_with(b, CMP_SGE, build_sub(b, end, origin), STAGED_ELEMENTS));
-    flush(&full, stage, end);
+        build_cold_when(b, build_cmpi_with(b, CMP_SGE, build_sub(b, end, origin), QUEUED_ELEMENTS));
+    flush(&full, queue, end);
 }
 
-void widen_compress(Widener *w, Op *store, int counter, bool after)
+/* The positions that the lanes of this chunk take. */
+static void build_extent(Widener *w, const Group *group, Value **start, Value **end)
 {
     Builder *b = &w->b;
-    Value *data = vector_of(w, op_named(store, "value"));
-    Value *start =
-        as_position(b, map_get(&w->counts, for_carried(w->plan->loop).items[counter]), after);
-    Value *end = build_add(b, start, build_mask_count(b, active_lanes(w)));
-    report(w, store, "%s: compress, since its index is a counter", array_name(access_base(store)));
-    FOR_EACH (stage, w->shape->stages) {
-        if (stage.store == store) {
-            compress_into_stage(w, &stage, data, start, end);
-            return;
-        }
+    Value *count = map_get(&w->counts, for_carried(w->facts->loop).items[group->counter]);
+    *start = as_position(b, count, group->is_after_increment);
+    *end = build_add(b, *start, build_mask_count(b, active_lanes(w)));
+}
+
+bool only_feeds_compresses(const Facts *facts, const Value *index)
+{
+    FOR_EACH_USE (use, index) {
+        const Group *group = map_get(&facts->group_of, use->user);
+        if (!group || group->placement != PLACED_COUNTED ||
+            use_position(use) != use->user->operands.count - 1)
+            return false;
+    }
+    return index->uses != NULL;
+}
+
+void guard_room(Widener *w, Op *index)
+{
+    Value *start, *end;
+    build_extent(w, map_get(&w->facts->group_of, op_result(index)->uses->user), &start, &end);
+    guard_lanes(w, build_cmpi(&w->b, CMP_SLE, end, as_made(w, op_named(index, "size"))));
+}
+
+static Cost price_compress(const Lanes *lanes, const Group *group)
+{
+    if (group->placement != PLACED_COUNTED)
+        return INFINITY;
+    int bits = element_bits(group);
+    Cost store = vector_cost(lanes->target, WORK_STORE, lanes->width, bits);
+    Cost by_lanes = lanes->width * (prices[WORK_EXTRACT].scalar + prices[WORK_STORE].scalar);
+    if (has_instruction(lanes->target, group))
+        return 3 * store;
+    if (!needs_queue(lanes->facts, lanes->target, group))
+        return by_lanes / 2 + prices[WORK_MISPREDICTION].scalar;
+    return lanes->target->permutes_words && bits >= 32 && lanes->width * bits >= 256 ? 3 * store
+                                                                                     : by_lanes;
+}
+
+static void emit_compress(Widener *w, const Group *group, Op *store)
+{
+    Builder *b = &w->b;
+    Value *data = vector_of(w, op_named(store, "value")), *start, *end;
+    build_extent(w, group, &start, &end);
+    const Queue *queue = NULL;
+    for (int i = 0; i < w->queues.count; i++)
+        queue = w->queues.items[i].group == group ? &w->queues.items[i] : queue;
+    REPORT(w, store, "%s: compress, since its index is a counter; %s",
+           array_name(access_base(store)),
+           queue                                         ? "through a buffer on the stack"
+           : has_instruction(w->schedule->target, group) ? "by the CPU's instruction"
+                                                         : "by a scalar store for each lane");
+    if (queue) {
+        compress_into_queue(w, queue, data, start, end);
+        return;
     }
     check_room(b, store, as_made(w, size_checked_by(store)), start, end);
     Values indices = all_mapped(b->arena, &w->values, access_indices(store));
     LAST(indices) = start;
     build_compress(b, access_base(store), indices, active_lanes(w), data);
 }
+
+const Strategy compress_strategy = {price_compress, emit_compress, false};

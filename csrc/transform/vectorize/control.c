@@ -2,7 +2,7 @@
  * become masks. */
 #include "dialect/arith/arith.h"
 #include "dialect/memref/memref.h"
-#include "dialect/scf/scf.h"
+#include "dialect/vecir/vecir.h"
 #include "transform/vectorize/widen.h"
 
 static Types shaped_types(Widener *w, Values values)
@@ -52,25 +52,23 @@ static Values joined(Arena *arena, Values first, Values second)
 
 /* Branches. */
 
-static bool is_slow(const Op *op)
-{
-    return is_math_op(op) && !is_op(op, OP_MATH_ABSF) && !is_op(op, OP_MATH_ABSI);
-}
-
 /* Whether a block must be skipped, or is worth skipping, when no lane is on. */
-static bool needs_skipping(Shape *shape, Block *block)
+static bool needs_skipping(const Facts *facts, Block *block)
 {
     FOR_EACH_OP (op, block) {
-        bool varies = has_varying_operand(shape, op);
+        bool varies = has_varying_operand(facts, op);
         if (is_op(op, OP_SCF_IF)) {
             FOR_EACH (region, op->regions)
                 FOR_EACH (inner, region->blocks)
-                    if (!varies && needs_skipping(shape, inner))
+                    if (!varies && needs_skipping(facts, inner))
                         return true;
         } else if (is_access(op)) {
-            if (!is_contiguous(shape, op) && !is_compress(shape, op))
+            const Group *group = map_get(&facts->group_of, op);
+            bool is_cheap = group && (group->placement == PLACED_COUNTED ||
+                                      (group->placement == PLACED_STRIDED && group->stride == 1));
+            if (!is_cheap)
                 return true;
-        } else if (is_loop(op) || is_slow(op) ||
+        } else if (is_loop(op) || work_of(op, 0) >= WORK_SQUARE_ROOT ||
                    (!varies && op != block->last && !is_speculatable(op))) {
             return true;
         }
@@ -84,7 +82,7 @@ static Values widen_masked_branch(Widener *w, Op *op, int branch, Value *taken)
     Block *block = op_block(op, branch);
     Value *mask = build_and(b, active_lanes(w), taken);
     bool is_rare = branch == 0 && op_attr(op, COLD_ATTR);
-    if (!is_rare && !needs_skipping(w->shape, block))
+    if (!is_rare && !needs_skipping(w->facts, block))
         return widen_region(w, b, mask, block, op->results);
 
     Types types = shaped_types(w, op->results);
@@ -99,8 +97,9 @@ void widen_if(Widener *w, Op *op)
 {
     Builder *b = &w->b;
     Value *condition = as_made(w, op_operand(op, 0));
-    if (is_varying(w->shape, op_operand(op, 0))) {
-        report(w, op, "the branch becomes a mask");
+    if (is_varying(w->facts, op_operand(op, 0))) {
+        if (!op_attr(op, IMPLICIT_ATTR) && !op_attr(op, COLD_ATTR))
+            REPORT(w, op, "the branch becomes a mask");
         Values if_true = widen_masked_branch(w, op, 0, condition);
         Values if_false =
             op_block(op, 1) ? widen_masked_branch(w, op, 1, build_not(b, condition)) : NO_VALUES;
@@ -155,18 +154,38 @@ static void widen_divergent_for(Widener *w, Op *op)
 
 void widen_for(Widener *w, Op *op)
 {
-    if (is_divergent(w->shape, op)) {
-        report(w, op, "each lane has its own bounds; the loop runs until the last is done");
+    if (is_divergent(w->facts, op)) {
+        REPORT(w, op, "each lane has its own bounds; the loop runs until the last is done");
         widen_divergent_for(w, op);
         return;
     }
+    REPORT(w, op, "all lanes of the loop at %s go through this loop together",
+           line_of(w->facts->loop));
     Op *loop = build_for(&w->b, as_made(w, for_lower(op)), as_made(w, for_upper(op)),
                          as_made(w, for_step(op)), shaped_like(w, for_inits(op), op->results));
-    loop->attrs = op->attrs;
+    set_attr(loop, "unsignedCmp", op_attr(op, "unsignedCmp"));
+    set_attr(loop, FINAL_ATTR, unit_attr(op->ctx));
     Builder body = builder_in(loop, 0);
     define_widened(w, op_block(op, 0)->args, body.block->args);
     build_yield(&body, widen_region(w, &body, w->mask, op_block(op, 0), op->results));
     define_widened(w, op->results, loop->results);
+}
+
+/* A lane may never leave a loop that Python would not have come to, because an earlier iteration
+ * raises or breaks. So after very many steps the scalar loop takes over. */
+static Value *build_fuel(Builder *b)
+{
+    enum { MOST_STEPS = 1 << 22 };
+    Value *fuel = build_stack_buffer(b, (Ints){0}, index_type(b->ctx));
+    build_store(b, build_index(b, MOST_STEPS), fuel, NO_VALUES);
+    return fuel;
+}
+
+static void burn_fuel(Widener *w, Builder *b, Value *fuel)
+{
+    Value *left = build_with_int(b, OP_ARITH_ADDI, build_load(b, fuel, NO_VALUES), -1);
+    build_store(b, left, fuel, NO_VALUES);
+    build_guard(b, build_cmpi_with(b, CMP_NE, left, 0), w->resumption);
 }
 
 static void widen_divergent_while(Widener *w, Op *op)
@@ -175,6 +194,7 @@ static void widen_divergent_while(Widener *w, Op *op)
     Block *before = op_block(op, 0), *after = op_block(op, 1);
     Values kept =
         joined(arena, VALUES(active_lanes(w)), zeros_of(&w->b, shaped_types(w, op->results)));
+    Value *fuel = w->facts->limits_whiles && !w->has_stored ? build_fuel(&w->b) : NULL;
     Op *loop = build_while(&w->b, joined(arena, kept, shaped_like(w, op->operands, before->args)),
                            types_of(op->ctx, kept));
 
@@ -191,6 +211,8 @@ static void widen_divergent_while(Widener *w, Op *op)
 
     state = body.block->args;
     define_widened(w, after->args, SLICE(state, 1, state.count));
+    if (fuel)
+        burn_fuel(w, &body, fuel);
     build_yield(&body,
                 joined(arena, state, widen_region(w, &body, state.items[0], after, before->args)));
     define_widened(w, op->results, SLICE(loop->results, 1, kept.count));
@@ -198,11 +220,13 @@ static void widen_divergent_while(Widener *w, Op *op)
 
 void widen_while(Widener *w, Op *op)
 {
-    if (is_divergent(w->shape, op)) {
-        report(w, op, "lanes leave this loop at different times; it runs until the last is done");
+    if (is_divergent(w->facts, op)) {
+        REPORT(w, op, "lanes leave this loop at different times; it runs until the last is done");
         widen_divergent_while(w, op);
         return;
     }
+    REPORT(w, op, "all lanes of the loop at %s go through this loop together",
+           line_of(w->facts->loop));
     Block *before = op_block(op, 0), *after = op_block(op, 1);
     Op *loop = build_while(&w->b, shaped_like(w, op->operands, before->args),
                            shaped_types(w, op->results));

@@ -1,135 +1,220 @@
-/* Which ops must run for one lane after another. serial.c rewrites each group of them. */
+/* Sorts the accesses by where their lanes lie, and joins those that are neighbours. */
+#include <stdlib.h>
+
+#include "dialect/arith/arith.h"
 #include "dialect/memref/memref.h"
-#include "transform/vectorize/widen.h"
+#include "dialect/vecir/vecir.h"
+#include "transform/vectorize/facts.h"
 
-static void add_group(Shape *shape, Ops ops)
+enum { LONGEST_ROW = 16, FARTHEST_MEMBER = 500 };
+
+/* An array that the kernel makes may have short rows that its type does not show. */
+static Ints known_strides(const Value *array)
 {
-    Ops *group = arena_copy(shape->plan->arena, &ops, sizeof ops);
-    FOR_EACH (op, ops)
-        map_put(shape->plan->arena, &shape->serial, op, group);
+    Type *type = array->type;
+    if (!is_op(array->op, OP_MEMREF_ALLOC) || type->layout)
+        return memref_strides(type);
+    Ints shape = ints_copy(type->ctx->arena, type->shape);
+    int64_t size;
+    for (int d = 0, used = 0; d < shape.count; d++)
+        if (shape.items[d] == DYNAMIC && get_constant_int(op_operand(array->op, used++), &size) &&
+            size > 0 && size <= LONGEST_ROW && d == shape.count - 1)
+            shape.items[d] = size;
+    return memref_strides(memref_type(shape, type->element, NULL));
 }
 
-/* The innermost block that holds all of `ops` and runs at most once in an iteration. */
-static Block *common_block(const Plan *plan, Ops ops)
+static bool has_uniform_row(const Facts *facts, const Op *access)
 {
-    for (Op *op = ops.items[0];; op = parent_op(op)) {
-        bool holds_all = !is_in_inner_loop(plan, op);
-        FOR_EACH (other, ops)
-            holds_all = holds_all && ancestor_in(other, op->block);
-        if (holds_all)
-            return op->block;
-    }
+    Values indices = access_indices(access);
+    for (int d = 0; d < indices.count - 1; d++)
+        if (is_varying(facts, indices.items[d]))
+            return false;
+    return indices.count && has_unit_inner_stride(access_base(access)->type);
 }
 
-static int work_in(const Op *op)
+static bool is_counted_store(const Facts *facts, Op *store, Group *group)
 {
-    int work = is_math_op(op)
-                   ? MATH_OP_WORK
-                   : op->results.count && is_float(op_result(op)->type) && !is_access(op);
-    FOR_EACH (region, op->regions)
-        FOR_EACH (block, region->blocks)
-            FOR_EACH_OP (inner, block)
-                work += work_in(inner);
-    return work;
-}
-
-/* The statements from the first access of such an array to the last run lane by lane. That pays if
- * they only store, or if enough other work is left for the vectors. */
-static void group_dependent_statements(Shape *shape)
-{
-    enum { WORTHWHILE = 8 };
-    Plan *plan = shape->plan;
-    Ops accesses = {0};
-    const Array *read = NULL;
-    for (int i = 0; i < plan->arrays.count; i++) {
-        const Array *array = &plan->arrays.items[i];
-        if (array->usage != USAGE_IN_ORDER)
+    Values indices = access_indices(store);
+    if (!is_store(store) || !has_uniform_row(facts, store))
+        return false;
+    Op *check = defined_by(LAST(indices), OP_VECIR_INDEX);
+    for (int i = 0; check && i < facts->loop->results.count; i++) {
+        const Recurrence *counter = &facts->dependences.recurrences.items[i];
+        Op *increment = counter->step;
+        if (counter->kind != RECURRENCE_COUNTER || store->block != increment->block ||
+            check->block != increment->block || op_result(increment)->type->width != 64 ||
+            !is_constant_int(op_operand(increment, 1), 1) ||
+            is_varying(facts, op_named(check, "size")))
             continue;
-        read = array->is_read && !read ? array : read;
-        PUSH_ALL(plan->arena, accesses, array->accesses);
+        group->counter = i;
+        group->is_after_increment = op_named(check, "index") == op_result(increment);
+        if (group->is_after_increment || op_named(check, "index") == op_operand(increment, 0))
+            return true;
     }
-    if (accesses.count == 0)
+    return false;
+}
+
+/* Such a load takes over the check of its last index, so nothing may come between the two. */
+static bool is_sliding_load(const Facts *facts, const Op *load)
+{
+    Values indices = access_indices(load);
+    if (!is_load(load) || !has_uniform_row(facts, load))
+        return false;
+    Op *check = defined_by(LAST(indices), OP_VECIR_INDEX);
+    return check && !is_guard(check) && check->next == load && has_one_use(LAST(indices)) &&
+           !map_get(&facts->serial, check) && !is_varying(facts, op_named(check, "size")) &&
+           is_consecutive(facts, op_named(check, "index"));
+}
+
+static Placement place_linearly(const Facts *facts, const Op *access, int64_t *stride)
+{
+    Values indices = access_indices(access);
+    Ints strides = known_strides(access_base(access));
+    Placement placement = PLACED_UNIFORM;
+    *stride = 0;
+    for (int d = 0; d < indices.count; d++) {
+        Form step;
+        int64_t known;
+        if (!is_varying(facts, indices.items[d]))
+            continue;
+        if (!get_lane_stride(facts, indices.items[d], &step))
+            return PLACED_INDEXED;
+        known = get_constant_form(step, &known) ? static_product(known, strides.items[d]) : DYNAMIC;
+        *stride = static_sum(*stride, known);
+        placement = *stride == DYNAMIC ? PLACED_LINEAR : PLACED_STRIDED;
+    }
+    return placement;
+}
+
+static bool is_in_divergent_loop(const Facts *facts, const Op *op)
+{
+    while ((op = parent_op(op)) != facts->loop)
+        if (is_loop(op) && is_divergent(facts, op))
+            return true;
+    return false;
+}
+
+/* Lanes that have left an inner loop have indices that no iteration has. */
+static bool can_load_in_all_lanes(const Facts *facts, const Op *load, Placement placement)
+{
+    return map_get(&facts->safe_loads, load) && placement <= PLACED_LINEAR &&
+           !is_in_divergent_loop(facts, load);
+}
+
+static Group *start_group(Facts *facts, Op *access)
+{
+    Group *group = NEW(facts->arena, Group);
+    *group = (Group){.is_store = is_store(access), .span = 1, .number = facts->groups.count};
+    group->placement = place_linearly(facts, access, &group->stride);
+    if (group->placement == PLACED_INDEXED)
+        group->placement = is_counted_store(facts, access, group) ? PLACED_COUNTED
+                           : is_sliding_load(facts, access)       ? PLACED_SLIDING
+                                                                  : PLACED_INDEXED;
+    group->is_masked =
+        is_under_mask(facts, access) && !can_load_in_all_lanes(facts, access, group->placement);
+    PUSH(facts->arena, group->members, access);
+    PUSH(facts->arena, group->offsets, 0);
+    PUSH(facts->arena, facts->groups, group);
+    map_put(facts->arena, &facts->group_of, access, group);
+    return group;
+}
+
+/* Neighbours. */
+
+static bool get_element_distance(const Op *from, const Op *to, int64_t *elements)
+{
+    Values xs = access_indices(from), ys = access_indices(to);
+    for (int d = 0; d < xs.count; d++)
+        if (!get_distance(form_of(ys.items[d]), form_of(xs.items[d]), elements) ||
+            (d < xs.count - 1 && *elements != 0))
+            return false;
+    return xs.count && has_unit_inner_stride(access_base(from)->type) &&
+           llabs(*elements) < LONGEST_ROW;
+}
+
+static void try_joining(Facts *facts, Group *group, Op *access)
+{
+    int64_t offset;
+    if (!get_element_distance(group->members.items[0], access, &offset))
         return;
-    Block *block = common_block(plan, accesses);
-    Map dependent = {0};
-    int pending = 0;
-    FOR_EACH (access, accesses) {
-        pending += !map_get(&dependent, ancestor_in(access, block));
-        map_put(plan->arena, &dependent, ancestor_in(access, block), access);
-    }
-    Ops group = {0};
-    int other_work = work_in(plan->loop);
-    for (Op *op = block->first; pending; op = op->next) {
-        pending -= map_get(&dependent, op) != NULL;
-        if (group.count || map_get(&dependent, op)) {
-            PUSH(plan->arena, group, op);
-            other_work -= work_in(op);
-        }
-    }
-    add_group(shape, group);
-    if (read && other_work < WORTHWHILE)
-        obstruct_by_conflict(plan, read);
+    offset += group->offsets.items[0];
+    int64_t shift = max_int(-offset, 0), span = max_int(group->span, offset + 1) + shift;
+    int64_t longest = group->placement == PLACED_STRIDED ? llabs(group->stride) : LONGEST_ROW;
+    if (span > min_int(longest, LONGEST_ROW) || ints_count(group->offsets, offset))
+        return;
+    PUSH(facts->arena, group->members, access);
+    PUSH(facts->arena, group->offsets, offset);
+    for (int i = 0; i < group->offsets.count; i++)
+        group->offsets.items[i] += shift;
+    group->span = span;
+    map_put(facts->arena, &facts->group_of, access, group);
 }
 
-static bool is_serial(const Shape *shape, Op *op)
+static bool uses_any(const Op *op, const Map *values)
 {
-    while (op && !map_get(&shape->serial, op))
-        op = parent_op(op);
-    return op != NULL;
+    FOR_EACH (operand, op->operands)
+        if (map_get(values, operand))
+            return true;
+    return false;
 }
 
-/* An index that comes straight from an array is read and checked by its lane. That is quicker than
- * to check a vector of them and then take it apart. */
-static Ops with_own_checks(Shape *shape, Ops update)
+static bool touches(Op *op, const Value *base, bool (*is_kind)(const Op *))
 {
-    Arena *arena = shape->plan->arena;
-    Map members = {0};
-    FOR_EACH (op, update)
-        map_put(arena, &members, op, op);
-    Values indices = access_indices(LAST(update));
-    for (int d = indices.count - 1; d >= 0; d--) {
-        Op *check = defined_by(indices.items[d], OP_VECIR_INDEX);
-        bool joins = check && !map_get(&members, check) && !is_serial(shape, check) &&
-                     can_reload(shape, op_named(check, "index")) &&
-                     can_sink(check, LAST(update), &members);
-        FOR_EACH_USE (use, indices.items[d])
-            joins = joins && map_get(&members, use->user);
-        if (joins)
-            map_put(arena, &members, check, check);
+    Ops ops = nested_ops(op);
+    FOR_EACH (inner, ops)
+        if (is_kind(inner) && access_base(inner) == base)
+            return true;
+    return is_kind(op) && access_base(op) == base;
+}
+
+/* Loads are done where the first stands, so none may rely on a check that comes after that one.
+ * Stores are done where the last stands. */
+static void join_neighbours(Facts *facts, Group *group)
+{
+    Op *first = group->members.items[0], *op = first->next;
+    Value *base = access_base(first);
+    if (group->placement == PLACED_UNIFORM || group->placement == PLACED_SLIDING ||
+        group->placement == PLACED_COUNTED ||
+        array_of(&facts->dependences, base)->usage > USAGE_OWN)
+        return;
+    Map checked_later = {0};
+    bool needs_safe = is_under_mask(facts, first) && !group->is_masked;
+    for (int distance = 0; op && distance < FARTHEST_MEMBER; distance++, op = op->next) {
+        bool relies = uses_any(op, &checked_later);
+        if (op_code(op) == op_code(first) && access_base(op) == base &&
+            !map_get(&facts->serial, op) && !map_get(&facts->group_of, op) &&
+            (group->is_store || map_get(&facts->safe_loads, op) || (!relies && !needs_safe)))
+            try_joining(facts, group, op);
+        if (map_get(&facts->group_of, op) != group &&
+            (touches(op, base, is_store) || (group->is_store && touches(op, base, is_load))))
+            return;
+        /* A check of another kind may be what keeps a later index in range. */
+        needs_safe |= !is_op(op, OP_VECIR_INDEX) && effects_of(op) & TRAIT_MAY_FAIL;
+        FOR_EACH (result, op->results)
+            if (relies || is_op(op, OP_VECIR_INDEX))
+                map_put(facts->arena, &checked_later, result, result);
     }
-    Ops group = {0};
-    FOR_EACH_OP (op, LAST(update)->block)
-        if (map_get(&members, op))
-            PUSH(arena, group, op);
-    return group.count > update.count ? group : update;
 }
 
-static void group_updates(Shape *shape)
+bool shares_indices(const Facts *facts, const Group *group)
 {
-    Plan *plan = shape->plan;
-    FOR_EACH (array, plan->arrays) {
-        FOR_EACH (access, array.accesses) {
-            Ops *update = array.usage > USAGE_OWN ? map_get(&plan->updates, access) : NULL;
-            if (!update)
-                continue;
-            int inside = 0;
-            FOR_EACH (op, *update)
-                inside += is_serial(shape, op);
-            if (inside == 0)
-                add_group(shape, with_own_checks(shape, *update));
-            else if (inside != update->count)
-                obstruct(plan, "%s updates %s between statements that depend on each other",
-                         line_of(access), array_name(array.base));
-        }
+    Values ours = access_indices(group->members.items[0]);
+    for (int i = 0; i < group->number; i++) {
+        Values theirs = access_indices(facts->groups.items[i]->members.items[0]);
+        bool same = theirs.count == ours.count;
+        for (int d = 0; same && d < ours.count; d++)
+            same = ours.items[d] == theirs.items[d] ||
+                   (!is_varying(facts, ours.items[d]) && !is_varying(facts, theirs.items[d]));
+        if (same)
+            return true;
     }
-    FOR_EACH (carry, plan->carries)
-        if (carry.increment && is_serial(shape, parent_op(carry.increment)))
-            obstruct(plan, "%s counts among statements that depend on each other",
-                     line_of(carry.increment));
+    return false;
 }
 
-void find_serial_groups(Shape *shape)
+void find_access_groups(Facts *facts)
 {
-    group_dependent_statements(shape);
-    group_updates(shape);
+    FOR_EACH (op, facts->ops)
+        if ((is_load(op) || is_store(op)) && !serial_group_of(facts, op) &&
+            !map_get(&facts->group_of, op))
+            join_neighbours(facts, start_group(facts, op));
 }

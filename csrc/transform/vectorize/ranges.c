@@ -1,4 +1,4 @@
-/* Which 64-bit integers fit in 32 bits, so that a register can hold twice as many lanes. Python's
+/* Which 64-bit integers fit in 32 bits or in 16, so that a register can hold more lanes. Python's
  * ints have 64, but most of them are indices: an index that has passed its check is below its
  * array's size, and the entry tests keep that size small. */
 #include "dialect/arith/arith.h"
@@ -6,26 +6,23 @@
 #include "dialect/scf/scf.h"
 #include "dialect/vecir/vecir.h"
 #include "transform/loops/flow.h"
-#include "transform/vectorize/widen.h"
+#include "transform/vectorize/facts.h"
 
 enum { DEEPEST_SEARCH = 32, MOST_MERGED_VALUES = 64 };
 
-/* Inclusive and signed. One that is known lies within 32 bits, so products of two are exact. */
-typedef struct {
-    int64_t low, high;
-} Range;
-
+/* A range that is known lies within 32 bits, so products of two are exact. */
 static const Range unknown = {INT64_MIN, INT64_MAX};
 
 typedef struct {
-    Shape *shape;
+    Facts *facts;
     Arena *arena;
     Map ranges; /* Value to Range */
     Map order;  /* each op of the loop to its place in a list of them, parents first */
     int depth;
+    bool stores_only_narrow;
 } Search;
 
-static bool is_known(Range range)
+static bool fits_32_bits(Range range)
 {
     return range.low >= INT32_MIN && range.high <= INT32_MAX;
 }
@@ -59,7 +56,7 @@ static Range checked_range(Search *s, Value *value, Op *user)
             op_named(use->user, "mask") || !always_precedes(s, use->user, user))
             continue;
         Range size = range_of(s, op_named(use->user, "size"));
-        if (!is_known(size))
+        if (!fits_32_bits(size))
             continue;
         const Range *found = map_get(&s->ranges, value);
         int64_t most = max_int(size.high, 0);
@@ -71,13 +68,13 @@ static Range checked_range(Search *s, Value *value, Op *user)
 static Range range_at(Search *s, Value *value, Op *user)
 {
     Range checked = checked_range(s, value, user);
-    return is_known(checked) ? checked : range_of(s, value);
+    return fits_32_bits(checked) ? checked : range_of(s, value);
 }
 
 /* A value that only takes on one of several others, as a loop's variable or a select does. */
 static bool is_merge(const Search *s, const Value *value)
 {
-    Op *loop = s->shape->plan->loop;
+    Op *loop = s->facts->loop;
     return defined_by(value, OP_ARITH_SELECT) ||
            (is_defined_inside(value, loop) && value->block != op_block(loop, 0) &&
             received_from(value).count);
@@ -114,7 +111,7 @@ static Range range_of_merge(Search *s, Value *value)
             FOR_EACH_USE (use, source) {
                 if (!flows_into(use, merge))
                     continue;
-                if (!is_merge(s, source) || is_known(checked_range(s, source, use->user)))
+                if (!is_merge(s, source) || fits_32_bits(checked_range(s, source, use->user)))
                     range = hull(range, range_at(s, source, use->user));
                 else
                     push_unseen(s->arena, &seen, &merges, source);
@@ -136,7 +133,7 @@ static Range product(Range x, Range y)
 static Range range_of_binary(OpCode code, Range x, Range y)
 {
     bool is_shift = y.low == y.high && y.low >= 0 && y.low < 32;
-    switch (is_known(x) && is_known(y) ? code : OP_COUNT) {
+    switch (fits_32_bits(x) && fits_32_bits(y) ? code : OP_COUNT) {
     case OP_ARITH_ADDI:
         return (Range){x.low + y.low, x.high + y.high};
     case OP_ARITH_SUBI:
@@ -148,7 +145,7 @@ static Range range_of_binary(OpCode code, Range x, Range y)
     case OP_ARITH_SHRSI:
         return is_shift ? (Range){x.low >> y.low, x.high >> y.low} : unknown;
     case OP_ARITH_FLOORDIVSI:
-        return y.low > 0 ? hull(x, (Range){0, 0}) : unknown;
+        return y.low > 0 ? hull((Range){x.low, x.high / y.low}, (Range){0, 0}) : unknown;
     case OP_ARITH_ANDI:
         return y.low >= 0 ? (Range){0, y.high} : unknown;
     case OP_ARITH_MINSI:
@@ -160,10 +157,28 @@ static Range range_of_binary(OpCode code, Range x, Range y)
     }
 }
 
+static bool is_small(const Search *s, const Value *array)
+{
+    FOR_EACH (small, s->facts->small_arrays)
+        if (small == array)
+            return true;
+    return false;
+}
+
 static Range range_of_result(Search *s, Op *op)
 {
     if (is_op(op, OP_MEMREF_DIM))
-        return map_get(&s->shape->small, op_operand(op, 0)) ? (Range){0, SMALL_ELEMENTS} : unknown;
+        return is_small(s, op_operand(op, 0)) ? (Range){0, SMALL_ELEMENTS} : unknown;
+    if (is_op(op, OP_VECIR_INDEX)) {
+        Range size = range_of(s, op_named(op, "size"));
+        return fits_32_bits(size) ? (Range){0, max_int(size.high, 0)} : unknown;
+    }
+    Value *dividend, *divisor;
+    if (match_modulo(op_result(op), &dividend, &divisor) && constant_of(divisor)) {
+        Range size = range_of(s, divisor);
+        if (fits_32_bits(size) && size.low > 0)
+            return (Range){0, size.high - 1};
+    }
     if (!has_trait(op, TRAIT_ELEMENTWISE) || !is_integer(op_operand(op, 0)->type))
         return unknown;
     Range x = range_at(s, op_operand(op, 0), op);
@@ -186,9 +201,34 @@ static Range range_of_result(Search *s, Op *op)
 /* With steps of 1, the counter reaches the upper bound and never passes it. */
 static Range range_of_counter(Search *s, Op *loop)
 {
-    if (loop == s->shape->plan->loop || !is_plannable(loop))
+    if (loop == s->facts->loop || !is_counted(loop))
         return unknown;
     return hull(range_at(s, for_lower(loop), loop), range_at(s, for_upper(loop), loop));
+}
+
+static bool only_indexes(const Value *value)
+{
+    return has_one_use(value) && (is_op(value->uses->user, OP_VECIR_INDEX) ||
+                                  is_op(value->uses->user, OP_ARITH_INDEX_CAST));
+}
+
+/* An int from outside that is added to pixels or samples, in a loop that stores nothing wider. */
+static bool is_likely_short(const Search *s, const Value *value)
+{
+    bool meets_narrow = false;
+    if (!s->stores_only_narrow || value->type != int_type(value->type->ctx, 64) ||
+        is_defined_inside(value, s->facts->loop))
+        return false;
+    FOR_EACH_USE (use, value) {
+        Op *user = use->user;
+        if (!is_inside(user, s->facts->loop) ||
+            (!is_op(user, OP_ARITH_ADDI) && !is_op(user, OP_ARITH_SUBI)))
+            continue;
+        Op *other = op_operand(user, !use_position(use))->op;
+        meets_narrow |= is_int_cast(other) && op_operand(other, 0)->type->width <= 16 &&
+                        !only_indexes(op_result(user));
+    }
+    return meets_narrow;
 }
 
 static Range derive(Search *s, Value *value)
@@ -196,6 +236,10 @@ static Range derive(Search *s, Value *value)
     int64_t known;
     if (value->type->width > 1 && get_constant_int(value, &known))
         return (Range){known, known};
+    if (is_likely_short(s, value)) {
+        PUSH(s->arena, s->facts->short_values, value);
+        return (Range){-SHORT_VALUE, SHORT_VALUE};
+    }
     if (is_merge(s, value))
         return range_of_merge(s, value);
     if (value->op)
@@ -216,39 +260,77 @@ static Range range_of(Search *s, Value *value)
     s->depth++;
     Range derived = derive(s, value);
     s->depth--;
-    if (is_known(derived) && derived.low >= whole.low && derived.high <= whole.high)
+    if (fits_32_bits(derived) && derived.low >= whole.low && derived.high <= whole.high)
         *range = derived;
     return *range;
 }
 
-static bool mark_if_narrow(Search *s, Value *value)
+static void note_range(Search *s, Value *value, Value *like)
 {
-    bool fits = is_integer(value->type) && value->type->sign == SIGNLESS &&
-                value->type->width == 64 && is_known(range_of(s, value));
-    if (fits)
-        map_put(s->arena, &s->shape->narrow, value, value);
-    return fits;
+    if (!is_integer(value->type) || value->type->sign != SIGNLESS || value->type->width != 64)
+        return;
+    Range range = range_of(s, like);
+    if (fits_32_bits(range))
+        map_put(s->arena, &s->facts->ranges, value, arena_copy(s->arena, &range, sizeof range));
 }
 
-void find_narrow_values(Shape *shape, Ops ops)
+void find_ranges(Facts *facts)
 {
-    Search s = {.shape = shape, .arena = shape->plan->arena};
-    for (int i = 0; i < ops.count; i++)
-        map_put(s.arena, &s.order, ops.items[i], &ops.items[i]);
-    FOR_EACH (op, ops) {
+    Search s = {.facts = facts, .arena = facts->arena};
+    for (int i = 0; i < facts->ops.count; i++)
+        map_put(s.arena, &s.order, facts->ops.items[i], &facts->ops.items[i]);
+    s.stores_only_narrow = facts->loop->results.count == 0;
+    FOR_EACH (array, facts->dependences.arrays)
+        s.stores_only_narrow &= !array.is_written || (is_integer(array.base->type->element) &&
+                                                      array.base->type->element->width <= 16);
+    FOR_EACH (op, facts->ops) {
         FOR_EACH (operand, op->operands)
-            if (!is_varying(shape, operand))
-                mark_if_narrow(&s, operand);
+            if (!is_defined_inside(operand, facts->loop))
+                note_range(&s, operand, operand);
         if (is_op(op, OP_SCF_FOR))
-            mark_if_narrow(&s, for_counter(op));
+            note_range(&s, for_counter(op), for_counter(op));
         Values firsts = is_op(op, OP_SCF_WHILE) ? op_block(op, 0)->args : NO_VALUES;
         FOR_EACH (first, firsts)
-            mark_if_narrow(&s, first);
+            note_range(&s, first, first);
 
         /* A loop's results and its body's arguments must agree, and have the same sources. */
         Values twins = is_loop(op) ? twins_of_results(op) : op->results;
-        for (int i = 0; i < op->results.count; i++)
-            if (mark_if_narrow(&s, op->results.items[i]))
-                map_put(s.arena, &shape->narrow, twins.items[i], twins.items[i]);
+        for (int i = 0; i < op->results.count; i++) {
+            note_range(&s, op->results.items[i], op->results.items[i]);
+            note_range(&s, twins.items[i], op->results.items[i]);
+        }
     }
+}
+
+bool is_never_negative(const Facts *facts, const Value *value)
+{
+    const Range *range = map_get(&facts->ranges, value);
+    return range && range->low >= 0;
+}
+
+int lane_bits(const Facts *facts, const Value *value)
+{
+    const Range *range = map_get(&facts->ranges, value);
+    if (!range)
+        return value->type->width;
+    /* An index is soon taken out of its vector or added to an address. */
+    bool fits_16 =
+        range->low >= INT16_MIN && range->high <= INT16_MAX && value->type->kind != TYPE_INDEX;
+    return fits_16 ? 16 : 32;
+}
+
+int working_bits(const Facts *facts, const Op *op)
+{
+    Value *result = op_result(op);
+    bool only_reads = is_op(op, OP_ARITH_CMPI) || is_op(op, OP_ARITH_SITOFP);
+    if (LAST(op->operands)->type->width != 64 || !is_integer(LAST(op->operands)->type) ||
+        (!only_reads && !map_get(&facts->ranges, result)))
+        return 0;
+    int bits = only_reads ? 16 : lane_bits(facts, result);
+    FOR_EACH (operand, op->operands)
+        bits = (int)max_int(bits, lane_bits(facts, operand));
+    int64_t count;
+    bool shifts_far = (is_op(op, OP_ARITH_SHLI) || is_op(op, OP_ARITH_SHRSI)) &&
+                      get_constant_int(op_operand(op, 1), &count) && count >= 16;
+    return shifts_far || is_op(op, OP_ARITH_SITOFP) ? (int)max_int(bits, 32) : bits;
 }

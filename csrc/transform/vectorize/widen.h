@@ -1,101 +1,45 @@
-/* Rewrites a loop's body for several iterations at once. A value that is the same in all of them is
- * uniform and stays a scalar; any other is varying and becomes a vector.
+/* Writes a candidate's body for a chunk of iterations. A value that is uniform stays a scalar, and
+ * one that varies becomes a vector.
  *
  * Code runs under a mask of the lanes that have reached it. Scalar code with effects ignores the
  * mask, so whatever holds some is skipped when no lane is on. */
 #pragma once
 
-#include "transform/analysis.h"
-#include "transform/loops/plan.h"
-#include "transform/target.h"
+#include "transform/vectorize/schedule.h"
 
-/* Where the lanes of a compress gather before they are copied to their array. */
+/* Where the lanes of a compress wait before they are copied to their array. */
 typedef struct {
-    Op *store;
-    int counter; /* as from `compress_counter` */
-    bool after;
+    const Group *group;
     Type *vector;
     Value *buffer;
     Value *start; /* holds the position in the array of the buffer's first element */
-} Stage;
+} Queue;
 
-/* What holds for all chunks of one loop. */
-typedef struct {
-    Plan *plan;
-    const Target *target;
-    int width;
-    bool has_small_arrays; /* so the indices of gathers and scatters have 32 bits */
-    Map varying;
-    Map small;    /* the arrays that must pass `vecir.small` on entry */
-    Map narrow;   /* the 64-bit integers that fit in 32 */
-    Map serial;   /* each op that runs lane by lane, to the Ops of its group */
-    Values slots; /* for each carry: the stack buffer of a counter, else NULL */
-    LIST(Stage) stages;
-} Shape;
+typedef LIST(Queue) Queues;
 
 /* One copy of the body: for the full chunks, or for the tail. */
-typedef struct {
-    Shape *shape;
-    Plan *plan;
+struct Widener {
+    const Schedule *schedule;
+    const Facts *facts;
     Builder b;
     Value *first; /* the counter in lane 0 */
     Value *mask;  /* NULL if every lane is on */
     bool is_tail;
+    bool has_stored;
     Map values;
-    Map checked; /* a checked index to its 32-bit vector */
-    Map counts;  /* a counter to the scalar that it was on entering its block */
-} Widener;
 
-/* shape.c */
-
-/* May obstruct the plan, and adds entry tests to it. */
-Shape *find_shape(Plan *plan, const Target *target);
-bool is_varying(const Shape *shape, const Value *value);
-bool has_varying_operand(const Shape *shape, const Op *op);
-
-/* Whether lanes leave this inner loop at different times. */
-bool is_divergent(const Shape *shape, const Op *loop);
-
-/* accesses.c */
-
-/* Whether the lanes of this index are consecutive. */
-bool is_consecutive(Plan *plan, Value *index);
-
-/* Whether the lanes of an access are one row's consecutive elements. */
-bool is_contiguous(Shape *shape, const Op *access);
-
-/* Whether a load's lanes are consecutive from a start that only the iteration knows, as in
- * x[i + delay[k]]. Such a load takes over the check of its last index. */
-bool is_sliding(Shape *shape, const Op *load);
-
-/* The counter that an index is the checked form of, if a store through it is a compress; `after`
- * says whether it is read after its increment. Else -1. */
-int compress_counter(Shape *shape, const Op *store, bool *after);
-bool is_compress(Shape *shape, const Op *store);
-
-/* Whether a lane may read this element again, which is cheaper than taking it out of a vector. */
-bool can_reload(Shape *shape, Value *value);
-
-/* Whether `op` can move down to `later`, past the ops between them that are not `members`. */
-bool can_sink(const Op *op, const Op *later, const Map *members);
-
-/* groups.c */
-
-void find_serial_groups(Shape *shape);
-
-/* ranges.c */
-
-void find_narrow_values(Shape *shape, Ops ops);
-
-/* width.c */
-
-int choose_width(Shape *shape);
+    Value *start;      /* the counter in the first chunk */
+    Values resumption; /* what a guard that fails hands on: `first`, and the state before it */
+    Values slots;      /* for each recurrence, NULL or where its part of the state is kept */
+    Map counts;        /* a counter to the scalar that it was on entering its block */
+    Queues queues;
+};
 
 /* widen.c */
 
 Type *widened_type(const Widener *w, Type *scalar);
 
-/* What stands for `value` in a chunk: a scalar or a vector, of 32-bit lanes if it is narrow. */
+/* What stands for `value` in a chunk: a scalar, or a vector with lanes of its `lane_bits`. */
 Type *shaped_type(const Widener *w, const Value *value);
 
 /* `as_made` gives what stands for `value` unchanged: a scalar if it is uniform. `vector_of` has the
@@ -105,7 +49,15 @@ Value *vector_of(Widener *w, Value *value);
 Value *lanes_as(Widener *w, Value *value, Type *element);
 Value *active_lanes(Widener *w);
 void define_widened(Widener *w, Values values, Values widened);
-void report(Widener *w, const Op *op, const char *format, ...) PRINTF_LIKE(3);
+
+/* As an index, for a value that is uniform or linear, where the loop's counter is `counter`. */
+Value *build_in_lane(Widener *w, Builder *b, Value *value, Value *counter);
+
+/* Ends the chunk unless the condition holds, in each lane that is on if it is a vector. */
+void guard_lanes(Widener *w, Value *condition);
+
+/* `report`, but only for the full chunks. */
+#define REPORT(w, ...) ((w)->is_tail ? (void)0 : report(__VA_ARGS__))
 
 /* `values` in the forms that `targets` have: vectors where those vary. */
 Values shaped_like(Widener *w, Values values, Values targets);
@@ -119,20 +71,52 @@ void widen_if(Widener *w, Op *op);
 void widen_for(Widener *w, Op *op);
 void widen_while(Widener *w, Op *op);
 
-/* memory.c */
+/* checks.c */
 
 void widen_index(Widener *w, Op *op);
-void widen_access(Widener *w, Op *op);
+void widen_check(Widener *w, Op *op); /* or a guard */
+void check_lanes(Widener *w, Op *index);
 
-/* In lane 0, for an index that is uniform or linear. */
-Value *first_lane_of(Widener *w, Value *index);
+/* accesses.c */
+
+/* The access for all lanes, with its indices still as they are in the candidate. */
+Access widened_access(Widener *w, const Group *group, Op *member);
+Access with_index_vectors(Widener *w, Access access);
+Op *build_gather_or_scatter(Widener *w, Access access);
+Values first_lanes(Widener *w, Values indices);
+int element_bits(const Group *group);
+
+/* Whether the lanes are consecutive elements of one row, forwards or backwards. */
+bool runs_along_rows(const Facts *facts, const Group *group);
+
+/* What it costs to get each lane's address into a scalar register. */
+Cost addresses_cost(const Lanes *lanes, const Group *group);
 
 /* compress.c */
 
 /* Before the chunks, and after them, when the carried values have become `results`. */
-void open_stages(Shape *shape, Builder *b);
-void close_stages(Shape *shape, Builder *b, Values results);
-void widen_compress(Widener *w, Op *store, int counter, bool after);
+Queues open_queues(const Schedule *schedule, Builder *b, Values inits);
+void close_queues(Queues queues, Builder *b, Values results);
+
+/* Whether every user is a compress, which then sees to the check. */
+bool only_feeds_compresses(const Facts *facts, const Value *index);
+void guard_room(Widener *w, Op *index);
+
+/* carried.c. A chunk's state is one value for each recurrence, and then the stamps of choices. */
+
+Values start_state(Widener *w, Values inits);
+void begin_chunk(Widener *w, Values state);
+Values end_chunk(Widener *w, Values state, Values yielded);
+Values finish_state(Widener *w, Values state, Values inits, Value *next);
+
+/* Gives each lane the value that the counter has when that iteration enters its block. */
+void advance_counter(Widener *w, Value *counter);
+
+/* Widens `op` and returns true, if it is the step of a scan or a fill. */
+bool widen_scan(Widener *w, Op *op);
+
+/* Does what a recurrence needs after `op`, which may be a terminator. */
+void follow_recurrences(Widener *w, Op *op);
 
 /* serial.c */
 

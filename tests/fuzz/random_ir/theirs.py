@@ -1,6 +1,7 @@
 """Checks of the model against mlir-runner, on many programs at once."""
 
 import re
+import subprocess
 from collections import defaultdict
 
 import numpy as np
@@ -94,7 +95,9 @@ def in_mlir_form(texts):
 
 def printed_lines(text):
     pipeline = f"--pass-pipeline=builtin.module({','.join(LOWERING)})"
-    return run_main(run_tool("mlir-opt", text, pipeline), NO_AVX512).splitlines()
+    # On a few programs MLIR's bufferization crashes or never ends, as its memory happens to lie.
+    lowered = run_tool("mlir-opt", text, pipeline, seconds=2 + len(text) / 200_000)
+    return run_main(lowered, NO_AVX512).splitlines()
 
 
 def read_back(line, type):
@@ -112,7 +115,7 @@ def check(programs, run=0):
     text = "\n".join([*parts, f"func.func @main() {{\n{calls}\nreturn\n}}"])
     try:
         lines = iter(printed_lines(text))
-    except AssertionError:
+    except (AssertionError, subprocess.TimeoutExpired):
         if len(programs) > 1:
             return check(programs[::2], run) + check(programs[1::2], run)
         run_tool("mlir-opt", text)

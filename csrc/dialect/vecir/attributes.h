@@ -1,0 +1,70 @@
+/* Every attribute that vecir puts on the ops of other dialects. Printed IR holds these names, so
+ * they never change. */
+#pragma once
+
+/* The marks, which say what the author allows. They stand on a counted loop: an `scf.for` over
+ * index with step 1, or an `scf.while` that is one but for its exits. */
+#define LANES_ATTR "vecir.lanes"             /* it may be reordered; an integer is the width */
+#define PARALLEL_ATTR "vecir.parallel"       /* it runs on threads */
+#define INDEPENDENT_ATTR "vecir.independent" /* no two iterations share an element */
+#define REORDER_ATTR "vecir.reorder"         /* as `vecir.lanes`, but it never warns */
+
+/* On loops, from the compiler. */
+#define LARGE_ATTR "vecir.large"       /* expect arrays that fail the op `vecir.small` */
+#define FINAL_ATTR "vecir.final"       /* the loop optimizer has been through it */
+#define FALLBACK_ATTR "vecir.fallback" /* it runs only the iterations that a faster one cannot */
+#define RESUMES_ATTR "vecir.resumes"   /* it goes back and forth between those two */
+#define ONE_PASS_ATTR "vecir.one_pass" /* each iteration goes further along an array */
+#define BRIEF_ATTR "vecir.brief"       /* it runs at most once for each lane or bit */
+
+/* On an `scf.if`. */
+#define COLD_ATTR "vecir.cold"            /* its first branch is rarely taken */
+#define IMPLICIT_ATTR "vecir.implicit"    /* the source has no such branch */
+#define PRIVATE_COPY_ATTR "vecir.private" /* it gives an array, or one thread's copy of it */
+
+/* On an op with an i1 result: a loop may test it on entry, and take it as true from then on. */
+#define USUAL_ATTR "vecir.usual"
+
+/* On a `vecir.index` in a loop that is on its way to SIMD: it becomes a guard. */
+#define GUARDED_ATTR "vecir.guarded"
+
+/* On a gather or scatter: the base spans fewer than 2^31 elements, so offsets fit 32 bits. */
+#define SMALL_BASE_ATTR "vecir.small"
+
+/* On a gather, a position and a length: each lane's element is at that position among so many
+ * neighbours in its row, which other gathers read too. */
+#define NEIGHBOURS_ATTR "vecir.neighbours"
+
+/* On a compressstore: a whole vector's worth of elements from its index on may be overwritten. */
+#define MAY_OVERWRITE_ATTR "vecir.may_overwrite"
+
+/* On a `memref.alloca`: nothing reads what has not been written, so it need not start as zeros. */
+#define SCRATCH_ATTR "vecir.scratch"
+
+/* On the address of a buffer: nothing is written through it. */
+#define COMPARED_ONLY_ATTR "vecir.compared"
+
+/* On a linalg op: an output shares memory only with inputs that are the same value, read through
+ * the same map. */
+#define DISJOINT_OUTPUTS_ATTR "vecir.disjoint"
+
+/* On a linalg op: an index that its maps compute may be out of range, and must be checked. */
+#define CHECKED_MAPS_ATTR "vecir.checked"
+
+/* On an argument or an allocation: its name in messages. */
+#define NAME_ATTR "vecir.name"
+
+/* On an argument: expect it to fit the caches. */
+#define CACHED_ATTR "vecir.cached"
+
+/* On an argument: the function may write to it. */
+#define WRITTEN_ATTR "vecir.written"
+
+/* On an argument that was a tensor. Nothing else may change its array during the call, and it
+ * comes back whole or not at all. */
+#define TENSOR_ATTR "vecir.tensor"
+
+/* On an `llvm.func` that Python may call: the function type that it had, and a list with the
+ * dictionaries of its arguments. */
+#define ENTRY_TYPE_ATTR "vecir.type"
+#define ENTRY_ARGUMENTS_ATTR "vecir.arguments"

@@ -1,0 +1,309 @@
+/* Scalar replacement: an element that a loop reads again, or that it has just stored, stays in a
+ * register. That no other array's store can change it meanwhile becomes a test on entry. */
+#include "dialect/arith/arith.h"
+#include "dialect/memref/memref.h"
+#include "transform/loops/dependence.h"
+#include "transform/loops/scalar.h"
+
+/* Pairs of accesses are compared, so their number is bounded. */
+enum { MOST_ACCESSES = 256, FARTHEST_LOOK_BACK = 200 };
+
+typedef struct {
+    Ops loads, stores;
+    bool is_opaque; /* something else writes to memory */
+} Accesses;
+
+static void add_accesses(Accesses *found, Op *root)
+{
+    Ops ops = nested_ops(root);
+    PUSH(root->ctx->arena, ops, root);
+    FOR_EACH (op, ops) {
+        if (is_load(op))
+            PUSH(op->ctx->arena, found->loads, op);
+        else if (is_store(op))
+            PUSH(op->ctx->arena, found->stores, op);
+        else
+            found->is_opaque |= has_trait(op, TRAIT_READS | TRAIT_WRITES);
+    }
+    found->is_opaque |= found->loads.count + found->stores.count > MOST_ACCESSES;
+}
+
+static Accesses accesses_in(Op *root)
+{
+    Accesses found = {0};
+    add_accesses(&found, root);
+    return found;
+}
+
+/* Whether none of `others` touches the element of `access`: anywhere in `loop` or, for NULL, while
+ * the indices' atoms keep their values. */
+static bool require_apart(Version *version, const Op *loop, Op *access, Ops others)
+{
+    OverlapTests tests = {0};
+    Value *base = access_base(access);
+    FOR_EACH (other, others) {
+        Value *theirs = access_base(other);
+        bool differs = theirs->type == base->type &&
+                       (loop ? never_meet(loop, access, other) : differ_at_once(access, other));
+        if (theirs == base && !differs)
+            return false;
+        if (theirs == base ? base->type->layout != NULL : !are_plainly_apart(base, theirs))
+            PUSH(access->ctx->arena, tests,
+                 (OverlapTest){base, theirs == base ? NULL : theirs,
+                               differs && !base->type->layout});
+    }
+    FOR_EACH (test, tests)
+        if (!require_no_overlap(version, test))
+            return false;
+    return true;
+}
+
+static bool has_invariant_element(const Op *access, const Op *loop)
+{
+    Values indices = access_indices(access);
+    FOR_EACH (index, indices)
+        if (is_defined_inside(index, loop))
+            return false;
+    return !is_defined_inside(access_base(access), loop);
+}
+
+/* Within an iteration. */
+
+static void reuse_earlier_access(Version *version, Op *load)
+{
+    Accesses between = {0};
+    Op *op = load;
+    for (int distance = 0; distance < FARTHEST_LOOK_BACK && !between.is_opaque; distance++) {
+        while (!op->prev && is_op(parent_op(op), OP_SCF_IF) && is_inside(op, version->loop))
+            op = parent_op(op);
+        if (!(op = op->prev) || !is_inside(op, version->loop))
+            return;
+        if ((is_load(op) || is_store(op)) && have_same_element(op, load)) {
+            if (require_apart(version, NULL, load, between.stores))
+                replace_op_with(load, is_load(op) ? op_result(op) : op_named(op, "value"));
+            return;
+        }
+        if (op->regions.count || has_trait(op, TRAIT_WRITES))
+            add_accesses(&between, op);
+    }
+}
+
+/* Across iterations. */
+
+static void hoist_invariant_loads(Version *version, Op *loop, const Accesses *all)
+{
+    FOR_EACH (load, all->loads) {
+        if (has_invariant_element(load, loop) && is_known_in_range(version, load) &&
+            require_apart(version, loop, load, all->stores)) {
+            report(load, "%s: one scalar load, before the loop", array_name(access_base(load)));
+            move_op(load, loop->block, loop);
+            hoist_invariants_of(loop);
+        }
+    }
+}
+
+/* The accesses to one element, which becomes a variable. */
+typedef struct {
+    Map accesses;
+    Map stores_inside; /* the loops and branches that hold one of the stores */
+    bool keeps_stores;
+} Promotion;
+
+static Value *promote_in_op(const Promotion *p, Op *op, Value *current);
+
+/* Gives the variable's value at the end of the block. */
+static Value *promote_in_block(const Promotion *p, Block *block, Value *current)
+{
+    FOR_EACH_OP (op, block)
+        current = promote_in_op(p, op, current);
+    return current;
+}
+
+static Value *promote_in_op(const Promotion *p, Op *op, Value *current)
+{
+    if (map_get(&p->accesses, op)) {
+        current = is_load(op) ? current : op_named(op, "value");
+        if (is_load(op) || !p->keeps_stores)
+            replace_op_with(op, current);
+        return current;
+    }
+    bool changes = map_get(&p->stores_inside, op);
+    if (changes && is_op(op, OP_SCF_FOR)) {
+        add_operand(op, current);
+        current = add_block_arg(op_block(op, 0), current->type);
+    }
+    FOR_EACH (region, op->regions) {
+        if (changes)
+            ensure_terminator(op->ctx, region, OP_SCF_YIELD, op->loc);
+        FOR_EACH (block, region->blocks) {
+            Value *last = promote_in_block(p, block, current);
+            if (changes)
+                add_operand(block->last, last);
+        }
+    }
+    return changes ? add_result(op, current->type) : current;
+}
+
+static Value *build_bits(Builder *b, Value *number)
+{
+    return is_float(number->type)
+               ? build_cast(b, OP_ARITH_BITCAST, number, int_type(b->ctx, number->type->width))
+               : number;
+}
+
+/* An element that the loop has not stored to is left alone, since it may be another thread's. */
+static void store_after(Op *loop, Op *store, Value *first, Value *last, bool is_unconditional)
+{
+    Builder b = builder_after(loop);
+    b.loc = store->loc;
+    Value *is_due = is_unconditional
+                        ? build_cmpi(&b, CMP_SLT, for_lower(loop), for_upper(loop))
+                        : build_cmpi(&b, CMP_NE, build_bits(&b, first), build_bits(&b, last));
+    Builder due = build_when(&b, is_due);
+    set_attr(parent_op(due.before), IMPLICIT_ATTR, unit_attr(b.ctx));
+    build_store(&due, last, access_base(store), access_indices(store));
+}
+
+static bool note_holders(Promotion *p, Op *store, Op *loop)
+{
+    for (Op *op = store; op != loop;) {
+        op = parent_op(op);
+        if (!is_op(op, OP_SCF_FOR) && !is_op(op, OP_SCF_IF))
+            return false;
+        map_put(op->ctx->arena, &p->stores_inside, op, op);
+    }
+    return true;
+}
+
+/* out[i] += x[j] in a loop over j. If the loop may end halfway, its stores must stay. */
+static bool promote_element(Version *version, Op *loop, Op *store, const Accesses *all)
+{
+    Type *element = op_named(store, "value")->type;
+    if (!has_invariant_element(store, loop) || !is_number(element) || element->sign != SIGNLESS ||
+        !is_known_in_range(version, store))
+        return false;
+    bool may_lose_stores = may_reorder(loop) || may_reorder(version->loop);
+    Promotion p = {.keeps_stores =
+                       has_exit(loop) || (!may_lose_stores && effects_of(loop) & TRAIT_MAY_FAIL)};
+    Ops others = {0}, accesses = all->loads;
+    PUSH_ALL(loop->ctx->arena, accesses, all->stores);
+    bool is_read = false, is_unconditional = false;
+    FOR_EACH (access, accesses) {
+        if (!have_same_element(access, store)) {
+            PUSH(loop->ctx->arena, others, access);
+            continue;
+        }
+        if (is_store(access) && !note_holders(&p, access, loop))
+            return false;
+        map_put(loop->ctx->arena, &p.accesses, access, access);
+        is_read |= is_load(access);
+        is_unconditional |= is_store(access) && parent_op(access) == loop;
+    }
+    if ((p.keeps_stores && !is_read) || !require_apart(version, loop, store, others))
+        return false;
+
+    report(store, "%s: the element stays in a register during the loop",
+           array_name(access_base(store)));
+    Builder b = builder_before(loop);
+    b.loc = store->loc;
+    Value *first = build_load(&b, access_base(store), access_indices(store));
+    Value *last = promote_in_op(&p, loop, first);
+    if (!p.keeps_stores)
+        store_after(loop, store, first, last, is_unconditional);
+    return true;
+}
+
+static bool reads_previous_store(const Op *loop, const Op *load, const Op *store)
+{
+    Values reads = access_indices(load), writes = access_indices(store);
+    Value *counter = for_counter(loop);
+    bool matches = access_base(load) == access_base(store) && !have_same_element(load, store) &&
+                   !is_defined_inside(access_base(load), loop);
+    for (int d = 0; matches && d < reads.count; d++) {
+        Form read = form_of(reads.items[d]);
+        int64_t stride, distance;
+        matches = is_invariant_form(read, loop, counter) &&
+                  get_constant_form(coefficient_of(read, counter), &stride) &&
+                  get_distance(form_of(writes.items[d]), read, &distance) && distance == stride;
+    }
+    return matches;
+}
+
+/* out[j] = f(out[j - 1]) */
+static bool forward_store(Version *version, Op *loop, Op *store, const Accesses *all)
+{
+    Ops others = {0};
+    FOR_EACH (other, all->stores)
+        if (other != store)
+            PUSH(loop->ctx->arena, others, other);
+    FOR_EACH (load, all->loads) {
+        if (parent_op(store) != loop || !reads_previous_store(loop, load, store) ||
+            !is_known_in_range(version, load))
+            continue;
+        /* A store of the iteration at hand must miss it too, if the array overlaps itself. */
+        Value *base = access_base(load);
+        if (!require_apart(version, loop, load, others) ||
+            (base->type->layout && !require_no_overlap(version, (OverlapTest){.first = base})))
+            continue;
+        report(load, "%s: what the iteration before has stored stays in a register",
+               array_name(base));
+        Builder b = builder_before(loop);
+        b.loc = load->loc;
+        Type *type = op_result(load)->type;
+        Op *runs =
+            build_if(&b, build_cmpi(&b, CMP_SLT, for_lower(loop), for_upper(loop)), TYPES(type));
+        set_attr(runs, IMPLICIT_ATTR, unit_attr(b.ctx));
+        Builder some = builder_in(runs, 0), none = builder_in(runs, 1);
+        Map start = {0};
+        map_put(b.arena, &start, for_counter(loop), for_lower(loop));
+        Values given = access_indices(load), indices = {0};
+        FOR_EACH (index, given)
+            PUSH(b.arena, indices, build_form(&some, form_of(index), &start));
+        build_yield(&some, VALUES(build_load(&some, base, indices)));
+        build_yield(&none, VALUES(build_zero(&none, type)));
+
+        add_operand(loop, op_result(runs));
+        add_operand(op_block(loop, 0)->last, op_named(store, "value"));
+        add_result(loop, type);
+        replace_op_with(load, add_block_arg(op_block(loop, 0), type));
+        return true;
+    }
+    return false;
+}
+
+static bool keep_one_stored_element(Version *version, Op *loop, const Accesses *all)
+{
+    FOR_EACH (store, all->stores)
+        if (is_number(op_named(store, "value")->type) &&
+            (promote_element(version, loop, store, all) ||
+             forward_store(version, loop, store, all)))
+            return true;
+    return false;
+}
+
+static void replace_across_iterations(Version *version, Op *loop)
+{
+    enum { MOST_KEPT = 16 };
+    Accesses all = accesses_in(loop);
+    if (all.is_opaque || op_attr(loop, FINAL_ATTR))
+        return;
+    hoist_invariant_loads(version, loop, &all);
+    for (int kept = 0; is_counted(loop) && kept < MOST_KEPT; kept++) {
+        all = accesses_in(loop);
+        if (!keep_one_stored_element(version, loop, &all))
+            break;
+    }
+}
+
+void replace_scalars(Version *version)
+{
+    Ops ops = nested_ops(version->loop);
+    FOR_EACH (op, ops)
+        if (is_load(op))
+            reuse_earlier_access(version, op);
+    for (int i = ops.count - 1; i >= 0; i--)
+        if (is_loop(ops.items[i]))
+            replace_across_iterations(version, ops.items[i]);
+    replace_across_iterations(version, version->loop);
+    clean_up_loop(version->loop);
+}

@@ -1,0 +1,303 @@
+/* The loop optimizer. From the outside in, each counted loop gets a fast version with good scalar
+ * code. Then it runs in SIMD if that is allowed and costs less than what its inner loops could do,
+ * and otherwise they get their turn. docs/architecture.md works one loop through. */
+#include "dialect/arith/arith.h"
+#include "transform/loops/prefetch.h"
+#include "transform/loops/scalar.h"
+#include "transform/passes.h"
+#include "transform/tensors.h"
+#include "transform/vectorize/schedule.h"
+
+/* Each version copies its loop, so there are limits for those that the author has not marked. */
+enum { MOST_OPS_IN_LOOP = 2500, MOST_COPIED_OPS = 30000, DEEPEST_VERSION = 8 };
+
+/* The table is only an estimate, and scalar code is quicker to compile. */
+#define WORTH_SIMD 0.9
+
+typedef struct {
+    const Target *target;
+    bool takes_plain_loops;
+    int copied_ops;
+} Optimizer;
+
+static void optimize_loop(Optimizer *o, Op *loop, Version *outer);
+
+static void optimize_all(Optimizer *o, Ops loops, Version *outer)
+{
+    FOR_EACH (loop, loops)
+        optimize_loop(o, loop, outer);
+}
+
+/* Choosing. */
+
+typedef struct {
+    Op *candidate; /* NULL if the loop stays scalar */
+    Schedule schedule;
+    const char *reason; /* why it does */
+    bool has_obstacle;
+    int unrolling; /* how many iterations the scalar loop runs at a time */
+    Cost cost;     /* of an iteration */
+} Choice;
+
+static Choice choose(Optimizer *o, const Version *version, Op *loop);
+
+static Choice choose_scalar(Op *loop, const Map *inner_costs)
+{
+    enum { SMALL_BODY = 14, MEDIUM_BODY = 26 };
+    Choice choice = {.cost = scalar_iteration_cost(loop, inner_costs), .unrolling = 1};
+    /* Unrolling saves the loop's own branch. A short row would not get as far as that. */
+    if (!has_inner_loop(loop) && !is_ragged(loop) && expected_trips(loop) >= 16 &&
+        recurrence_latency(loop, prices[WORK_LOAD].latency) < choice.cost)
+        choice.unrolling = choice.cost <= SMALL_BODY ? 4 : choice.cost <= MEDIUM_BODY ? 2 : 1;
+    choice.cost -= prices[WORK_BRANCH].scalar * (1 - 1.0 / choice.unrolling);
+    return choice;
+}
+
+/* The version's loop may turn out to be another than `loop`. */
+static Version *improve_scalar_code(Optimizer *o, Op *loop, Version *outer)
+{
+    Version *version = begin_version(loop, outer);
+    set_attr(version->fallback, FALLBACK_ATTR, unit_attr(loop->ctx));
+    bool may_collapse = !o->target->shows_lanes;
+    if (unroll_inner_loops(loop, may_collapse))
+        clean_up_loop(loop);
+    hoist_checks(version);
+    /* Whether two loops can become one shows only when their checks have gone. */
+    bool collapses = may_collapse && can_collapse(loop);
+    Op *last = op_block(loop, 0)->last->prev;
+    if (!collapses && is_loop(last) && unroll_fully(last)) {
+        clean_up_loop(loop);
+        hoist_checks(version);
+    }
+    open_window(version);
+    if (collapses)
+        collapse_loops(version);
+    replace_scalars(version);
+    return version;
+}
+
+/* What an iteration would cost if the loop had its turn, as tried on a copy. */
+static Cost cost_when_optimized(Optimizer *o, const Version *outer, Op *loop)
+{
+    Builder b = builder_before(loop);
+    Builder scratch = build_when(&b, build_bool(&b, true));
+    Version around = {.loop = outer->loop, .known = outer->known};
+    int remarks = b.ctx->remarks.count;
+    Version *version = improve_scalar_code(o, clone_op(&scratch, loop, &(Map){0}), &around);
+    Cost cost = choose(o, version, version->loop).cost * (Cost)version->iterations_each;
+    b.ctx->remarks.count = remarks;
+    erase_op(parent_op(scratch.before));
+    return cost;
+}
+
+static void add_inner_costs(Optimizer *o, const Version *version, const Op *loop, Map *costs)
+{
+    Ops inner = outermost_loops_in(loop);
+    FOR_EACH (op, inner) {
+        if (!is_counted(op)) {
+            add_inner_costs(o, version, op, costs);
+            continue;
+        }
+        Cost cost = cost_when_optimized(o, version, op);
+        map_put(op->ctx->arena, costs, op, arena_copy(op->ctx->arena, &cost, sizeof cost));
+    }
+}
+
+static const Op *find_inner_lanes(const Op *loop)
+{
+    Ops ops = nested_ops(loop);
+    FOR_EACH (op, ops)
+        if (op_attr(op, LANES_ATTR))
+            return op;
+    return NULL;
+}
+
+/* An array that keeps nearly all of the loop's arithmetic in order. */
+static const Array *find_conflict(const Facts *facts)
+{
+    enum { WORTH_VECTORS = 12 };
+    Cost free_work = 0;
+    FOR_EACH (op, facts->ops)
+        if (has_trait(op, TRAIT_ELEMENTWISE) && is_float(op_result(op)->type) &&
+            !serial_group_of(facts, op))
+            free_work += scalar_op_cost(op, NULL);
+    if (free_work >= WORTH_VECTORS)
+        return NULL;
+    for (int i = 0; i < facts->dependences.arrays.count; i++) {
+        const Array *array = &facts->dependences.arrays.items[i];
+        if (array->usage == USAGE_IN_ORDER && array->is_read)
+            return array;
+    }
+    return NULL;
+}
+
+static Choice choose(Optimizer *o, const Version *version, Op *loop)
+{
+    Arena *arena = loop->ctx->arena;
+    const Op *marked = find_inner_lanes(loop);
+    Choice choice = choose_scalar(loop, NULL);
+    if (marked) {
+        choice.reason = format(arena, "SIMD is left to the lanes loop at %s", line_of(marked));
+        return choice;
+    }
+    Candidate candidate = make_candidate(version, loop);
+    const Facts *facts = find_facts(&candidate);
+    choice.reason = facts->dependences.obstacle;
+    choice.has_obstacle = choice.reason;
+    if (!choice.has_obstacle) {
+        Schedule schedule = choose_schedule(facts, o->target, choice.cost);
+        Map inner_costs = {0};
+        add_inner_costs(o, version, loop, &inner_costs);
+        choice = choose_scalar(loop, &inner_costs);
+        const Array *conflict = find_conflict(facts);
+        bool insists = requested_width(loop) || (op_attr(loop, LANES_ATTR) &&
+                                                 (o->target->shows_lanes || !o->takes_plain_loops));
+        if (!conflict && (insists || schedule.cost < WORTH_SIMD * choice.cost))
+            return (Choice){candidate.loop, schedule, .cost = schedule.cost};
+        choice.has_obstacle = conflict;
+        choice.reason = conflict ? describe_conflict(conflict)
+                                 : format(arena,
+                                          "that is faster, at an estimated %.1f cycles an "
+                                          "iteration against %.1f in SIMD",
+                                          choice.cost / 4, schedule.cost / 4);
+    }
+    erase_op(candidate.loop);
+    return choice;
+}
+
+/* Reporting. */
+
+static void report_scalar(const Op *loop, const char *reason, bool has_obstacle)
+{
+    Context *ctx = loop->ctx;
+    if (has_obstacle && op_attr(loop, LANES_ATTR))
+        add_remark(ctx, loop->loc, true,
+                   format(ctx->arena, "this loop runs in order, not in SIMD: %s", reason));
+    else
+        report(loop, "runs as scalar code: %s", reason);
+}
+
+static void report_choice(const Op *loop, const Choice *choice)
+{
+    const Schedule *schedule = &choice->schedule;
+    if (!choice->candidate) {
+        report_scalar(loop, choice->reason, choice->has_obstacle);
+        if (choice->unrolling > 1)
+            report(loop, "is unrolled %d times", choice->unrolling);
+        return;
+    }
+    report(loop, "runs in SIMD at width %d", schedule->width);
+    if (schedule->least > 1)
+        report(loop, "fewer than %d iterations run as scalar code%s", (int)schedule->least,
+               schedule->masks_tail ? "" : ", and so does the tail");
+    if (schedule->facts->has_guards)
+        report(loop, "a chunk in which %s runs as scalar code",
+               has_exit(loop) ? "the loop ends or a check fails" : "a check fails");
+}
+
+/* Emitting. */
+
+static Progress emit(const Choice *choice, Op *loop)
+{
+    if (!choice->candidate)
+        return unroll_partly(loop, choice->unrolling);
+    Progress progress = emit_chunks(&choice->schedule, loop);
+    erase_op(choice->candidate);
+    return progress;
+}
+
+/* Gives how far the version's fast code gets. */
+static Progress carry_out(Optimizer *o, Version *version, const Choice *choice)
+{
+    Op *loop = version->loop;
+    if (!choice->candidate && choice->unrolling == 1) {
+        Ops inner = outermost_loops_in(loop);
+        Builder start = builder_at_start(op_block(loop, 0), loop->loc);
+        if (inner.count)
+            build_lookaheads(&start, loop, for_counter(loop), 1);
+        optimize_all(o, inner, version);
+        return (Progress){0};
+    }
+    /* The fallback may run the few iterations that are left, unless they are a large part of the
+     * work. Then a second version has the good scalar code for them. */
+    if (!is_in_loop(loop) && !has_inner_loop(loop) && version->iterations_each == 1)
+        return emit(choice, loop);
+    Version *inner = begin_version(loop, version);
+    open_window(inner);
+    end_version(inner, emit(choice, loop));
+    return (Progress){0};
+}
+
+static void demote_inner_marks(Op *loop)
+{
+    Ops ops = op_attr(loop, LANES_ATTR) && !op_attr(loop, FINAL_ATTR) ? nested_ops(loop) : (Ops){0};
+    FOR_EACH (op, ops) {
+        if (op_attr(op, LANES_ATTR)) {
+            report(op, "a lanes loop inside another runs as a range");
+            keep_only_leave_to_reorder(op, LANES_ATTR);
+        }
+    }
+}
+
+static bool can_afford(Optimizer *o, const Op *loop, const Version *outer)
+{
+    int depth = 0, ops = nested_ops(loop).count;
+    for (; outer; outer = outer->outer)
+        depth++;
+    if (op_attr(loop, LANES_ATTR))
+        return true;
+    if (ops > MOST_OPS_IN_LOOP || o->copied_ops + ops > MOST_COPIED_OPS || depth >= DEEPEST_VERSION)
+        return false;
+    o->copied_ops += ops;
+    return true;
+}
+
+static void optimize_counted(Optimizer *o, Op *loop, Version *outer)
+{
+    Version *version = improve_scalar_code(o, loop, outer);
+    loop = version->loop;
+    Choice choice = choose(o, version, loop);
+    report_choice(loop, &choice);
+    set_attr(loop, FINAL_ATTR, unit_attr(loop->ctx));
+    end_version(version, carry_out(o, version, &choice));
+}
+
+static void optimize_loop(Optimizer *o, Op *loop, Version *outer)
+{
+    Ops raised;
+    demote_inner_marks(loop);
+    if (op_attr(loop, FINAL_ATTR) || (!o->takes_plain_loops && !may_reorder(loop) && !outer)) {
+        optimize_all(o, outermost_loops_in(loop), outer);
+    } else if (raise_to_counted(loop, true, &raised)) {
+        optimize_all(o, raised, outer);
+    } else if (unroll_fully(loop)) {
+        return;
+    } else if (is_counted(loop) && can_afford(o, loop, outer)) {
+        optimize_counted(o, loop, outer);
+    } else {
+        report_scalar(loop,
+                      is_counted(loop)          ? "the kernel is too large to copy it"
+                      : is_op(loop, OP_SCF_FOR) ? "it does not count an index in steps of 1"
+                                                : "its number of iterations is not known on entry",
+                      true);
+        optimize_all(o, outermost_loops_in(loop), outer);
+        set_attr(loop, FINAL_ATTR, unit_attr(loop->ctx));
+    }
+}
+
+static void optimize_module(Op *module, Optimizer *o)
+{
+    lower_linalg(module, true);
+    if (may_hold(module, NAMES("scf.for", "scf.while")))
+        optimize_all(o, outermost_loops_in(module), NULL);
+}
+
+void optimize_loops(Op *module, const PassInput *input)
+{
+    optimize_module(module, &(Optimizer){input->target, .takes_plain_loops = true});
+}
+
+void vectorize(Op *module, const PassInput *input)
+{
+    optimize_module(module, &(Optimizer){input->target, .takes_plain_loops = false});
+}
