@@ -73,7 +73,10 @@ def arity(name: str) -> int:
 
 
 def loop_text(name: str, element: str, lanes: int | None) -> str:
-    """A function that applies `math.name` to arrays, by vectors or, for None, by scalars."""
+    """A function that applies `math.name` to arrays, by vectors or, for None, by scalars.
+
+    The loop's attribute keeps the optimizer from vectorizing it.
+    """
     memref = f"memref<?x{element}>"
     value = f"vector<{lanes}x{element}>" if lanes else element
     dialect, types = ("vector", f"{memref}, {value}") if lanes else ("memref", memref)
@@ -88,7 +91,7 @@ def loop_text(name: str, element: str, lanes: int | None) -> str:
             {loads}
             %result = math.{name} {", ".join(f"%{each}" for each in inputs)} : {value}
             {dialect}.store %result, %results[%i] : {types}
-          }}
+          }} {{vecir.final}}
           return
         }}"""
 

@@ -25,7 +25,7 @@ typedef void Trial(Sample *sample);
 #define FOR_EACH_CHUNK(i) for (int i = 0; i < COUNT; i += LANES)
 
 /* As compiled code does it: the lanes leave their vector in pairs. */
-#define SPLIT_INDICES(name, vector)                                                                \
+#define SPLIT_LANES(name, vector)                                                                  \
     __m256i all = (vector);                                                                        \
     __asm__("" : "+x"(all));                                                                       \
     __m128i low = _mm256_castsi256_si128(all), high = _mm256_extracti128_si256(all, 1);            \
@@ -50,7 +50,7 @@ WITH("avx2") static void load_words(Sample *s)
 {
     const Word *t = (Word *)s->table;
     FOR_EACH_CHUNK (i) {
-        SPLIT_INDICES(k, LOAD(s->indices + i));
+        SPLIT_LANES(k, LOAD(s->indices + i));
         STORE((Word *)s->data + i, _mm256_setr_epi32(t[k[0]], t[k[1]], t[k[2]], t[k[3]], t[k[4]],
                                                      t[k[5]], t[k[6]], t[k[7]]));
     }
@@ -68,7 +68,7 @@ WITH("avx2") static void load_longs(Sample *s)
 {
     const int64_t *t = s->table;
     FOR_EACH_CHUNK (i) {
-        SPLIT_INDICES(k, LOAD(s->indices + i));
+        SPLIT_LANES(k, LOAD(s->indices + i));
         STORE(s->data + i, _mm256_setr_epi64x(t[k[0]], t[k[1]], t[k[2]], t[k[3]]));
         STORE(s->data + i + 4, _mm256_setr_epi64x(t[k[4]], t[k[5]], t[k[6]], t[k[7]]));
     }
@@ -92,7 +92,7 @@ WITH("avx2") static void store_lanes(Sample *s)
 {
     volatile Word *t = (Word *)s->table;
     FOR_EACH_CHUNK (i) {
-        SPLIT_INDICES(k, LOAD(s->indices + i));
+        SPLIT_LANES(k, LOAD(s->indices + i));
         __m256i values = LOAD((Word *)s->data + i);
         __asm__("" : "+x"(values));
         t[k[0]] = _mm256_extract_epi32(values, 0), t[k[1]] = _mm256_extract_epi32(values, 1);
@@ -115,7 +115,8 @@ WITH("avx2") static void store_lanes_that_are_on(Sample *s)
 {
     Word scraps[LANES];
     FOR_EACH_CHUNK (i) {
-        __m256i mask = _mm256_slli_epi32(LOAD(s->indices + i), 31);
+        SPLIT_LANES(values, LOAD(s->indices + i));
+        __m256i mask = _mm256_slli_epi32(all, 31);
         int bits = _mm256_movemask_ps(_mm256_castsi256_ps(mask));
 #pragma GCC unroll 8
         for (int lane = 0; lane < LANES; lane++) {
@@ -124,7 +125,7 @@ WITH("avx2") static void store_lanes_that_are_on(Sample *s)
                     : "+r"(place)
                     : "r"(bits), "r"(1 << lane), "r"(scraps + lane)
                     : "cc");
-            *place = s->indices[i + lane];
+            *place = (Word)values[lane];
         }
     }
 }
@@ -138,8 +139,8 @@ static void fill_indices(Sample *sample)
     }
 }
 
-/* The scalar form stays unless the instruction wins clearly. */
-static bool wins(Trial *instruction, Trial *scalars)
+/* The instruction's time over that of the scalar form. */
+static double time_ratio(Trial *instruction, Trial *scalars)
 {
     Sample sample = {0};
     Trial *trials[] = {instruction, scalars};
@@ -151,19 +152,26 @@ static bool wins(Trial *instruction, Trial *scalars)
             trials[round % 2](&sample);
         best[round % 2] = min_int(best[round % 2], runtime_nanoseconds() - start);
     }
-    return 10 * best[0] < 9 * best[1];
+    return (double)best[0] / (double)max_int(best[1], 1);
 }
+
+/* Scalar gathers share their indices and overlap with arithmetic, so they do better in a real loop
+ * than here. A scalar masked store does worse, as it takes five instructions for each lane. */
+#define GATHER_MUST_BEAT 0.9
+#define MASKED_STORE_MUST_BEAT 2.0
 
 static bool time_instruction(Instruction kind, bool is_long)
 {
     switch (kind) {
     case INSTRUCTION_GATHER:
-        return wins(is_long ? gather_longs : gather_words, is_long ? load_longs : load_words);
+        return time_ratio(is_long ? gather_longs : gather_words,
+                          is_long ? load_longs : load_words) < GATHER_MUST_BEAT;
     case INSTRUCTION_SCATTER:
-        return wins(is_long ? scatter_longs : scatter_words, store_lanes);
+        return time_ratio(is_long ? scatter_longs : scatter_words, store_lanes) < GATHER_MUST_BEAT;
     case INSTRUCTION_MASKED_STORE:
         /* AVX-512 has another instruction, which is as quick as a plain store. */
-        return __builtin_cpu_supports("avx512bw") || wins(store_masked, store_lanes_that_are_on);
+        return __builtin_cpu_supports("avx512bw") ||
+               time_ratio(store_masked, store_lanes_that_are_on) < MASKED_STORE_MUST_BEAT;
     default:
         return true;
     }

@@ -19,8 +19,10 @@
 
 /* On an `scf.if`. */
 #define COLD_ATTR "vecir.cold"            /* its first branch is rarely taken */
-#define IMPLICIT_ATTR "vecir.implicit"    /* the source has no such branch */
 #define PRIVATE_COPY_ATTR "vecir.private" /* it gives an array, or one thread's copy of it */
+
+/* On a branch or a loop: the source has no such thing, so the report does not mention it. */
+#define IMPLICIT_ATTR "vecir.implicit"
 
 /* On an op with an i1 result: a loop may test it on entry, and take it as true from then on. */
 #define USUAL_ATTR "vecir.usual"

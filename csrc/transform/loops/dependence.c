@@ -434,8 +434,14 @@ static void require_known_recurrences(Dependences *found)
         Recurrence recurrence = found->recurrences.items[i];
         Op *source = yielded(loop, 0).items[i]->op;
         source = source && is_inside(source, loop) ? source : loop;
-        if (recurrence.kind == RECURRENCE_OTHER ||
-            (found->for_threads && recurrence.kind > RECURRENCE_REDUCTION))
+        if (recurrence.kind == RECURRENCE_OTHER && recurrence.depends_on_order &&
+            !found->for_threads)
+            obstruct(found,
+                     "each iteration reads the running total of %s, whose floats only fastmath may "
+                     "reorder",
+                     line_of(source));
+        else if (recurrence.kind == RECURRENCE_OTHER ||
+                 (found->for_threads && recurrence.kind > RECURRENCE_REDUCTION))
             obstruct(found,
                      "each iteration needs a value from %s of the one before, which is no plain "
                      "sum, product, minimum%s",

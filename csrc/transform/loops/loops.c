@@ -210,6 +210,9 @@ const char *line_of(const Op *op)
 
 void report(const Op *op, const char *format, ...)
 {
+    for (const Op *around = op; around; around = parent_op(around))
+        if (is_loop(around) && op_attr(around, IMPLICIT_ATTR))
+            return;
     Buffer text = {.arena = op->ctx->arena};
     va_list args;
     va_start(args, format);

@@ -7,7 +7,7 @@
 
 enum {
     ELEMENTS_AHEAD = 64,
-    ROWS_AHEAD = 8,
+    ROWS_AHEAD = 16,
     MOST_ROW_BYTES = 512,
     MOST_SLICE_OPS = 12,
     MOST_LOOKAHEADS = 4

@@ -209,7 +209,7 @@ static Recurrence classify_shifted(const Op *loop, Value *carried, Value *next)
         found.kind = RECURRENCE_SCAN;
         /* A scan by comparison keeps its operands in order. */
         if (!found.combiner.by_comparison && depends_on_order(step, found.combiner))
-            return (Recurrence){0};
+            return (Recurrence){RECURRENCE_OTHER, .step = step, .depends_on_order = true};
     } else if (is_op(step, OP_ARITH_SELECT) && op_operand(step, 0) != carried &&
                (op_operand(step, 1) == carried) != (op_operand(step, 2) == carried)) {
         found =

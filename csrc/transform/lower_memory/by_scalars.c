@@ -84,6 +84,47 @@ static Value *build_offset_by(Builder *b, Value *vector, int64_t offset)
                      build_with_int(b, OP_ARITH_ADDI, op_operand(sum, 1), offset));
 }
 
+/* Pairs of words fill two registers in the order that one shuffle within their halves sorts out.
+ * They go as doubles behind a fence, or LLVM would take them apart again. */
+static Value *pick_from_pairs(Builder *b, Values pairs, int64_t position)
+{
+    Type *whole = float_type(b->ctx, FLOAT_F64),
+         *words = lanes_type(8, pairs.items[0]->type->element);
+    Value *registers[2];
+    for (int r = 0; r < 2; r++) {
+        Values doubles = {0};
+        for (int i = 0; i < 4; i++) {
+            Value *pair = pairs.items[2 * r + i % 2 + 4 * (i / 2)];
+            PUSH(b->arena, doubles,
+                 build_lane(b, build_cast(b, OP_VECTOR_BITCAST, pair, lanes_type(1, whole)), 0));
+        }
+        Value *filled = build_from_elements(b, lanes_type(4, whole), doubles);
+        registers[r] = build_cast(b, OP_VECTOR_BITCAST,
+                                  build_unary(b, OP_LLVM_ARITHMETIC_FENCE, filled), words);
+    }
+    Ints picks = {0};
+    for (int lane = 0; lane < 8; lane++)
+        PUSH(b->arena, picks, 2 * (lane % 2) + 8 * (lane / 2 % 2) + 4 * (lane / 4) + position);
+    return build_shuffle(b, registers[0], registers[1], picks);
+}
+
+/* A vector of each piece's element at `position`. */
+static Value *pick_from_pieces(Builder *b, Values pieces, int64_t position)
+{
+    Type *piece = pieces.items[0]->type;
+    if (element_count(piece) == 2 && piece->element->width == 32 && pieces.count % 8 == 0) {
+        Values parts = {0};
+        for (int first = 0; first < pieces.count; first += 8)
+            PUSH(b->arena, parts, pick_from_pairs(b, SLICE(pieces, first, first + 8), position));
+        return build_concatenation(b, parts);
+    }
+    Ints picks = {0};
+    for (int lane = 0; lane < pieces.count; lane++)
+        PUSH(b->arena, picks, lane * element_count(piece) + position);
+    Value *all = build_concatenation(b, pieces);
+    return build_shuffle(b, all, all, picks);
+}
+
 /* Each lane loads all its neighbours at once. The gathers of those do the same, and `cse` then
  * merges the loads. Lanes that are off read the first ones, which exist if any lane is on. */
 Value *gather_with_neighbours(Builder *b, Op *gather)
@@ -103,16 +144,13 @@ Value *gather_with_neighbours(Builder *b, Op *gather)
     Value *offsets = access.index_vectors.items[0];
     Values starts =
         split_into_lanes(b, build_select(b, access.mask, offsets, build_zero(b, offsets->type)));
-    Ints picks = {0};
     FOR_EACH (start, starts) {
         Access piece = {.base = access.base,
                         .indices = VALUES(build_int_cast(b, start, index_type(b->ctx), true)),
                         .type = lanes_type(place.items[1], access.type->element)};
-        PUSH(b->arena, picks, pieces.count * place.items[1] + place.items[0]);
         PUSH(b->arena, pieces, op_result(build_access(b, piece)));
     }
-    Value *all = build_concatenation(b, pieces);
-    return build_select(b, access.mask, build_shuffle(b, all, all, picks), access.data);
+    return build_select(b, access.mask, pick_from_pieces(b, pieces, place.items[0]), access.data);
 }
 
 /* Masks are most often full. */

@@ -75,13 +75,14 @@ static void check_range(Builder *b, Op *op, Indexing indexing, Value *position)
 static Value *wrap_and_check(Builder *b, Op *op, Indexing indexing)
 {
     Value *wrapped = build_wrapped(b, indexing);
-    check_range(b, op, indexing, wrapped);
+    if (op_attr(op, "check"))
+        check_range(b, op, indexing, wrapped);
     return wrapped;
 }
 
 /* One unsigned comparison catches negative indices too, so they are wrapped on its cold path. Code
  * that is cold already does without it, and is quicker to compile. */
-static Value *build_checked_and_wrapped(Builder *b, Op *op, Indexing indexing)
+static Value *wrap_on_cold_path(Builder *b, Op *op, Indexing indexing)
 {
     if (is_cold(op))
         return wrap_and_check(b, op, indexing);
@@ -106,9 +107,7 @@ static void lower_index(Builder *b, Op *op)
     bool checks = op_attr(op, "check"), wraps = op_attr(op, "wrap") && !indexing.is_unsigned;
     if (checks && !wraps)
         check_range(b, op, indexing, indexing.index);
-    Value *position = !wraps   ? indexing.index
-                      : checks ? build_checked_and_wrapped(b, op, indexing)
-                               : build_wrapped(b, indexing);
+    Value *position = wraps ? wrap_on_cold_path(b, op, indexing) : indexing.index;
     replace_op_with(op, build_int_cast(b, position, wanted, false));
 }
 

@@ -11,7 +11,8 @@
 /* Each version copies its loop, so there are limits for those that the author has not marked. */
 enum { MOST_OPS_IN_LOOP = 2500, MOST_COPIED_OPS = 30000, DEEPEST_VERSION = 8 };
 
-/* The table is only an estimate, and scalar code is quicker to compile. */
+/* The table is only an estimate, and scalar code is quicker to compile. So a loop without a
+ * mark must promise a clear gain. */
 #define WORTH_SIMD 0.9
 
 typedef struct {
@@ -152,14 +153,16 @@ static Choice choose(Optimizer *o, const Version *version, Op *loop)
         const Array *conflict = find_conflict(facts);
         bool insists = requested_width(loop) || (op_attr(loop, LANES_ATTR) &&
                                                  (o->target->shows_lanes || !o->takes_plain_loops));
-        if (!conflict && (insists || schedule.cost < WORTH_SIMD * choice.cost))
+        double margin = op_attr(loop, LANES_ATTR) ? 1 : WORTH_SIMD;
+        if (!conflict && (insists || schedule.cost < margin * choice.cost))
             return (Choice){candidate.loop, schedule, .cost = schedule.cost};
         choice.has_obstacle = conflict;
-        choice.reason = conflict ? describe_conflict(conflict)
-                                 : format(arena,
-                                          "that is faster, at an estimated %.1f cycles an "
-                                          "iteration against %.1f in SIMD",
-                                          choice.cost / 4, schedule.cost / 4);
+        choice.reason =
+            conflict
+                ? describe_conflict(conflict)
+                : format(arena, "%s, at an estimated %.1f cycles an iteration against %.1f in SIMD",
+                         choice.cost < schedule.cost ? "that is faster" : "that is about as fast",
+                         choice.cost / 4, schedule.cost / 4);
     }
     erase_op(candidate.loop);
     return choice;

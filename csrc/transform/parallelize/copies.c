@@ -60,6 +60,7 @@ static Builder build_element_loops(Builder b, Value *array, Values *position)
             loop->attrs =
                 dict_entries(dict_attr(b.ctx, NAMED({REORDER_ATTR, unit_attr(b.ctx)},
                                                     {INDEPENDENT_ATTR, unit_attr(b.ctx)})));
+        set_attr(loop, IMPLICIT_ATTR, unit_attr(b.ctx));
         PUSH(b.arena, *position, for_counter(loop));
         b = builder_in(loop, 0);
         build_yield(&b, NO_VALUES);

@@ -128,6 +128,8 @@ static Values merge_tasks(Builder *b, Launch launch)
     const Dependences *found = launch.found;
     Op *loop =
         build_for(b, build_index(b, 0), launch.tasks, build_index(b, 1), for_inits(found->loop));
+    set_attr(loop, IMPLICIT_ATTR, unit_attr(b->ctx));
+    set_attr(loop, FINAL_ATTR, unit_attr(b->ctx));
     Builder body = builder_in(loop, 0);
     Value *task = for_counter(loop);
     Values next = {0};

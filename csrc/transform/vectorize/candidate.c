@@ -276,6 +276,42 @@ static void merge_neighbouring_guards(Op *first)
                         build_with_int(&b, OP_ARITH_ADDI, lowest, distances.items[i] - low));
 }
 
+/* One guard serves x[j], y[j] and so on, whose lanes then leave their vector only once. A negative
+ * index would wrap differently for each, so it is left to the scalar loop. */
+static bool merge_guards_of_one_index(Op *first, Op *loop)
+{
+    Builder b = builder_before(loop);
+    Value *own_size = op_named(first, "size"), *size = own_size;
+    for (Op *op = first->next, *next; op && !is_defined_inside(own_size, loop); op = next) {
+        next = op->next;
+        if (!op_attr(op, GUARDED_ATTR) || op_named(op, "index") != op_named(first, "index") ||
+            op_attr(op, "unsigned") != op_attr(first, "unsigned") ||
+            is_defined_inside(op_named(op, "size"), loop) || op_named(op, "size") == own_size)
+            continue;
+        size = build_binary(&b, OP_ARITH_MINSI, size, op_named(op, "size"));
+        set_operand(first, 1, size);
+        set_attr(first, "wrap", NULL);
+        replace_op_with(op, op_result(first));
+    }
+    return size != own_size;
+}
+
+/* x * c  ->  x if c else 0, for a bool c. Products of 64-bit lanes are slow. */
+static void replace_product_by_choice(Op *product)
+{
+    for (int side = 0; side < 2; side++) {
+        Value *flag = op_operand(product, side), *other = op_operand(product, !side);
+        while (is_int_cast(flag->op) && !is_bool(op_operand(flag->op, 0)->type))
+            flag = op_operand(flag->op, 0);
+        if (is_bool(other->type) || !defined_by(flag, OP_ARITH_EXTUI))
+            continue;
+        Builder b = builder_before(product);
+        replace_op_with(
+            product, build_select(&b, op_operand(flag->op, 0), other, build_zero(&b, other->type)));
+        return;
+    }
+}
+
 /* x + k if c else x  ->  x + (k if c else 0), which is a plain sum. */
 static void move_choice_into_sum(Op *select, const Op *loop)
 {
@@ -290,6 +326,23 @@ static void move_choice_into_sum(Op *select, const Op *loop)
         Value *term = build_select(&b, op_operand(select, 0), terms[side - 1], terms[2 - side]);
         replace_op_with(select, build_add(&b, old, term));
         return;
+    }
+}
+
+/* x + (k if c else 0)  ->  x + k if c else x, where x + k is an index and so has a known range. */
+static void move_sum_into_choice(Op *sum)
+{
+    Value *x = op_operand(sum, 0);
+    Op *select = defined_by(op_operand(sum, 1), OP_ARITH_SELECT);
+    if (!select || !is_constant_int(op_operand(select, 2), 0))
+        return;
+    for (Op *op = sum->prev; op; op = op->prev) {
+        Op *index = is_op(op, OP_VECIR_INDEX) ? defined_by(op_operand(op, 0), OP_ARITH_ADDI) : NULL;
+        if (index && op_operand(index, 0) == x && op_operand(index, 1) == op_operand(select, 1)) {
+            Builder b = builder_before(sum);
+            replace_op_with(sum, build_select(&b, op_operand(select, 0), op_result(index), x));
+            return;
+        }
     }
 }
 
@@ -398,11 +451,16 @@ Candidate make_candidate(const Version *version, Op *loop)
         Op *op = ops.items[i];
         if (is_op(op, OP_SCF_IF))
             merge_final_stores(op, loop);
+        if (is_op(op, OP_ARITH_MULI) && op->block)
+            replace_product_by_choice(op);
         if (is_op(op, OP_ARITH_SELECT))
             move_choice_into_sum(op, loop);
         if (is_op(op, OP_ARITH_SELECT) && op->block)
             split_condition(op, loop);
     }
+    FOR_EACH (op, ops)
+        if (is_op(op, OP_ARITH_ADDI) && op->block && is_in_inner_loop(op, loop))
+            move_sum_into_choice(op);
     sink_stores(&candidate, op_block(loop, 0));
     guard_until_store(loop, op_block(loop, 0));
     ops = nested_ops(loop);
@@ -410,5 +468,11 @@ Candidate make_candidate(const Version *version, Op *loop)
         if (op->block && op_attr(op, GUARDED_ATTR))
             merge_neighbouring_guards(op);
     clean_up_loop(loop);
+    ops = nested_ops(loop);
+    changed = false;
+    FOR_EACH (op, ops)
+        changed |= op->block && op_attr(op, GUARDED_ATTR) && merge_guards_of_one_index(op, loop);
+    if (changed)
+        clean_up_loop(loop);
     return candidate;
 }

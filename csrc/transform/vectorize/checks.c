@@ -58,14 +58,31 @@ static bool guard_ends(Widener *w, Value *index, Value *size)
     return true;
 }
 
+/* Whether a lane that is on has `index` >= `size`. The greatest of each position in a register can
+ * stand for the others, which saves comparisons. */
+static Value *build_any_outside(Widener *w, Value *index, Value *size)
+{
+    Builder *b = &w->b;
+    const Target *target = w->schedule->target;
+    if (!is_vector(index->type))
+        return build_cmpi(b, CMP_UGE, index, size);
+    Value *limit = w->mask ? NULL : splat_source(b, size);
+    int bits = index->type->element->width;
+    if (!limit || (bits == 64 && !target->has_mask_registers))
+        return build_any(b, build_and(b, build_cmpi(b, CMP_UGE, index, size), active_lanes(w)));
+    for (int64_t lanes = element_count(index->type);
+         lanes % 2 == 0 && lanes * bits > target->vector_bits; lanes /= 2)
+        index = build_binary(
+            b, OP_ARITH_MAXUI, build_shuffle(b, index, index, ints_iota(b->arena, lanes / 2, 0)),
+            build_shuffle(b, index, index, ints_iota(b->arena, lanes / 2, lanes / 2)));
+    return build_any(b, build_cmpi(b, CMP_UGE, index, build_splat(b, limit, index->type)));
+}
+
 /* One unsigned comparison catches negative indices too, so they are wrapped on its cold path. */
 static Value *wrap_and_guard(Widener *w, Value *index, Value *size)
 {
     Builder outer = w->b, *b = &w->b;
-    Value *outside = build_cmpi(b, CMP_UGE, index, size);
-    if (is_vector(index->type))
-        outside = build_any(b, build_and(b, outside, active_lanes(w)));
-    Op *branch = build_cold_if(b, outside, TYPES(index->type));
+    Op *branch = build_cold_if(b, build_any_outside(w, index, size), TYPES(index->type));
     Builder usual = builder_in(branch, 1);
     build_yield(&usual, VALUES(index));
 
@@ -95,7 +112,7 @@ static void guard_index(Widener *w, Op *op)
     if (may_wrap(op))
         made = wrap_and_guard(w, made, limit);
     else if (!is_vector(result) || !guard_ends(w, index, size))
-        guard_lanes(w, build_cmpi(b, CMP_ULT, made, limit));
+        guard_lanes(w, build_not(b, build_any_outside(w, made, limit)));
     define_widened(w, op->results, VALUES(build_int_cast(b, made, element_of(result), false)));
 }
 

@@ -61,6 +61,7 @@ static void flush(Builder *b, const Queue *queue, Value *end)
     Value *left_over = build_binary(b, OP_ARITH_REMUI, count, width),
           *whole = build_sub(b, count, left_over);
     Op *loop = build_for(b, build_index(b, 0), whole, width, NO_VALUES);
+    set_attr(loop, BRIEF_ATTR, unit_attr(b->ctx));
     Builder body = builder_in(loop, 0);
     copy_vector(&body, queue, start, for_counter(loop), NULL);
     build_yield(&body, NO_VALUES);

@@ -91,6 +91,17 @@ static bool flows_into(const Use *use, const Value *merge)
     return false;
 }
 
+/* The x of x >> k or x - (x >> k), both of which lie between x and 0. */
+static Value *shrunk_from(const Value *value)
+{
+    Op *difference = defined_by(value, OP_ARITH_SUBI);
+    Op *shift = defined_by(difference ? op_operand(difference, 1) : value, OP_ARITH_SHRSI);
+    if (!shift || !constant_of(op_operand(shift, 1)) ||
+        (difference && op_operand(difference, 0) != op_operand(shift, 0)))
+        return NULL;
+    return op_operand(shift, 0);
+}
+
 /* Passing a value around adds nothing, so only what enters the cycle of merges counts. */
 static Range range_of_merge(Search *s, Value *value)
 {
@@ -106,6 +117,12 @@ static Range range_of_merge(Search *s, Value *value)
         FOR_EACH (source, sources) {
             if (constant_of(source)) {
                 range = hull(range, range_of(s, source));
+                continue;
+            }
+            Value *whole = shrunk_from(source);
+            if (whole && is_merge(s, whole) && !whole->op) {
+                range = hull(range, (Range){0, 0});
+                push_unseen(s->arena, &seen, &merges, whole);
                 continue;
             }
             FOR_EACH_USE (use, source) {
