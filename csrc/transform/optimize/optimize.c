@@ -11,8 +11,7 @@
 /* Each version copies its loop, so there are limits for those that the author has not marked. */
 enum { MOST_OPS_IN_LOOP = 2500, MOST_COPIED_OPS = 30000, DEEPEST_VERSION = 8 };
 
-/* The table is only an estimate, and scalar code is quicker to compile. So a loop without a
- * mark must promise a clear gain. */
+/* The table is only an estimate, and scalar code is quicker to compile. */
 #define WORTH_SIMD 0.9
 
 typedef struct {
@@ -42,13 +41,25 @@ typedef struct {
 
 static Choice choose(Optimizer *o, const Version *version, Op *loop);
 
+/* On x86, a scalar select of floats is mostly a branch as well. */
+static bool has_branch(const Op *loop)
+{
+    FOR_EACH_OP (op, op_block(loop, 0))
+        if ((is_op(op, OP_SCF_IF) && !op_attr(op, COLD_ATTR)) ||
+            (is_op(op, OP_ARITH_SELECT) && is_float(op_result(op)->type) &&
+             !has_one_use(op_operand(op, 0))))
+            return true;
+    return false;
+}
+
 static Choice choose_scalar(Op *loop, const Map *inner_costs)
 {
-    enum { SMALL_BODY = 14, MEDIUM_BODY = 26 };
+    enum { SMALL_BODY = 18, MEDIUM_BODY = 26 };
     Choice choice = {.cost = scalar_iteration_cost(loop, inner_costs), .unrolling = 1};
-    /* Unrolling saves the loop's own branch. A short row would not get as far as that. */
+    /* Unrolling saves the loop's own branch, which also crowds the others out of the predictor's
+     * history. A short row would not get as far as that. */
     if (!has_inner_loop(loop) && !is_ragged(loop) && expected_trips(loop) >= 16 &&
-        recurrence_latency(loop, prices[WORK_LOAD].latency) < choice.cost)
+        (has_branch(loop) || recurrence_latency(loop, prices[WORK_LOAD].latency) < choice.cost))
         choice.unrolling = choice.cost <= SMALL_BODY ? 4 : choice.cost <= MEDIUM_BODY ? 2 : 1;
     choice.cost -= prices[WORK_BRANCH].scalar * (1 - 1.0 / choice.unrolling);
     return choice;
@@ -153,8 +164,7 @@ static Choice choose(Optimizer *o, const Version *version, Op *loop)
         const Array *conflict = find_conflict(facts);
         bool insists = requested_width(loop) || (op_attr(loop, LANES_ATTR) &&
                                                  (o->target->shows_lanes || !o->takes_plain_loops));
-        double margin = op_attr(loop, LANES_ATTR) ? 1 : WORTH_SIMD;
-        if (!conflict && (insists || schedule.cost < margin * choice.cost))
+        if (!conflict && (insists || schedule.cost < WORTH_SIMD * choice.cost))
             return (Choice){candidate.loop, schedule, .cost = schedule.cost};
         choice.has_obstacle = conflict;
         choice.reason =
