@@ -9,6 +9,10 @@ typedef struct {
     NamedAttrs options; /* from `pass{name=value flag}`: strings, "true" for a bare flag */
 } PassInput;
 
+/* The position of the option's value among `choices`; 0 if it is not given. */
+int read_choice(const PassInput *input, const char *option, Names choices);
+bool read_flag(const PassInput *input, const char *option);
+
 typedef struct {
     const char *name;
     void (*run)(Op *module, const PassInput *input);

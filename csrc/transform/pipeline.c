@@ -24,12 +24,12 @@ static const char *const compiling_passes[] = {
     "bufferize-for-python", CLEAN_UP,
     "count-loops", "canonicalize",
     "parallelize",
-    "optimize-loops", CLEAN_UP,
+    "lower-linalg", "vectorize{by-cost}", CLEAN_UP,
     NULL,
     /* PHASE_LOWER: to what is best on this CPU */
     "prefetch", "lower-memref", "lower-vector-ops", "insert-polls",
     "expand-math", "lower-vector-memory", "lower-vecir", CLEAN_UP,
-    "widen-masks", "convert-to-llvm",
+    "widen-masks", "convert-to-llvm{lowered}",
     NULL,
 };
 /* clang-format on */
@@ -129,6 +129,24 @@ static Steps parse_pipeline(Op *module, const char *pipeline, const Target *targ
         fail(ERROR_OPTION, NO_LOC, "cannot read the pipeline '%s': expected '%s' at position %d",
              pipeline, *text ? "," : ")", (int)(text - pipeline));
     return steps;
+}
+
+int read_choice(const PassInput *input, const char *option, Names choices)
+{
+    Attr *value = named_get(input->options, option);
+    int position = value ? find_name(choices, value->text, value->length) : 0;
+    if (position >= 0)
+        return position;
+    Buffer list = {.arena = value->ctx->arena};
+    FOR_EACH (choice, choices)
+        append_format(&list, "%s%s", list.length ? " or " : "", choice);
+    fail(ERROR_OPTION, NO_LOC, "the option '%s' must be %s, not '%s'", option, buffer_text(&list),
+         value->text);
+}
+
+bool read_flag(const PassInput *input, const char *option)
+{
+    return read_choice(input, option, NAMES("false", "true", "0", "1")) % 2;
 }
 
 static void run_step(void *data)

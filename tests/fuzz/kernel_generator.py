@@ -6,6 +6,7 @@ from kernel_arrays import (
     LAYOUTS,
     NEAR_MISSES,
     PLAIN_FAMILIES,
+    ROW,
     UNSURE_FAMILIES,
     declare,
 )
@@ -35,6 +36,7 @@ class Script(Statements):
     def __init__(self, choices):
         super().__init__(choices)
         self.is_probe = self.chance(0.35)
+        self.walks_rows = self.is_probe and self.chance(0.25)
         self.threads = choices.weighted({None: 7, "parallel": 2, "prange": 1})
         self.threads = None if self.is_plain else self.threads
         self.obstacle = choices.weighted(OBSTACLES | ({} if self.threads else {"exits": 10}))
@@ -69,6 +71,9 @@ class Script(Statements):
         for array in self.arrays.values():
             if array.layout == "broadcast" and self.independent:
                 array.layout = "plain"
+        for name in ("p", "x") if self.walks_rows else ():
+            self.arrays[name].axis, self.arrays[name].layout = 0, "plain"
+            self.arrays[name].type = self.arrays["p"].type
         if self.borrower:
             self.share(self.arrays["p"], self.arrays[self.borrower])
 
@@ -149,10 +154,23 @@ class Script(Statements):
         steps = self.choices.several("access", 1, 1 + self.chance(0.5))
         return [line for _ in steps for line in sweeping(access())]
 
+    def row_probe(self):
+        """Whole rows at nearby places, as in a nest that can become one loop."""
+        p, x = self.arrays["p"], self.arrays["x"]
+
+        def row(array):
+            index = self.pick("i", "i", "i", "i + 1", "i - 1", "i + 2", "i + d")
+            return self.subscript(array, self.linear(array, index), "k0")
+
+        operator = "^" if p.type is np.bool_ else "-"
+        line = f"{row(p)} = {row(x)} {operator} {row(self.pick(x, x, p))}"
+        bounds = self.pick("p.shape[1]", "p.shape[1]", ROW, ROW, ROW - 1)
+        return [f"for k0 in range({bounds}):", f"    {line}"]
+
     def main_loop(self):
         lines = self.heading()
         if self.is_probe:
-            return lines + indented(self.probe())
+            return lines + indented(self.row_probe() if self.walks_rows else self.probe())
         with self.inside(nesting=0, outer_counter="o" if "p" not in (self.outer or "p") else None):
             lines += indented(self.statements(1, 3))
             with self.choices.part("ending"):
@@ -227,7 +245,7 @@ class Script(Statements):
 
     def call_of(self, parameters):
         """A function that makes the arguments."""
-        n = self.choices.below(self.choices.weighted({24: 4, 72: 3}))
+        n = self.choices.below(self.choices.weighted({24: 4, 72: 3, 120: 9 * self.walks_rows}))
         if self.chance(0.1 if self.counts else 0.01) and not self.sums_halves:
             n = 500 + self.choices.below(700)
         d = self.pick(1, 2, 3, 0, -1, -2)

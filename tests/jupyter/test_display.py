@@ -86,7 +86,7 @@ def test_an_inspection_has_the_report_beside_the_source():
     for text in found.ir, found.llvm, found.asm:
         assert "\n".join(map(markup.shortened, text.splitlines()[:12])) in page.text
         assert Page(text).text.startswith(text[:20])
-    assert re.search(r"optimize-loops \+\d+ \u2212\d+", page.text)
+    assert re.search(r"vectorize \+\d+ \u2212\d+", page.text)
 
 
 def test_notes_on_a_called_kernel_come_with_their_line():

@@ -214,25 +214,6 @@ void bufferize_bodies(Op *module)
               (BufferizeOptions){.marks_disjoint_outputs = true, .layout = LAYOUT_IDENTITY});
 }
 
-/* The position of the option's value among `choices`; 0 if it is not given. */
-static int read_choice(const PassInput *input, const char *option, Names choices)
-{
-    Attr *value = named_get(input->options, option);
-    int position = value ? find_name(choices, value->text, value->length) : 0;
-    if (position >= 0)
-        return position;
-    Buffer list = {.arena = value->ctx->arena};
-    FOR_EACH (choice, choices)
-        append_format(&list, "%s%s", list.length ? " or " : "", choice);
-    fail(ERROR_OPTION, NO_LOC, "the option '%s' must be %s, not '%s'", option, buffer_text(&list),
-         value->text);
-}
-
-static bool read_flag(const PassInput *input, const char *option)
-{
-    return read_choice(input, option, NAMES("false", "true", "0", "1")) % 2;
-}
-
 /* The analysis needs to see every use of a tensor, so a filter may not leave any out. */
 static void refuse_filtered_ops(Op *module, const char *dialects)
 {

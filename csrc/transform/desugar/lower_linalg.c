@@ -122,3 +122,9 @@ void lower_linalg(Op *module, bool marks_lanes)
     if (marks_lanes && ops.count)
         hoist_loop_invariants(module, &(PassInput){0});
 }
+
+void linalg_to_marked_loops(Op *module, const PassInput *input)
+{
+    (void)input;
+    lower_linalg(module, true);
+}

@@ -16,7 +16,7 @@ enum { MOST_OPS_IN_LOOP = 2500, MOST_COPIED_OPS = 30000, DEEPEST_VERSION = 8 };
 
 typedef struct {
     const Target *target;
-    bool takes_plain_loops;
+    bool goes_by_cost; /* or else the marked loops run in SIMD, and the others stay as they are */
     int copied_ops;
 } Optimizer;
 
@@ -162,8 +162,8 @@ static Choice choose(Optimizer *o, const Version *version, Op *loop)
         add_inner_costs(o, version, loop, &inner_costs);
         choice = choose_scalar(loop, &inner_costs);
         const Array *conflict = find_conflict(facts);
-        bool insists = requested_width(loop) || (op_attr(loop, LANES_ATTR) &&
-                                                 (o->target->shows_lanes || !o->takes_plain_loops));
+        bool insists = requested_width(loop) ||
+                       (op_attr(loop, LANES_ATTR) && (o->target->shows_lanes || !o->goes_by_cost));
         if (!conflict && (insists || schedule.cost < WORTH_SIMD * choice.cost))
             return (Choice){candidate.loop, schedule, .cost = schedule.cost};
         choice.has_obstacle = conflict;
@@ -279,7 +279,7 @@ static void optimize_loop(Optimizer *o, Op *loop, Version *outer)
 {
     Ops raised;
     demote_inner_marks(loop);
-    if (op_attr(loop, FINAL_ATTR) || (!o->takes_plain_loops && !may_reorder(loop) && !outer)) {
+    if (op_attr(loop, FINAL_ATTR) || (!o->goes_by_cost && !may_reorder(loop) && !outer)) {
         optimize_all(o, outermost_loops_in(loop), outer);
     } else if (raise_to_counted(loop, true, &raised)) {
         optimize_all(o, raised, outer);
@@ -298,19 +298,10 @@ static void optimize_loop(Optimizer *o, Op *loop, Version *outer)
     }
 }
 
-static void optimize_module(Op *module, Optimizer *o)
-{
-    lower_linalg(module, true);
-    if (may_hold(module, NAMES("scf.for", "scf.while")))
-        optimize_all(o, outermost_loops_in(module), NULL);
-}
-
-void optimize_loops(Op *module, const PassInput *input)
-{
-    optimize_module(module, &(Optimizer){input->target, .takes_plain_loops = true});
-}
-
 void vectorize(Op *module, const PassInput *input)
 {
-    optimize_module(module, &(Optimizer){input->target, .takes_plain_loops = false});
+    Optimizer o = {input->target, .goes_by_cost = read_flag(input, "by-cost")};
+    linalg_to_marked_loops(module, input);
+    if (may_hold(module, NAMES("scf.for", "scf.while")))
+        optimize_all(&o, outermost_loops_in(module), NULL);
 }

@@ -194,7 +194,8 @@ static bool names_a_symbol(Op *root)
     return false;
 }
 
-void convert_to_llvm(Op *module, const PassInput *input)
+/* For a pipeline that names only `convert-to-llvm`. */
+static void run_earlier_lowerings(Op *module, const PassInput *input)
 {
     desugar(module);
     bufferize_for_python(module, input);
@@ -203,6 +204,12 @@ void convert_to_llvm(Op *module, const PassInput *input)
     lower_vector_ops(module, input);
     lower_vector_memory(module, &(PassInput){.target = &generic_target});
     lower_vecir(module, input);
+}
+
+void convert_to_llvm(Op *module, const PassInput *input)
+{
+    if (!read_flag(input, "lowered"))
+        run_earlier_lowerings(module, input);
     expand_for_llvm(module);
 
     Converter converter = {.module = module};
