@@ -43,7 +43,8 @@ bool has_stack_for_call(Call *call);
 int32_t runtime_check_stack(Call *call);
 
 /* A zeroed buffer of as many bytes as the product of `factors`; or NULL, with a failure. */
-void *runtime_allocate(Call *call, const int64_t *factors, int64_t count, int64_t alignment);
+void *runtime_allocate(Call *call, const int64_t *factors, int64_t count, int64_t alignment,
+                       int64_t is_zeroed);
 
 /* Does nothing for a buffer that this call has not allocated. */
 void runtime_release(Call *call, void *buffer);

@@ -94,7 +94,7 @@ static int32_t copy_staged(Call *call, Shape shape, const Side *source, const Si
 {
     int64_t factors[MAX_RANK + 1] = {shape.bytes};
     memcpy(factors + 1, shape.sizes, sizeof(int64_t) * (size_t)shape.rank);
-    Side staged = {.first = runtime_allocate(call, factors, shape.rank + 1, 1)};
+    Side staged = {.first = runtime_allocate(call, factors, shape.rank + 1, 1, false)};
     if (!staged.first)
         return 1;
     for (int64_t d = shape.rank - 1, stride = shape.bytes; d >= 0; stride *= shape.sizes[d--])

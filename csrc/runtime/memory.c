@@ -30,7 +30,8 @@ static void ask_for_huge_pages(char *start, int64_t bytes)
 #endif
 }
 
-void *runtime_allocate(Call *call, const int64_t *factors, int64_t count, int64_t alignment)
+void *runtime_allocate(Call *call, const int64_t *factors, int64_t count, int64_t alignment,
+                       int64_t is_zeroed)
 {
     int64_t bytes = 1, padded;
     for (int64_t i = 0; i < count; i++) {
@@ -44,7 +45,7 @@ void *runtime_allocate(Call *call, const int64_t *factors, int64_t count, int64_
         return refuse(call, "MemoryError", "cannot allocate more than {} bytes", INT64_MAX);
     if (bytes > BRIEF_ELEMENTS)
         stop_holding_gil(call);
-    Allocation *allocation = try_allocate((size_t)padded);
+    Allocation *allocation = (is_zeroed ? try_allocate : try_allocate_unset)((size_t)padded);
     if (!allocation)
         return refuse(call, "MemoryError", "cannot allocate {} bytes", bytes);
 

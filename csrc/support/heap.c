@@ -12,6 +12,11 @@ void *try_allocate(size_t size)
     return allocation_must_fail() ? NULL : calloc(1, size);
 }
 
+void *try_allocate_unset(size_t size)
+{
+    return allocation_must_fail() ? NULL : malloc(size);
+}
+
 void *allocate(size_t size)
 {
     void *memory = try_allocate(size);

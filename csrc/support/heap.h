@@ -17,6 +17,9 @@ static inline bool allocation_must_fail(void)
 void *try_allocate(size_t size);
 void *allocate(size_t size);
 
+/* As `try_allocate`, for memory that is written before it is read. */
+void *try_allocate_unset(size_t size);
+
 /* Zeroed. `size` is a multiple of HUGE_PAGE. Each takes one fault, and one entry in the TLB. */
 enum { HUGE_PAGE = 2 << 20 };
 void *allocate_huge_pages(size_t size);

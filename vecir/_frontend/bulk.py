@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from .arrays import at, memref_type, read, store, whole_array
 from .casts import cast, convert
 from .emitter import Emitter
 from .operators import apply_ufunc
+from .traversal import for_each_element
 from .values import (
     Array,
     Const,
@@ -25,80 +27,86 @@ from .values import (
     promote,
 )
 
-Step = Callable[[list[Ir], list[Ir]], list[Ir]]
 CANNOT_BROADCAST = "cannot broadcast an axis of size {} to size {}"
-
-
-def _element_loops(
-    e: Emitter, sizes: Sequence[Ir], inits: list[Ir], step: Step, simd: bool = True
-) -> list[Ir]:
-    """`step` takes a position and the carried values, and returns their next ones."""
-    if not sizes:
-        return step([], inits)
-
-    def inner(counter: Ir, *carried: Ir) -> list[Ir]:
-        return _element_loops(
-            e, sizes[1:], list(carried), lambda rest, values: step([counter, *rest], values), simd
-        )
-
-    return e.counted_loop(sizes[0], inits, inner, simd and len(sizes) == 1)
 
 
 def _sizes(array: Array) -> list[Ir]:
     return [span.size for span in array.spans]
 
 
-def _store_each(e: Emitter, target: Array, element: Callable[[list[Ir]], Value]) -> list[Ir]:
-    def step(position: list[Ir], _: list[Ir]) -> list[Ir]:
-        store(e, at(e, target, position), element(position))
+def _fill(e: Emitter, target: Array, value: Value) -> None:
+    def visit(elements: list[Array], _: list[Ir]) -> list[Ir]:
+        store(e, elements[0], value)
         return []
 
-    return _element_loops(e, _sizes(target), [], step)
+    for_each_element(e, [target], [], visit)
 
 
-def allocate(e: Emitter, kind: Kind, sizes: list[Ir]) -> Array:
-    """The runtime's buffers start as zeros."""
+def _copy_elements(e: Emitter, target: Array, source: Array) -> list[Ir]:
+    def visit(elements: list[Array], _: list[Ir]) -> list[Ir]:
+        store(e, elements[0], read(e, elements[1]))
+        return []
+
+    return for_each_element(e, [target, source], [], visit)
+
+
+def allocate(e: Emitter, kind: Kind, sizes: list[Ir], will_be_filled: bool) -> Array:
+    """The array starts as zeros, unless the caller is about to fill it."""
     if e.in_lanes:
         raise Refusal(
             "an array cannot be made inside a lanes loop; make it before the loop, with a "
             "row for each iteration"
         )
-    return _allocate(e, kind, sizes)
+    return _allocate(e, kind, sizes, will_be_filled)
 
 
-def _allocate(e: Emitter, kind: Kind, sizes: list[Ir]) -> Array:
+def _allocate(e: Emitter, kind: Kind, sizes: list[Ir], will_be_filled: bool) -> Array:
     e.allocations += 1
     for size in sizes:
         e.check(e.compare("sge", size, 0), ValueError, "negative dimensions are not allowed")
-    name = {"vecir.name": quoted(e.array_name)} if e.array_name else {}
-    buffer = e.add("memref.alloc", [sizes, []], [memref_type(kind, len(sizes))], name)[0]
+    attributes = {"vecir.name": quoted(e.array_name)} if e.array_name else {}
+    if will_be_filled:
+        attributes["vecir.scratch"] = "unit"
+    buffer = e.add("memref.alloc", [sizes, []], [memref_type(kind, len(sizes))], attributes)[0]
     return whole_array(e, kind, buffer, len(sizes))
 
 
-def _copied_to(e: Emitter, target: Array, source: Array) -> Array:
-    _store_each(e, target, lambda position: read(e, at(e, source, position)))
+def copy(e: Emitter, source: Array) -> Array:
+    target = allocate(e, source.kind, _sizes(source), will_be_filled=True)
+    _copy_elements(e, target, source)
     return target
 
 
-def copy(e: Emitter, source: Array) -> Array:
-    return _copied_to(e, allocate(e, source.kind, _sizes(source)), source)
+def _stretched(e: Emitter, source: Array) -> Array:
+    """The view in which each axis of size 1 repeats its element."""
+
+    def stretch(span: Span) -> Span:
+        step = e.select(e.compare("eq", span.size, 1), e.index(0), span.step or e.index(1))
+        return Span(span.size, span.start or e.index(0), step)
+
+    axes = (stretch(axis) if isinstance(axis, Span) else axis for axis in source.axes)
+    return replace(source, axes=tuple(axes))
+
+
+def _usually(
+    e: Emitter, condition: Ir, usual: Callable[[], list[Ir]], other: Callable[[], list[Ir]]
+) -> list[Ir]:
+    regions = [e.region([], usual), e.region([], other)]
+    return e.add("scf.if", [condition], [], {"vecir.implicit": "unit"}, regions)
 
 
 def _broadcast_copy(e: Emitter, target: Array, source: Array) -> list[Ir]:
-    stretches = [e.compare("eq", size, 1) for size in _sizes(source)]
-
-    def element(position: list[Ir]) -> Value:
-        trailing = position[len(position) - len(stretches) :]
-        return read(
-            e,
-            at(
-                e,
-                source,
-                [e.select(one, e.index(0), p) for one, p in zip(stretches, trailing, strict=True)],
-            ),
+    is_alike = e.integer(1, "i1")
+    for given, needed in zip(reversed(_sizes(source)), reversed(_sizes(target)), strict=False):
+        is_alike = e.op(
+            "arith.andi", is_alike, e.usually("arith.cmpi", given, needed, predicate="eq")
         )
-
-    return _store_each(e, target, element)
+    return _usually(
+        e,
+        is_alike,
+        lambda: _copy_elements(e, target, source),
+        lambda: _copy_elements(e, target, _stretched(e, source)),
+    )
 
 
 def _are_parallel(target: Array, source: Array) -> bool:
@@ -119,20 +127,20 @@ def _assign_array(e: Emitter, target: Array, source: Array) -> None:
         matches = e.op("arith.ori", e.compare("eq", given, needed), e.compare("eq", given, 1))
         e.check(matches, ValueError, CANNOT_BROADCAST, given, needed)
     if _are_parallel(target, source):
-        _broadcast_copy(e, target, source)
+        _copy_elements(e, target, source)
         return
 
     def through_a_copy() -> list[Ir]:
         """NumPy reads all of an overlapping source before it writes."""
-        spare = _allocate(e, source.kind, _sizes(source))
-        return _broadcast_copy(e, target, _copied_to(e, spare, source))
+        spare = _allocate(e, source.kind, _sizes(source), will_be_filled=True)
+        _copy_elements(e, spare, source)
+        return _broadcast_copy(e, target, spare)
 
     if target.buffer is source.buffer:
         through_a_copy()
         return
     apart = e.usually("vecir.disjoint", target.buffer, source.buffer)
-    direct = e.region([], lambda: _broadcast_copy(e, target, source))
-    e.add("scf.if", [apart], [], {"vecir.implicit": "unit"}, [direct, e.region([], through_a_copy)])
+    _usually(e, apart, lambda: _broadcast_copy(e, target, source), through_a_copy)
 
 
 def assign(e: Emitter, target: Array, value: Value) -> None:
@@ -150,8 +158,7 @@ def assign(e: Emitter, target: Array, value: Value) -> None:
         for position, item in enumerate(value):
             store(e, at(e, target, [e.index(position)]), item)
     else:
-        element = cast(e, value, target.kind)
-        _store_each(e, target, lambda _: element)
+        _fill(e, target, cast(e, value, target.kind))
 
 
 def fold_elements(
@@ -161,11 +168,11 @@ def fold_elements(
     combine: Callable[[Value, Value], Value],
     simd: bool = True,
 ) -> Scalar:
-    def step(position: list[Ir], carried: list[Ir]) -> list[Ir]:
-        element = cast(e, read(e, at(e, array, position)), start.kind)
+    def visit(elements: list[Array], carried: list[Ir]) -> list[Ir]:
+        element = cast(e, read(e, elements[0]), start.kind)
         return [convert(e, combine(Scalar(start.kind, carried[0]), element), start.kind)]
 
-    return Scalar(start.kind, _element_loops(e, _sizes(array), [start.ir], step, simd)[0])
+    return Scalar(start.kind, for_each_element(e, [array], [start.ir], visit, simd)[0])
 
 
 def first_element(e: Emitter, array: Array) -> Scalar:

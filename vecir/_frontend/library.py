@@ -191,9 +191,8 @@ def _dtype(given: Value, default: Kind) -> Kind:
 
 
 def _new(e: Emitter, shape: Value, kind: Kind, fill: Value | None) -> Value:
-    array = bulk.allocate(
-        e, kind, [to_index(e, size) for size in (shape if isinstance(shape, tuple) else [shape])]
-    )
+    sizes = [to_index(e, size) for size in (shape if isinstance(shape, tuple) else [shape])]
+    array = bulk.allocate(e, kind, sizes, will_be_filled=fill is not None)
     if fill is not None:
         bulk.assign(e, array, fill)
     return array

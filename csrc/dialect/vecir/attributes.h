@@ -40,7 +40,7 @@
 /* On a compressstore: a whole vector's worth of elements from its index on may be overwritten. */
 #define MAY_OVERWRITE_ATTR "vecir.may_overwrite"
 
-/* On a `memref.alloca`: nothing reads what has not been written, so it need not start as zeros. */
+/* On an allocation: nothing reads what has not been written, so it need not start as zeros. */
 #define SCRATCH_ATTR "vecir.scratch"
 
 /* On the address of a buffer: nothing is written through it. */

@@ -162,8 +162,8 @@ typedef struct {
 static Values with_value(Arena *arena, Values values, int position, Value *value)
 {
     Values changed = {0};
-    PUSH_ALL(arena, changed, values);
-    changed.items[position] = value;
+    for (int i = 0; i < values.count; i++)
+        PUSH(arena, changed, i == position ? value : values.items[i]);
     return changed;
 }
 

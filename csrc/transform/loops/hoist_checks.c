@@ -41,7 +41,7 @@ static Dependence dependence_on(const Hoister *h, Value *condition, Form index, 
     }
     Values parts = op ? op->operands : NO_VALUES;
     if (is_op(op, OP_SCF_IF))
-        PUSH_ALL(op->ctx->arena, parts, received_from(condition));
+        PUSH_ALL(h->loop->ctx->arena, parts, received_from(condition));
     FOR_EACH (part, parts)
         if (depth > 0 && is_bool(part->type))
             most = max_int(most, dependence_on(h, part, index, depth - 1));

@@ -210,10 +210,10 @@ const char *line_of(const Op *op)
 
 void report(const Op *op, const char *format, ...)
 {
+    Buffer text = {.arena = op->ctx->arena};
     for (const Op *around = op; around; around = parent_op(around))
         if (is_loop(around) && op_attr(around, IMPLICIT_ATTR))
             return;
-    Buffer text = {.arena = op->ctx->arena};
     va_list args;
     va_start(args, format);
     append_format_list(&text, format, args);

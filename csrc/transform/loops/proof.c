@@ -11,6 +11,8 @@ enum { MOST_STEPS = 200 };
 static bool is_never_negative(const Value *atom)
 {
     Op *op = atom->op;
+    if (!op)
+        return false;
     return is_op(op, OP_MEMREF_DIM) || is_checked_index(atom) ||
            ((is_op(op, OP_ARITH_EXTUI) || is_op(op, OP_ARITH_INDEX_CASTUI)) &&
             op_operand(op, 0)->type->width < atom->type->width);
@@ -111,7 +113,7 @@ static bool cannot_overflow(Form form)
     if (form.count != 1)
         return form.count == 0;
     Term term = form.items[0];
-    if (term.atoms[1])
+    if (!term.atoms[0] || term.atoms[1])
         return false;
     if (term.atoms[0]->type->width <= 32)
         return llabs(term.coefficient) <= 1 << 20 && llabs(form.constant / 2) < INT32_MAX;

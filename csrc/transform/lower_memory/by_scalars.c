@@ -86,10 +86,9 @@ static Value *build_offset_by(Builder *b, Value *vector, int64_t offset)
 
 /* Pairs of words fill two registers in the order that one shuffle within their halves sorts out.
  * They go as doubles behind a fence, or LLVM would take them apart again. */
-static Value *pick_from_pairs(Builder *b, Values pairs, int64_t position)
+static Value *pick_from_pairs(Builder *b, Values pairs, Type *element, int64_t position)
 {
-    Type *whole = float_type(b->ctx, FLOAT_F64),
-         *words = lanes_type(8, pairs.items[0]->type->element);
+    Type *whole = float_type(b->ctx, FLOAT_F64), *words = lanes_type(8, element);
     Value *registers[2];
     for (int r = 0; r < 2; r++) {
         Values doubles = {0};
@@ -109,13 +108,13 @@ static Value *pick_from_pairs(Builder *b, Values pairs, int64_t position)
 }
 
 /* A vector of each piece's element at `position`. */
-static Value *pick_from_pieces(Builder *b, Values pieces, int64_t position)
+static Value *pick_from_pieces(Builder *b, Values pieces, Type *piece, int64_t position)
 {
-    Type *piece = pieces.items[0]->type;
     if (element_count(piece) == 2 && piece->element->width == 32 && pieces.count % 8 == 0) {
         Values parts = {0};
         for (int first = 0; first < pieces.count; first += 8)
-            PUSH(b->arena, parts, pick_from_pairs(b, SLICE(pieces, first, first + 8), position));
+            PUSH(b->arena, parts,
+                 pick_from_pairs(b, SLICE(pieces, first, first + 8), piece->element, position));
         return build_concatenation(b, parts);
     }
     Ints picks = {0};
@@ -144,13 +143,15 @@ Value *gather_with_neighbours(Builder *b, Op *gather)
     Value *offsets = access.index_vectors.items[0];
     Values starts =
         split_into_lanes(b, build_select(b, access.mask, offsets, build_zero(b, offsets->type)));
+    Type *type = lanes_type(place.items[1], access.type->element);
     FOR_EACH (start, starts) {
         Access piece = {.base = access.base,
                         .indices = VALUES(build_int_cast(b, start, index_type(b->ctx), true)),
-                        .type = lanes_type(place.items[1], access.type->element)};
+                        .type = type};
         PUSH(b->arena, pieces, op_result(build_access(b, piece)));
     }
-    return build_select(b, access.mask, pick_from_pieces(b, pieces, place.items[0]), access.data);
+    return build_select(b, access.mask, pick_from_pieces(b, pieces, type, place.items[0]),
+                        access.data);
 }
 
 /* Masks are most often full. */

@@ -321,14 +321,16 @@ static void clear_stack_slot(Converter *c, Value *slot, int64_t bytes)
 }
 
 /* The runtime multiplies the sizes, and so sees a negative one or an overflow. */
-static Value *emit_heap_buffer(Converter *c, Type *element, Values sizes, int64_t alignment)
+static Value *emit_heap_buffer(Converter *c, Type *element, Values sizes, int64_t alignment,
+                               bool is_zeroed)
 {
     Type *i64 = int_type(c->b.ctx, 64);
     PUSH(c->b.arena, sizes, emit_i64(c, byte_size(element)));
     Value *factors = emit_stored_words(c, sizes);
-    Value *buffer = call_runtime(
-        c, "allocate", VALUES(c->call, factors, emit_i64(c, sizes.count), emit_i64(c, alignment)),
-        pointer_type(c->b.ctx));
+    Value *buffer = call_runtime(c, "allocate",
+                                 VALUES(c->call, factors, emit_i64(c, sizes.count),
+                                        emit_i64(c, alignment), emit_i64(c, is_zeroed)),
+                                 pointer_type(c->b.ctx));
     emit_return_if(c, emit_compare(c, CMP_EQ, emit_cast(c, OP_LLVM_PTRTOINT, buffer, i64), 0));
     return buffer;
 }
@@ -349,7 +351,7 @@ static void convert_allocation(Converter *c, Op *op)
         if (!op_attr(op, SCRATCH_ATTR))
             clear_stack_slot(c, buffer, byte_size(type));
     } else {
-        buffer = emit_heap_buffer(c, type->element, sizes, alignment);
+        buffer = emit_heap_buffer(c, type->element, sizes, alignment, !op_attr(op, SCRATCH_ATTR));
     }
     define_dense(c, memref, buffer, sizes);
 }
@@ -368,7 +370,7 @@ static void convert_raw_allocation(Converter *c, Op *op)
     int64_t size = llvm_size_of(op_attr(op, "elem_type")->type);
     Values factors =
         VALUES(emit_resized(c, converted(c, op_operand(op, 0)), 64, true), emit_i64(c, size));
-    define(c, op_result(op), emit_heap_buffer(c, byte, factors, alignment));
+    define(c, op_result(op), emit_heap_buffer(c, byte, factors, alignment, true));
 }
 
 bool convert_memory(Converter *c, Op *op)

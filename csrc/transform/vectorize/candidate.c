@@ -45,13 +45,14 @@ static void assume(Value *condition, bool outcome, Block *block, int depth)
         if (ancestor_in(use->user, block) && !is_guard(use->user))
             set_operand(use->user, use_position(use), known);
     }
-    if (depth > 0 && is_op(op, OP_ARITH_XORI) && is_constant_int(op_operand(op, 1), true)) {
+    bool looks_inside = op && depth > 0;
+    if (looks_inside && is_op(op, OP_ARITH_XORI) && is_constant_int(op_operand(op, 1), true)) {
         assume(op_operand(op, 0), !outcome, block, depth - 1);
-    } else if (depth > 0 && is_op(op, outcome ? OP_ARITH_ANDI : OP_ARITH_ORI)) {
+    } else if (looks_inside && is_op(op, outcome ? OP_ARITH_ANDI : OP_ARITH_ORI)) {
         Value *right = op_operand(op, 1);
         assume(op_operand(op, 0), outcome, block, depth - 1);
         assume(right, outcome, block, depth - 1);
-    } else if (depth > 0 && is_op(op, OP_SCF_IF)) {
+    } else if (looks_inside && is_op(op, OP_SCF_IF)) {
         assume_of_branches(condition, outcome, depth - 1);
     } else {
         build_guard(&b, build_cmpi_with(&b, CMP_EQ, condition, outcome), NO_VALUES);

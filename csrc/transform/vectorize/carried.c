@@ -103,8 +103,8 @@ static const char *describe(const Recurrence *recurrence)
 Values end_chunk(Widener *w, Values state, Values yielded)
 {
     Builder *b = &w->b;
-    Values next = {0};
-    PUSH_ALL(b->arena, next, state);
+    Values next = {arena_copy(b->arena, state.items, sizeof(Value *) * state.count), state.count,
+                   0};
     for (int i = 0; i < yielded.count; i++) {
         const Recurrence *recurrence = &recurrences_of(w).items[i];
         if (describe(recurrence))

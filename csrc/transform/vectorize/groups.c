@@ -128,7 +128,7 @@ static bool get_element_distance(const Op *from, const Op *to, int64_t *elements
         if (!get_distance(form_of(ys.items[d]), form_of(xs.items[d]), elements) ||
             (d < xs.count - 1 && *elements != 0))
             return false;
-    return xs.count && has_unit_inner_stride(access_base(from)->type) &&
+    return xs.count > 0 && has_unit_inner_stride(access_base(from)->type) &&
            llabs(*elements) < LONGEST_ROW;
 }
 

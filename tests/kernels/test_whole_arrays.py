@@ -1,0 +1,60 @@
+"""Work on every element of an array or a view, in each layout, against NumPy."""
+
+import numpy as np
+import pytest
+from kernel_tools import arranged, define
+
+import vecir
+
+LAYOUTS = ["plain", "Fortran", "strided", "reversed"]
+SHAPES = [(7, 6, 3), (37, 5, 3), (2, 1, 40)]
+
+STATEMENTS = [
+    "b[:] = a",
+    "b[1:] = a[:-1]",
+    "b[1:] = b[:-1]",
+    "b[::2] = a[::2]",
+    "b[:, :, 1:] = a[:, :, :-1]",
+    "b[1] = a[0]",
+    "b[:] = a[0]",
+    "b[:] = a[1, 0]",
+    "b[:] = a[:1]",
+    "b[:] = a[:, :, 1:2]",
+    "b[:] = b[:1, :, 2:3]",
+    "b[0, :, :] = a[:1, 0, :]",
+    "b[1:, 1:] = 9",
+    "b.fill(3)",
+    "return a.copy()",
+    "return a[1:].copy()",
+    "return np.full(a.shape, a[1, 0, 2])",
+    "return a.sum(), a.min(), a.max()",
+    "return a[1:].sum(), a[1].min(), a[:, -1:].max()",
+    "for k in range(2): b[k] = a[k]; a[k, 0, 0] += b[1 - k].max()",
+]
+
+
+@pytest.mark.parametrize("statement", STATEMENTS)
+def test_it_matches_numpy(statement):
+    function = define(f"def f(a, b):\n    {statement}")
+    kernel, rng = vecir.jit(function), np.random.default_rng(0)
+    layouts = [*zip(LAYOUTS, LAYOUTS, strict=True), ("plain", "Fortran")]
+    for shape, pair in [(SHAPES[1], layouts[0]), *((s, p) for s in SHAPES[::2] for p in layouts)]:
+        theirs = list(rng.integers(-99, 99, (2, *shape), np.int16))
+        ours = [arranged(values, layout) for values, layout in zip(theirs, pair, strict=True)]
+        np.testing.assert_equal(kernel(*ours), function(*theirs))
+        np.testing.assert_equal(ours, theirs)
+
+
+def test_an_array_without_elements_is_copied():
+    kernel = vecir.jit(define("def f(a):\n    return a.copy(), a.sum()"))
+    for shape in (0, 3), (3, 0), (2, 0, 2):
+        copy, total = kernel(np.zeros(shape))
+        assert (copy.shape, total) == (shape, 0)
+
+
+def test_a_read_only_array_is_refused_as_a_target():
+    kernel, target = vecir.jit(define("def f(a):\n    a[:] = 1")), np.zeros((4, 4))
+    target.flags.writeable = False
+    with pytest.raises(ValueError, match="read-only"):
+        kernel(target)
+    assert not target.any()
