@@ -270,8 +270,10 @@ static Schedule schedule_at(const Facts *facts, const Target *target, int width,
                                                       : fmin(trips, (width - 1) / 2.0);
     Cost chunks = setup + (trips - left) / width * chunk;
     schedule.cost = (chunks + left * scalar) / trips;
+    /* Among rows of many lengths, those near the least length make its test hard to foresee. */
+    Cost threshold = setup + (is_ragged(facts->loop) ? prices[WORK_MISPREDICTION].scalar : 0);
     if (width * scalar > chunk)
-        schedule.least = width * (int64_t)fmin(ceil(setup / (width * scalar - chunk)), 64);
+        schedule.least = width * (int64_t)fmin(ceil(threshold / (width * scalar - chunk)), 64);
 
     /* The tail of an outermost loop runs once, so it is not worth its code. */
     if (!can_mask_tail(facts) || !is_in_loop(facts->loop))
@@ -281,7 +283,7 @@ static Schedule schedule_at(const Facts *facts, const Target *target, int width,
     if (with_mask < WORTH_MORE_CODE * schedule.cost) {
         schedule.masks_tail = true;
         schedule.cost = with_mask;
-        schedule.least = min_int(schedule.least, (int64_t)ceil((setup + masked) / scalar));
+        schedule.least = min_int(schedule.least, (int64_t)ceil((threshold + masked) / scalar));
     }
     return schedule;
 }
