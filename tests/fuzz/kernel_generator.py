@@ -36,7 +36,6 @@ class Script(Statements):
     def __init__(self, choices):
         super().__init__(choices)
         self.is_probe = self.chance(0.35)
-        self.walks_rows = self.is_probe and self.chance(0.25)
         self.threads = choices.weighted({None: 7, "parallel": 2, "prange": 1})
         self.threads = None if self.is_plain else self.threads
         self.obstacle = choices.weighted(OBSTACLES | ({} if self.threads else {"exits": 10}))
@@ -47,6 +46,7 @@ class Script(Statements):
         self.borrower = choices.weighted(
             {None: 17, "x": 2 + 5 * self.is_probe, "q": 0.5, "idx": 0.5}
         )
+        self.walks_rows = self.is_probe and self.borrower in (None, "x") and self.chance(0.25)
         self.independent = self.chance(0.05) and not (
             self.borrower or self.obstacle or self.is_probe or self.is_plain
         )
@@ -262,7 +262,9 @@ class Script(Statements):
     def settings(self):
         errors = {self.hazard, IndexError if self.borrower == "idx" else None} - {None}
         loose = [name for name, array in self.arrays.items() if array.is_reordered]
-        loose = [] if self.is_plain else loose
+        if self.is_plain:
+            # Which zero a ufunc picks in NumPy depends on the dtype and on the CPU.
+            loose = [name for name in loose if self.arrays[name].operator.startswith("np.")]
         return {
             "boundscheck": not self.chance(0.25),
             "gather": self.pick("auto", "scalar", "hardware"),
