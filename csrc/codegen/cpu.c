@@ -12,7 +12,7 @@ static const Target targets[] = {
     [ISA_AVX] = {.vector_bits = 256, .registers = 16, .narrowest = {32, 32}},
     [ISA_AVX2] = {.vector_bits = 256,
                   .registers = 16,
-                  .permutes_words = true,
+                  .shuffles = SHUFFLES_AVX2,
                   .has_fma = true,
                   .narrowest = {32, 32, 32}},
     [ISA_AVX512] = {.vector_bits = 512,
@@ -20,6 +20,7 @@ static const Target targets[] = {
                     .has_fma = true,
                     .converts_i64 = true,
                     .has_mask_registers = true,
+                    .shuffles = SHUFFLES_AVX512,
                     .narrowest = {8, 8, 32, 32, 32}},
     [ISA_NEON] = {.vector_bits = 128, .registers = 32, .has_fma = true, .converts_i64 = true},
 };
@@ -87,6 +88,8 @@ Cpu find_cpu(Arena *arena, const char *name, GatherChoice gather)
     cpu.target = targets[isa];
     if (lists(arena, cpu.features, ',', "-fma")) /* a hypervisor may hide it and show AVX2 */
         cpu.target.has_fma = false;
+    if (isa == ISA_AVX512 && lists(arena, cpu.features, ',', "+avx512vbmi"))
+        cpu.target.shuffles = SHUFFLES_VBMI;
     cpu.target.converts_f16 = isa >= ISA_AVX2 && !lists(arena, cpu.features, ',', "-f16c");
     cpu.target.blends_loads = (isa == ISA_AVX2 || isa == ISA_AVX512) && is_intel(cpu.name);
     /* A CPU that is only named cannot be measured. Scalar loads beat the gather of most CPUs that

@@ -11,6 +11,7 @@
 #include "runtime/symbols.h"
 #include "support/limits.h"
 #include "transform/abi.h"
+#include "transform/shuffles.h"
 
 /* A name that LLVM, the linker or the runtime would give a meaning to is spelled out in hex. */
 const char *linker_name(Arena *arena, const char *name)
@@ -218,6 +219,20 @@ static LLVMValueRef translate_intrinsic(Translation *t, Op *op, LLVMValueRef *ar
                           &overload, 1, args, count);
 }
 
+/* LLVM would end the process on an intrinsic that the CPU lacks. */
+static LLVMValueRef translate_shuffle_call(Translation *t, Op *op, LLVMValueRef *args)
+{
+    const char *name = op_text(op, "intrin");
+    const Shuffle *shuffle =
+        find_shuffle(&t->cpu->target, name, types_of(op->ctx, op->operands), op_result(op)->type);
+    if (!shuffle)
+        fail(ERROR_COMPILE, op->loc, "cannot compile the intrinsic '%s' with these types for %s",
+             name, t->cpu->name);
+    LLVMTypeRef overload = LLVMTypeOf(args[0]);
+    return call_intrinsic(t, name, &overload, shuffle->kind == SHUFFLE_PACK, args,
+                          op->operands.count);
+}
+
 static LLVMValueRef translate_call(Translation *t, Op *op, LLVMValueRef *args)
 {
     Op *function = callee_of(op);
@@ -290,6 +305,8 @@ LLVMValueRef build_instruction(Translation *t, Op *op, LLVMValueRef *args, LLVMT
         return translate_conditional_branch(t, op, args[0]);
     case OP_LLVM_CALL:
         return translate_call(t, op, args);
+    case OP_LLVM_CALL_INTRINSIC:
+        return translate_shuffle_call(t, op, args);
     case OP_LLVM_ALLOCA:
         type = translate_type(t, op_attr(op, "elem_type")->type);
         return pointer_to(t, with_alignment(op, LLVMBuildArrayAlloca(b, type, args[0], "")),

@@ -116,6 +116,7 @@ Attr *constant_of(const Value *value);
 bool get_constant_int(const Value *value, int64_t *result);
 bool is_constant_int(const Value *value, int64_t expected);
 
+Values joined(Arena *arena, Values first, Values second);
 Types types_of(Context *ctx, Values values);
 int use_position(const Use *use);
 bool has_one_use(const Value *value);
@@ -130,6 +131,8 @@ bool may_hold(const Op *module, Names prefixes);
 
 /* Every op inside `root`, parents first; a snapshot, so the IR may change while it is read. */
 Ops nested_ops(const Op *root);
+
+Ops with_nested(Op *root); /* `root` comes first */
 
 /* The symbol in the nearest table around `from`, or NULL. */
 Op *lookup_symbol(const Op *from, const char *name);

@@ -137,6 +137,14 @@ bool is_constant_int(const Value *value, int64_t expected)
            actual == sign_extend((uint64_t)expected, element_of(value->type)->width);
 }
 
+Values joined(Arena *arena, Values first, Values second)
+{
+    Values all = {0};
+    PUSH_ALL(arena, all, first);
+    PUSH_ALL(arena, all, second);
+    return all;
+}
+
 Types types_of(Context *ctx, Values values)
 {
     Types types = {NEW_ARRAY(ctx->arena, Type *, values.count), values.count, 0};
@@ -213,6 +221,14 @@ static Op *cached_symbol(const Op *table, const char *name)
 {
     Op *symbol = map_get(&table->ctx->symbols, name);
     return symbol && parent_op(symbol) == table && symbol_name(symbol) == name ? symbol : NULL;
+}
+
+Ops with_nested(Op *root)
+{
+    Ops ops = {0};
+    PUSH(root->ctx->arena, ops, root);
+    PUSH_ALL(root->ctx->arena, ops, nested_ops(root));
+    return ops;
 }
 
 Op *lookup_symbol(const Op *from, const char *name)

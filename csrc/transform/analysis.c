@@ -18,6 +18,14 @@ Op *ancestor_in(Op *op, const Block *block)
     return op;
 }
 
+bool precedes(const Op *op, Op *place)
+{
+    Op *later = ancestor_in(place, op->block);
+    while (op && later && op != later)
+        op = op->next;
+    return op && later;
+}
+
 bool is_in_loop(const Op *op)
 {
     Op *parent = parent_op(op);

@@ -16,6 +16,9 @@ Op *holder_of(const Value *value);
 /* `op` or the op around it that stands directly in `block`; NULL if there is none. */
 Op *ancestor_in(Op *op, const Block *block);
 
+/* Whether `op` has always run when `place` is reached. */
+bool precedes(const Op *op, Op *place);
+
 bool is_in_loop(const Op *op);
 
 /* Whether `op` is in a branch that is rarely taken, or in a fallback. */

@@ -12,14 +12,17 @@ typedef enum {
     INSTRUCTION_KINDS
 } Instruction;
 
+/* Each has the instructions of those before it; see shuffles.h. */
+typedef enum { SHUFFLES_NONE, SHUFFLES_AVX2, SHUFFLES_AVX512, SHUFFLES_VBMI } ShuffleSet;
+
 typedef struct {
     int vector_bits;
     bool has_fma;      /* without it, `math.fma` is a call to libm for each lane */
     bool converts_f16; /* to and from f32, in one instruction */
     bool has_mask_registers;
-    bool converts_i64;   /* vectors of them to and from floats */
-    bool blends_loads;   /* faster than it inserts them into a vector, which takes one busy port */
-    bool permutes_words; /* eight 32-bit lanes by run-time positions, in one instruction */
+    bool converts_i64; /* vectors of them to and from floats */
+    bool blends_loads; /* faster than it inserts them into a vector, which takes one busy port */
+    ShuffleSet shuffles;
 
     int registers;
 

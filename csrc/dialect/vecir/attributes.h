@@ -37,6 +37,10 @@
  * neighbours in its row, which other gathers read too. */
 #define NEIGHBOURS_ATTR "vecir.neighbours"
 
+/* On a gather whose indices are not negative: its row may be short enough for registers. An integer
+ * says that all indices are below it. */
+#define TABLE_ATTR "vecir.table"
+
 /* On a compressstore: a whole vector's worth of elements from its index on may be overwritten. */
 #define MAY_OVERWRITE_ATTR "vecir.may_overwrite"
 

@@ -284,3 +284,36 @@ bool match_modulo(const Value *value, Value **x, Value **y)
     return quotient && op_operand(quotient, 0) == *x &&
            unless_minus_one(op_operand(quotient, 1), *y) == *y;
 }
+
+static bool match_quotient(Value *value, Division *division)
+{
+    Op *select = defined_by(value, OP_ARITH_SELECT);
+    Op *test = select ? defined_by(op_operand(select, 0), OP_ARITH_CMPI) : NULL;
+    Value *y = test ? op_operand(test, 0) : NULL;
+    Op *quotient = defined_by(y ? unless_minus_one(value, y) : value, OP_ARITH_FLOORDIVSI);
+    if (!quotient || (y && unless_minus_one(op_operand(quotient, 1), y) != y))
+        return false;
+    *division =
+        (Division){op_operand(quotient, 0), signed_form_of(y ? y : op_operand(quotient, 1)), false};
+    return true;
+}
+
+bool match_division(Value *value, Division *division)
+{
+    enum { LONGEST_SHIFT = 30 };
+    Op *op = value->op;
+    Value *x, *y;
+    int64_t known;
+    bool is_shift = is_op(op, OP_ARITH_SHRSI), is_mask = is_op(op, OP_ARITH_ANDI);
+    if (match_modulo(value, &x, &y))
+        *division = (Division){x, signed_form_of(y), true};
+    else if ((!is_shift && !is_mask) || !get_constant_int(op_operand(op, 1), &known) || known < 1)
+        return match_quotient(value, division);
+    else if (is_shift ? known < min_int(value->type->width, LONGEST_SHIFT)
+                      : known < 1 << LONGEST_SHIFT && is_power_of_two(known + 1))
+        *division = (Division){op_operand(op, 0),
+                               constant_form(is_shift ? INT64_C(1) << known : known + 1), is_mask};
+    else
+        return false;
+    return true;
+}

@@ -57,5 +57,15 @@ bool is_invariant_form(Form form, const Op *loop, const Value *except);
 /* As an index. The atoms go through `mapping`, which may be NULL. */
 Value *build_form(Builder *b, Form form, const Map *mapping);
 
+/* Python's x // y or x % y, which a shift or a mask may stand for. Where y is not positive, the
+ * value may be something else. */
+typedef struct {
+    Value *dividend;
+    Form divisor;
+    bool is_remainder;
+} Division;
+
+bool match_division(Value *value, Division *division);
+
 /* Whether `value` is Python's x % y. */
 bool match_modulo(const Value *value, Value **x, Value **y);

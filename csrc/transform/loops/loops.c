@@ -96,8 +96,7 @@ void keep_only_leave_to_reorder(Op *loop, const char *mark)
 
 void set_loop_attrs(Op *root, const char *name, Attr *value)
 {
-    Ops ops = nested_ops(root);
-    PUSH(root->ctx->arena, ops, root);
+    Ops ops = with_nested(root);
     FOR_EACH (op, ops)
         if (is_loop(op))
             set_attr(op, name, value);

@@ -43,17 +43,18 @@ bool is_known(Forms known, Form goal)
 typedef struct {
     Form bounds[2];
     int count;
-    bool needs_both; /* else either is a bound by itself */
-    Form premise;    /* they hold if this is >= 0 */
-    int64_t offset;  /* to add to each, once it is known to be exact */
-    int64_t divisor; /* if not 0, the atom is the one bound divided by this, rounded down */
+    bool needs_both;  /* else either is a bound by itself */
+    Form premise;     /* they hold if this is >= 0 */
+    int64_t offset;   /* to add to each, once it is known to be exact */
+    bool is_quotient; /* the atom is the one bound over `divisor`, rounded down */
+    Form divisor;
 } Bounds;
 
 static Bounds bounds_of(Value *atom, bool upper, const Op *around)
 {
     Op *op = atom->op, *loop = loop_counted_by(atom);
     Value *x, *y;
-    int64_t known;
+    Division division;
     if (loop)
         return (Bounds){{form_of(upper ? for_upper(loop) : for_lower(loop))}, 1, .offset = -upper};
     if (match_modulo(atom, &x, &y))
@@ -61,6 +62,12 @@ static Bounds bounds_of(Value *atom, bool upper, const Op *around)
                         1,
                         .premise = form_plus(signed_form_of(y), -1),
                         .offset = -upper};
+    if (match_division(atom, &division) && !division.is_remainder)
+        return (Bounds){{signed_form_of(division.dividend)},
+                        1,
+                        .premise = form_plus(division.divisor, -1),
+                        .is_quotient = true,
+                        .divisor = division.divisor};
     if (!op || op->operands.count != 2 || !has_trait(op, TRAIT_ELEMENTWISE))
         return (Bounds){.count = !upper && is_never_negative(atom)};
     x = op_operand(op, 0);
@@ -75,13 +82,6 @@ static Bounds bounds_of(Value *atom, bool upper, const Op *around)
         Form mask = signed_form_of(is_defined_inside(y, around) ? x : y);
         return (Bounds){{upper ? mask : constant_form(0)}, 1, .premise = mask};
     }
-    case OP_ARITH_SHRSI:
-    case OP_ARITH_FLOORDIVSI:
-        if (!get_constant_int(y, &known) || known < 1 ||
-            known >= (is_op(op, OP_ARITH_SHRSI) ? min_int(atom->type->width, 24) : 1 << 24))
-            return (Bounds){0};
-        return (Bounds){
-            {signed_form_of(x)}, 1, .divisor = is_op(op, OP_ARITH_SHRSI) ? 1 << known : known};
     default:
         return (Bounds){0};
     }
@@ -226,10 +226,11 @@ static bool prove_of_quotient(Proof *proof, Form goal, Value *atom, const Bounds
     int64_t sign;
     if (!get_constant_form(coefficient_of(goal, atom), &sign) || llabs(sign) != 1)
         return false;
-    Form scaled = form_sum(form_scaled(without_atom(goal, atom), limits->divisor),
-                           form_scaled(limits->bounds[0], sign));
-    return prove_exact(proof, limits->bounds[0]) &&
-           prove(proof, form_plus(scaled, sign < 0 ? limits->divisor - 1 : 0));
+    Form rest = form_plus(without_atom(goal, atom), sign < 0);
+    Form scaled =
+        form_sum(form_product(rest, limits->divisor), form_scaled(limits->bounds[0], sign));
+    return prove_exact(proof, limits->bounds[0]) && prove_exact(proof, limits->divisor) &&
+           prove(proof, form_plus(scaled, -(sign < 0)));
 }
 
 static bool prove_at_end(Proof *proof, Form goal, Value *atom, bool upper)
@@ -237,7 +238,7 @@ static bool prove_at_end(Proof *proof, Form goal, Value *atom, bool upper)
     Bounds limits = bounds_of(atom, upper, proof->loop);
     if (limits.count == 0 || !prove_exact(proof, limits.premise) || !prove(proof, limits.premise))
         return false;
-    if (limits.divisor)
+    if (limits.is_quotient)
         return prove_of_quotient(proof, goal, atom, &limits);
     if (limits.count == 2 && !limits.needs_both)
         return prove_at_either(proof, goal, atom, &limits);

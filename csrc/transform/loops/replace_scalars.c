@@ -15,8 +15,7 @@ typedef struct {
 
 static void add_accesses(Accesses *found, Op *root)
 {
-    Ops ops = nested_ops(root);
-    PUSH(root->ctx->arena, ops, root);
+    Ops ops = with_nested(root);
     FOR_EACH (op, ops) {
         if (is_load(op))
             PUSH(op->ctx->arena, found->loads, op);

@@ -34,6 +34,10 @@ void collapse_loops(Version *version);
 
 void hoist_checks(Version *version);
 
+/* pair_updates.c: for a block whose arrays are known not to overlap. */
+
+void pair_updates(Block *block);
+
 /* replace_scalars.c */
 
 /* Keeps elements in registers, throughout the fast loop's nest. */

@@ -13,14 +13,6 @@ enum { BRANCH_NEXT, BRANCH_STOP, BRANCH_STRETCH, BRANCH_VALUES };
 
 enum { MOST_KNOWN = 200, LONGEST_STRETCH = 4096 };
 
-static Values with_prefix(Arena *arena, Values prefix, Values values)
-{
-    Values all = {0};
-    PUSH_ALL(arena, all, prefix);
-    PUSH_ALL(arena, all, values);
-    return all;
-}
-
 static Values after_prefix(Values values, int prefix)
 {
     return SLICE(values, prefix, values.count);
@@ -88,14 +80,6 @@ void accept_proof(Version *version, const Proof *proof)
     }
     FOR_EACH (term, proof->small)
         keep_largest(arena, &version->small, term);
-}
-
-static bool precedes(const Op *op, Op *place)
-{
-    Op *later = ancestor_in(place, op->block);
-    while (op && later && op != later)
-        op = op->next;
-    return op && later;
 }
 
 Form size_form(Value *array, int dimension, Op *place)
@@ -242,7 +226,7 @@ void open_window(Version *version)
     Builder b = builder_before(loop);
     build_window(&b, version);
     Value *zero = build_index(&b, 0), *placeholder = build_bool(&b, true);
-    Values inits = with_prefix(b.arena, VALUES(for_lower(loop), zero), for_inits(loop));
+    Values inits = joined(b.arena, VALUES(for_lower(loop), zero), for_inits(loop));
     version->driver = build_while(&b, inits, types_of(b.ctx, inits));
     set_attr(version->driver, RESUMES_ATTR, unit_attr(b.ctx));
     set_attr(version->driver, FINAL_ATTR, unit_attr(b.ctx));
@@ -253,22 +237,21 @@ void open_window(Version *version)
     Values state = turn.block->args;
     Value *start = state.items[DRIVER_NEXT], *upper = for_upper(loop);
     Values skipped =
-        with_prefix(b.arena, VALUES(start, upper, zero), after_prefix(state, DRIVER_VALUES));
+        joined(b.arena, VALUES(start, upper, zero), after_prefix(state, DRIVER_VALUES));
     version->branch = build_if(&turn, placeholder, types_of(b.ctx, skipped));
     Builder fast = builder_in(version->branch, 0), slow = builder_in(version->branch, 1);
     move_op(loop, fast.block, NULL);
     set_iterations(loop, start, version->to ? version->to : upper,
                    after_prefix(state, DRIVER_VALUES));
-    build_yield(&fast, with_prefix(b.arena, VALUES(for_upper(loop), upper, zero), loop->results));
+    build_yield(&fast, joined(b.arena, VALUES(for_upper(loop), upper, zero), loop->results));
     build_yield(&slow, skipped);
 
     Values outcome = version->branch->results;
     move_op(fallback, turn.block, NULL);
     set_iterations(fallback, outcome.items[BRANCH_NEXT], outcome.items[BRANCH_STOP],
                    after_prefix(outcome, BRANCH_VALUES));
-    build_condition(
-        &turn, build_cmpi(&turn, CMP_SLT, outcome.items[BRANCH_STOP], upper),
-        with_prefix(b.arena, SLICE(outcome, BRANCH_STOP, BRANCH_VALUES), fallback->results));
+    build_condition(&turn, build_cmpi(&turn, CMP_SLT, outcome.items[BRANCH_STOP], upper),
+                    joined(b.arena, SLICE(outcome, BRANCH_STOP, BRANCH_VALUES), fallback->results));
     build_yield(&between, between.block->args);
 }
 

@@ -1,4 +1,6 @@
-/* A `vector.compressstore` that may overwrite what follows its lanes needs no branch. */
+/* A `vector.compressstore` as packing in registers and then stores of whole ones, masked unless it
+ * may overwrite what follows its lanes. AMD's CPUs take a hundred cycles for the instruction that
+ * does both at once. */
 #include "dialect/arith/arith.h"
 #include "dialect/memref/memref.h"
 #include "transform/lower_memory/lower_memory.h"
@@ -35,38 +37,53 @@ static Value *build_permutation_table(Builder *b, Op *near, int words)
                                    .attrs = NAMED({"name", symbol_attr(ctx, name)})});
 }
 
-/* LLVM makes one instruction of this, as long as no clamp stands between the positions and their
- * use, as it would with `vector.extract`. */
-static Value *permute(Builder *b, Value *vector, Value *positions)
+/* In scalar arithmetic, which is shorter than a comparison of vectors. */
+static Value *build_first_lanes(Builder *b, Value *count, int64_t lanes)
 {
-    Values lanes = {0};
-    for (int lane = 0; lane < GROUP; lane++)
-        PUSH(b->arena, lanes,
-             build_binary(b, OP_LLVM_EXTRACTELEMENT, vector, build_lane(b, positions, lane)));
-    return build_from_elements(b, vector->type, lanes);
+    Value *beyond = build_binary(b, OP_ARITH_SHLI, build_index(b, -1), count);
+    Value *bits = build_int_cast(b, build_not(b, beyond), int_type(b->ctx, (int)lanes), true);
+    return build_cast(b, OP_VECTOR_BITCAST, build_splat(b, bits, lanes_type(1, bits->type)),
+                      lanes_type(lanes, bool_type(b->ctx)));
 }
 
-static void pack_by_table(Builder *b, Op *op, Access access)
+/* `bits` are those of `mask`, as an index. */
+static Value *pack_register(Builder *b, Op *op, const Shuffle *packing, Value *values, Value *mask,
+                            Value *bits)
 {
-    Type *word = int_type(b->ctx, 32), *index = index_type(b->ctx);
-    int words = (int)byte_size(access.type->element) / 4, lanes = GROUP / words;
-    Value *table = build_permutation_table(b, op, words), *position = LAST(access.indices);
-    Value *all_bits = build_int_cast(b, build_mask_bits(b, access.mask), index, true);
-    for (int first = 0; first < element_count(access.type); first += lanes) {
+    if (packing->kind == SHUFFLE_PACK)
+        return call_shuffle(b, packing, VALUES(values, values, mask));
+    Value *table = build_permutation_table(b, op, values->type->element->width / 32);
+    Access row = {.base = table,
+                  .indices = VALUES(bits, build_index(b, 0)),
+                  .type = lanes_type(GROUP, table->type->element)};
+    Value *positions =
+        build_int_cast(b, op_result(build_access(b, row)), int_type(b->ctx, 32), true);
+    return call_shuffle(b, packing, VALUES(values, positions));
+}
+
+static void pack_in_registers(Builder *b, Op *op, Access access, const Shuffle *packing)
+{
+    Type *element = access.type->element;
+    Type *narrow = int_type(b->ctx, element->width);
+    Type *wide = int_type(b->ctx, (int)max_int(element->width, 32));
+    int64_t lanes = packing->lanes * packing->bits / wide->width;
+    Value *data = with_integer_lanes(b, access.data);
+    Value *all_bits = build_int_cast(b, build_mask_bits(b, access.mask), index_type(b->ctx), true);
+    Access store = {.base = access.base, .indices = access.indices, .is_store = true};
+    for (int64_t first = 0; first < element_count(access.type); first += lanes) {
         Value *bits = build_with_int(
             b, OP_ARITH_ANDI, build_with_int(b, OP_ARITH_SHRUI, all_bits, first), (1 << lanes) - 1);
-        Access row = {.base = table,
-                      .indices = VALUES(bits, build_index(b, 0)),
-                      .type = lanes_type(GROUP, table->type->element)};
-        Value *part = build_shuffle(b, access.data, access.data, ints_iota(b->arena, lanes, first));
-        Value *packed = permute(b, build_cast(b, OP_VECTOR_BITCAST, part, lanes_type(GROUP, word)),
-                                build_int_cast(b, op_result(build_access(b, row)), word, true));
-        build_access(b, (Access){.base = access.base,
-                                 .indices = VALUES(position),
-                                 .type = part->type,
-                                 .data = build_cast(b, OP_VECTOR_BITCAST, packed, part->type),
-                                 .is_store = true});
-        position = build_add(b, position, build_unary(b, OP_MATH_CTPOP, bits));
+        Value *count = build_unary(b, OP_MATH_CTPOP, bits);
+        Value *values = build_int_cast(b, build_slice(b, data, first, lanes), wide, true);
+        values =
+            pack_register(b, op, packing, values, build_slice(b, access.mask, first, lanes), bits);
+        values = build_slice(b, values, 0, min_int(lanes, element_count(access.type) - first));
+        store.data = with_lanes_of(b, build_int_cast(b, values, narrow, true), element);
+        store.type = store.data->type;
+        if (!op_attr(op, MAY_OVERWRITE_ATTR))
+            store.mask = build_first_lanes(b, count, element_count(store.type));
+        build_access(b, store);
+        store.indices = indices_plus(b, store.indices, store.indices.count - 1, count);
     }
 }
 
@@ -83,21 +100,20 @@ static void pack_by_overwriting(Builder *b, Access access)
     }
 }
 
-bool lower_overwriting_compress(Builder *b, Op *op, const Target *target)
+bool lower_compress(Builder *b, Op *op, const Target *target)
 {
     Access access = access_of(op);
-    Type *element = access.type->element;
-    int64_t lanes = element_count(access.type);
-    if (!op_attr(op, MAY_OVERWRITE_ATTR) || !access.is_store || access.indices.count != 1 ||
-        rank_of(access.type) != 1 || lanes > MAX_INT_WIDTH ||
-        !has_unit_inner_stride(access.base->type))
+    if (!access.is_store || rank_of(access.type) != 1 || element_count(access.type) > MAX_INT_WIDTH)
         return false;
-    bool fills_words =
-        element->kind != TYPE_INDEX && (element->width == 32 || element->width == 64);
-    if (target->permutes_words && fills_words && lanes * element->width % (32 * GROUP) == 0)
-        pack_by_table(b, op, access);
-    else
+    bool may_overwrite = op_attr(op, MAY_OVERWRITE_ATTR);
+    const Shuffle *packing =
+        fits_shuffles(access.type) ? find_packing(target, access.type->element->width) : NULL;
+    if (packing && (may_overwrite || target->has_mask_registers))
+        pack_in_registers(b, op, access, packing);
+    else if (may_overwrite && access.indices.count == 1)
         pack_by_overwriting(b, access);
+    else
+        return false;
     erase_op(op);
     return true;
 }

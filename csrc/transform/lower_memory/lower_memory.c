@@ -92,10 +92,8 @@ static void lower_access(Builder *b, Op *op, void *data)
     if (access.indices.count < max_int(spanned, access.mask != NULL))
         fail(ERROR_COMPILE, op->loc, "'%s' cannot fit %s in %s, which has too few dimensions",
              op->def->name, type_text(access.type), type_text(access.base->type));
-    if (packed && is_native(access, target, INSTRUCTION_COMPRESS) &&
-        has_unit_inner_stride(access.base->type))
-        return;
-    if (packed && lower_overwriting_compress(b, op, target))
+    if (packed && has_unit_inner_stride(access.base->type) &&
+        (lower_compress(b, op, target) || is_native(access, target, INSTRUCTION_COMPRESS)))
         return;
     Value *shared = gather_with_neighbours(b, op);
     replace_op_with(op, shared   ? shared
@@ -134,5 +132,8 @@ void lower_vector_memory(Op *module, const PassInput *input)
     for (int i = ops.count - 1; i >= 0; i--)
         if (is_op(ops.items[i], OP_VECTOR_GATHER) && ops.items[i]->block)
             sink_past_checks(ops.items[i]);
+    FOR_EACH (op, ops)
+        if (op->block)
+            lower_table_gather(op, input->target);
     rewrite_once(module, lower_access, (void *)input->target);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "dialect/vector/vector.h"
-#include "transform/target.h"
+#include "transform/shuffles.h"
 
 /* lower_memory.c */
 
@@ -24,7 +24,22 @@ Value *pack_by_scalars(Builder *b, Access access);     /* an expandload or a com
 /* As `linearize_access`, but what all lanes' indices share goes into the base's address. */
 Access flatten_access(Builder *b, Access access, bool base_is_small);
 
-/* compress.c */
+/* registers.c */
 
-/* Replaces `op` and returns true, if it is a compress that has MAY_OVERWRITE_ATTR. */
-bool lower_overwriting_compress(Builder *b, Op *op, const Target *target);
+bool fits_shuffles(const Type *vector);
+
+/* The same bits as integers, and back. */
+Value *with_integer_lanes(Builder *b, Value *vector);
+Value *with_lanes_of(Builder *b, Value *integers, Type *element);
+
+Value *build_slice(Builder *b, Value *vector, int64_t first,
+                   int64_t count); /* zeros past its end */
+
+/* The operands need only have the instruction's size. The result has the first one's type. */
+Value *call_shuffle(Builder *b, const Shuffle *shuffle, Values operands);
+
+/* compress.c: replaces a compressstore and returns true, if it can do so without a branch. */
+bool lower_compress(Builder *b, Op *op, const Target *target);
+
+/* tables.c: for a gather with TABLE_ATTR. It stays as the way for a table that is too long. */
+void lower_table_gather(Op *gather, const Target *target);

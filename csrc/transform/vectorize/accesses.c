@@ -85,10 +85,8 @@ static Instruction masked_instruction(const Group *group)
     return group->is_store ? INSTRUCTION_MASKED_STORE : INSTRUCTION_MASKED_LOAD;
 }
 
-static Cost price_consecutive(const Lanes *lanes, const Group *group)
+Cost price_along_row(const Lanes *lanes, const Group *group)
 {
-    if (!runs_along_rows(lanes->facts, group))
-        return INFINITY;
     int bits = element_bits(group), narrowest = lanes->target->narrowest[masked_instruction(group)];
     Cost turning =
         group->stride < 0 ? vector_cost(lanes->target, WORK_SHUFFLE, lanes->width, bits) : 0;
@@ -101,6 +99,11 @@ static Cost price_consecutive(const Lanes *lanes, const Group *group)
                                      lanes->width, bits);
     return lanes->width * (prices[work].scalar + prices[WORK_EXTRACT].scalar) +
            skipping_cost(lanes);
+}
+
+static Cost price_consecutive(const Lanes *lanes, const Group *group)
+{
+    return runs_along_rows(lanes->facts, group) ? price_along_row(lanes, group) : INFINITY;
 }
 
 static Value *reversed(Builder *b, Value *vector)
@@ -204,19 +207,24 @@ static Cost price_indexed(const Lanes *lanes, const Group *group)
            group->members.count * (lanes->width * each + (skips ? skipping_cost(lanes) : 0));
 }
 
-static void emit_indexed(Widener *w, const Group *group, Op *member)
+void report_indexed(Widener *w, const Group *group, Op *member)
 {
-    Access access = widened_access(w, group, member);
     bool is_native = uses_instruction(w->schedule->target,
                                       group->is_store ? INSTRUCTION_SCATTER : INSTRUCTION_GATHER,
                                       element_bits(group));
-    REPORT(w, member, "%s: %s%s, since %s; %s", array_name(access.base),
-           access.mask ? "masked " : "", group->is_store ? "scatter" : "gather",
+    REPORT(w, member, "%s: %s%s, since %s; %s", array_name(access_base(member)),
+           group->is_masked ? "masked " : "", group->is_store ? "scatter" : "gather",
            group->placement <= PLACED_LINEAR ? "its elements are not next to each other"
                                              : "each lane computes its own index",
            is_native         ? "by the CPU's instruction"
            : group->is_store ? "by a scalar store for each lane"
                              : "by a scalar load for each lane");
+}
+
+static void emit_indexed(Widener *w, const Group *group, Op *member)
+{
+    Access access = widened_access(w, group, member);
+    report_indexed(w, group, member);
     define_widened(w, member->results,
                    build_gather_or_scatter(w, with_index_vectors(w, access))->results);
 }

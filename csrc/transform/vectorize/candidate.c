@@ -8,14 +8,6 @@
 #include "transform/loops/costs.h"
 #include "transform/vectorize/facts.h"
 
-static Ops with_nested(Op *op)
-{
-    Ops ops = {0};
-    PUSH(op->ctx->arena, ops, op);
-    PUSH_ALL(op->ctx->arena, ops, nested_ops(op));
-    return ops;
-}
-
 /* Speculation. */
 
 static void assume(Value *condition, bool outcome, Block *block, int depth);

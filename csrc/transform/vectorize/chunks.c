@@ -7,14 +7,6 @@
 
 enum { BYTES_AHEAD = 2048, MOST_PREFETCHED_BYTES = 512, MOST_PREFETCHED_ARRAYS = 6 };
 
-static Values with_first(Arena *arena, Value *first, Values rest)
-{
-    Values all = {0};
-    PUSH(arena, all, first);
-    PUSH_ALL(arena, all, rest);
-    return all;
-}
-
 static void build_prefetches(Widener *w, Op *scalar_loop)
 {
     Builder *b = &w->b;
@@ -55,7 +47,7 @@ static Values build_chunk(Widener w, Builder b, Value *first, Value *mask, Value
     w.first = first;
     w.mask = mask;
     w.is_tail = mask != NULL;
-    w.resumption = with_first(b.arena, first, state);
+    w.resumption = joined(b.arena, VALUES(first), state);
     Type *counters = widened_type(&w, first->type);
     define_widened(
         &w, VALUES(for_counter(loop)),
@@ -77,6 +69,8 @@ static Value *build_entry_tests(Builder *b, const Schedule *schedule, Values ini
                            build_cmpi_with(b, CMP_ULE,
                                            build_with_int(b, OP_ARITH_ADDI, value, SHORT_VALUE),
                                            2 * SHORT_VALUE));
+    FOR_EACH (divisor, facts->divisors)
+        passes = build_and(b, passes, build_cmpi_with(b, CMP_SGT, build_form(b, divisor, NULL), 0));
     /* A counter that indexes stays clear of negative values, and of overflow. */
     FOR_EACH (group, facts->groups) {
         if (group->placement != PLACED_COUNTED)
@@ -115,9 +109,10 @@ Progress emit_chunks(const Schedule *schedule, Op *loop)
     Value *end = schedule->masks_tail ? upper : chunks_end;
     Values state = start_state(&w, inits);
     w.queues = open_queues(schedule, b, inits);
+    open_batches(&w);
 
     Op *attempt = facts->has_guards
-                      ? build_attempt(b, types_of(b->ctx, with_first(b->arena, end, state)))
+                      ? build_attempt(b, types_of(b->ctx, joined(b->arena, VALUES(end), state)))
                       : NULL;
     Builder inside = attempt ? builder_in(attempt, 0) : *b;
     Op *chunks = build_for(&inside, w.start, chunks_end, width, state);
@@ -132,12 +127,13 @@ Progress emit_chunks(const Schedule *schedule, Op *loop)
 
     Progress progress = {end, NULL, schedule->least, schedule->width};
     if (attempt) {
-        build_vecir_yield(&inside, with_first(b->arena, end, state));
+        build_vecir_yield(&inside, joined(b->arena, VALUES(end), state));
         state = SLICE(attempt->results, 1, attempt->results.count);
         progress.next = op_result(attempt);
         progress.failed = build_cmpi(b, CMP_NE, progress.next, end);
     }
     Values results = finish_state(&w, state, inits, progress.next);
+    close_batches(&w);
     close_queues(w.queues, b, results);
     replace_op(loop, results);
     return progress;

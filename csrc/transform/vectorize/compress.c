@@ -7,6 +7,7 @@
 
 #include "dialect/arith/arith.h"
 #include "dialect/memref/memref.h"
+#include "transform/shuffles.h"
 #include "transform/vectorize/widen.h"
 
 enum { QUEUED_ELEMENTS = 512 };
@@ -70,10 +71,9 @@ static void flush(Builder *b, const Queue *queue, Value *end)
     build_store(b, end, queue->start, NO_VALUES);
 }
 
-static bool has_instruction(const Target *target, const Group *group)
+static bool has_instruction(const Target *target)
 {
-    int narrowest = target->narrowest[INSTRUCTION_COMPRESS];
-    return narrowest && element_bits(group) >= narrowest;
+    return target->narrowest[INSTRUCTION_COMPRESS];
 }
 
 /* The queue outlives the chunks, so all of them must fill the same row. */
@@ -84,7 +84,7 @@ static bool needs_queue(const Facts *facts, const Target *target, const Group *g
     bool fixed = !is_defined_inside(size_checked_by(store), facts->loop);
     for (int d = 0; d < indices.count - 1; d++)
         fixed &= !is_defined_inside(indices.items[d], facts->loop);
-    return fixed && !is_in_loop(facts->loop) && !has_instruction(target, group) &&
+    return fixed && !is_in_loop(facts->loop) && !has_instruction(target) &&
            array_of(&facts->dependences, access_base(store))->accesses.count == 1;
 }
 
@@ -123,14 +123,22 @@ static Op *build_compress(Builder *b, Value *base, Values indices, Value *mask, 
     return build_op(b, (OpSpec){.code = OP_VECTOR_COMPRESSSTORE, .operands = operands});
 }
 
+void build_packing(Builder *b, Value *buffer, Value *position, Value *mask, Value *data)
+{
+    if (is_all_on(mask))
+        build_access(b, (Access){buffer, VALUES(position), .data = data, .type = data->type,
+                                 .is_store = true});
+    else
+        set_attr(build_compress(b, buffer, VALUES(position), mask, data), MAY_OVERWRITE_ATTR,
+                 unit_attr(b->ctx));
+}
+
 static void compress_into_queue(Widener *w, const Queue *queue, Value *data, Value *start,
                                 Value *end)
 {
     Builder *b = &w->b;
     Value *origin = build_load(b, queue->start, NO_VALUES);
-    Op *packed = build_compress(b, queue->buffer, VALUES(build_sub(b, start, origin)),
-                                active_lanes(w), data);
-    set_attr(packed, MAY_OVERWRITE_ATTR, unit_attr(b->ctx));
+    build_packing(b, queue->buffer, build_sub(b, start, origin), active_lanes(w), data);
     if (w->is_tail)
         return;
     Builder full =
@@ -165,19 +173,21 @@ void guard_room(Widener *w, Op *index)
     guard_lanes(w, build_cmpi(&w->b, CMP_SLE, end, as_made(w, op_named(index, "size"))));
 }
 
+Cost packing_cost(const Lanes *lanes, int bits)
+{
+    if (!find_packing(lanes->target, bits))
+        return lanes->width * (prices[WORK_EXTRACT].scalar + prices[WORK_STORE].scalar);
+    return 3 * vector_cost(lanes->target, WORK_STORE, lanes->width, (int)max_int(bits, 32));
+}
+
 static Cost price_compress(const Lanes *lanes, const Group *group)
 {
     if (group->placement != PLACED_COUNTED)
         return INFINITY;
-    int bits = element_bits(group);
-    Cost store = vector_cost(lanes->target, WORK_STORE, lanes->width, bits);
-    Cost by_lanes = lanes->width * (prices[WORK_EXTRACT].scalar + prices[WORK_STORE].scalar);
-    if (has_instruction(lanes->target, group))
-        return 3 * store;
-    if (!needs_queue(lanes->facts, lanes->target, group))
-        return by_lanes / 2 + prices[WORK_MISPREDICTION].scalar;
-    return lanes->target->permutes_words && bits >= 32 && lanes->width * bits >= 256 ? 3 * store
-                                                                                     : by_lanes;
+    if (has_instruction(lanes->target) || needs_queue(lanes->facts, lanes->target, group))
+        return packing_cost(lanes, element_bits(group));
+    return lanes->width * (prices[WORK_EXTRACT].scalar + prices[WORK_STORE].scalar) / 2 +
+           prices[WORK_MISPREDICTION].scalar;
 }
 
 static void emit_compress(Widener *w, const Group *group, Op *store)
@@ -190,9 +200,9 @@ static void emit_compress(Widener *w, const Group *group, Op *store)
         queue = w->queues.items[i].group == group ? &w->queues.items[i] : queue;
     REPORT(w, store, "%s: compress, since its index is a counter; %s",
            array_name(access_base(store)),
-           queue                                         ? "through a buffer on the stack"
-           : has_instruction(w->schedule->target, group) ? "by the CPU's instruction"
-                                                         : "by a scalar store for each lane");
+           queue                                  ? "through a buffer on the stack"
+           : has_instruction(w->schedule->target) ? "by the CPU's instruction"
+                                                  : "by a scalar store for each lane");
     if (queue) {
         compress_into_queue(w, queue, data, start, end);
         return;

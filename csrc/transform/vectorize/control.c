@@ -42,14 +42,6 @@ static Values zeros_of(Builder *b, Types types)
     return zeros;
 }
 
-static Values joined(Arena *arena, Values first, Values second)
-{
-    Values all = {0};
-    PUSH_ALL(arena, all, first);
-    PUSH_ALL(arena, all, second);
-    return all;
-}
-
 /* Branches. */
 
 /* Whether a block must be skipped, or is worth skipping, when no lane is on. */

@@ -53,6 +53,15 @@ bool is_consecutive(const Facts *facts, Value *value)
     return get_lane_stride(facts, value, &stride) && get_constant_form(stride, &step) && step == 1;
 }
 
+bool get_lane_division(const Facts *facts, Value *value, Division *division)
+{
+    int64_t known;
+    return is_integer(value->type) && value->type->width == 64 && match_division(value, division) &&
+           is_varying(facts, division->dividend) && is_consecutive(facts, division->dividend) &&
+           is_invariant_form(division->divisor, facts->loop, NULL) &&
+           (!get_constant_form(division->divisor, &known) || known > 0);
+}
+
 bool is_guard(const Op *op)
 {
     return is_op(op, OP_VECIR_GUARD) || op_attr(op, GUARDED_ATTR);
@@ -173,6 +182,14 @@ static void find_small_arrays(Facts *facts)
     }
 }
 
+static void find_divisors(Facts *facts)
+{
+    Division division;
+    FOR_EACH (op, facts->ops)
+        if (op->results.count == 1 && get_lane_division(facts, op_result(op), &division))
+            PUSH(facts->arena, facts->divisors, division.divisor);
+}
+
 Facts *find_facts(const Candidate *candidate)
 {
     Op *loop = candidate->loop;
@@ -195,6 +212,7 @@ Facts *find_facts(const Candidate *candidate)
     if (facts->dependences.obstacle)
         return facts;
     find_access_groups(facts);
+    find_divisors(facts);
     find_small_arrays(facts);
     find_ranges(facts);
     return facts;

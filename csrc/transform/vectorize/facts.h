@@ -27,6 +27,7 @@ typedef enum {
     PLACED_LINEAR,  /* evenly spaced, by a stride that only run time knows */
     PLACED_SLIDING, /* consecutive, unless the index wraps */
     PLACED_COUNTED, /* those that are on are consecutive, since the index is a counter */
+    PLACED_DIVIDED, /* by a quotient or a remainder of consecutive numbers */
     PLACED_INDEXED, /* anywhere */
 } Placement;
 
@@ -41,6 +42,8 @@ typedef struct {
     bool is_masked; /* some lanes of a full chunk must be left out */
     int counter;    /* of a counted placement: the recurrence */
     bool is_after_increment;
+    Division division; /* of a divided placement, whose last index is that plus `shift` */
+    Form shift;
     int number;
 } Group;
 
@@ -67,6 +70,7 @@ typedef struct {
     bool has_small_arrays; /* so the offsets of gathers and scatters have 32 bits */
     Values small_arrays;   /* which must pass `vecir.small` on entry for that */
     Values short_values;   /* which must be no larger than SHORT_VALUE on entry */
+    Forms divisors;        /* which must be positive on entry */
     bool has_guards;
     bool limits_whiles; /* a lane may loop for ever where Python would have stopped before it */
 } Facts;
@@ -85,12 +89,18 @@ bool is_under_mask(const Facts *facts, const Op *op);
 bool get_lane_stride(const Facts *facts, Value *value, Form *stride);
 bool is_consecutive(const Facts *facts, Value *value);
 
+/* Whether `value` is a consecutive one over a divisor that the loop does not change. */
+bool get_lane_division(const Facts *facts, Value *value, Division *division);
+
 /* Whether `op` ends the chunk if it fails, and raises nothing. */
 bool is_guard(const Op *op);
 
 /* groups.c */
 
 void find_access_groups(Facts *facts);
+
+/* Whether all lanes pick from one row, which has no gaps. */
+bool has_uniform_row(const Facts *facts, const Op *access);
 
 /* Whether another group that comes earlier picks by the same indices, but for constants. */
 bool shares_indices(const Facts *facts, const Group *group);
@@ -111,6 +121,9 @@ typedef struct {
 
 /* The values that flow into a serial group, and those that flow out of it. */
 Boundary find_boundary(Ops group);
+
+/* Whether an input is another one plus a constant, and so needs no lanes of its own. */
+bool is_offset_input(Boundary boundary, const Value *input);
 
 /* ranges.c */
 

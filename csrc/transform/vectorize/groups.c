@@ -23,7 +23,7 @@ static Ints known_strides(const Value *array)
     return memref_strides(memref_type(shape, type->element, NULL));
 }
 
-static bool has_uniform_row(const Facts *facts, const Op *access)
+bool has_uniform_row(const Facts *facts, const Op *access)
 {
     Values indices = access_indices(access);
     for (int d = 0; d < indices.count - 1; d++)
@@ -64,6 +64,25 @@ static bool is_sliding_load(const Facts *facts, const Op *load)
     return check && !is_guard(check) && check->next == load && has_one_use(LAST(indices)) &&
            !map_get(&facts->serial, check) && !is_varying(facts, op_named(check, "size")) &&
            is_consecutive(facts, op_named(check, "index"));
+}
+
+static bool is_divided_load(const Facts *facts, const Op *load, Group *group)
+{
+    Values indices = access_indices(load);
+    if (!is_load(load) || !has_uniform_row(facts, load))
+        return false;
+    Form index = form_of(LAST(indices));
+    Value *varying = NULL;
+    FOR_EACH_ATOM (atom, index) {
+        if (is_varying(facts, atom) && varying)
+            return false;
+        varying = is_varying(facts, atom) ? atom : varying;
+    }
+    int64_t slope;
+    if (!varying || !get_constant_form(coefficient_of(index, varying), &slope) || slope != 1)
+        return false;
+    group->shift = without_atom(index, varying);
+    return get_lane_division(facts, varying, &group->division);
 }
 
 static Placement place_linearly(const Facts *facts, const Op *access, int64_t *stride)
@@ -107,9 +126,10 @@ static Group *start_group(Facts *facts, Op *access)
     *group = (Group){.is_store = is_store(access), .span = 1, .number = facts->groups.count};
     group->placement = place_linearly(facts, access, &group->stride);
     if (group->placement == PLACED_INDEXED)
-        group->placement = is_counted_store(facts, access, group) ? PLACED_COUNTED
-                           : is_sliding_load(facts, access)       ? PLACED_SLIDING
-                                                                  : PLACED_INDEXED;
+        group->placement = is_counted_store(facts, access, group)  ? PLACED_COUNTED
+                           : is_sliding_load(facts, access)        ? PLACED_SLIDING
+                           : is_divided_load(facts, access, group) ? PLACED_DIVIDED
+                                                                   : PLACED_INDEXED;
     group->is_masked =
         is_under_mask(facts, access) && !can_load_in_all_lanes(facts, access, group->placement);
     PUSH(facts->arena, group->members, access);
@@ -174,7 +194,7 @@ static void join_neighbours(Facts *facts, Group *group)
     Op *first = group->members.items[0], *op = first->next;
     Value *base = access_base(first);
     if (group->placement == PLACED_UNIFORM || group->placement == PLACED_SLIDING ||
-        group->placement == PLACED_COUNTED ||
+        group->placement == PLACED_COUNTED || group->placement == PLACED_DIVIDED ||
         array_of(&facts->dependences, base)->usage > USAGE_OWN)
         return;
     Map checked_later = {0};

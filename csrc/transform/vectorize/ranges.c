@@ -150,6 +150,8 @@ static Range product(Range x, Range y)
 static Range range_of_binary(OpCode code, Range x, Range y)
 {
     bool is_shift = y.low == y.high && y.low >= 0 && y.low < 32;
+    if (code == OP_ARITH_ANDI && fits_32_bits(y) && y.low >= 0)
+        return (Range){0, y.high};
     switch (fits_32_bits(x) && fits_32_bits(y) ? code : OP_COUNT) {
     case OP_ARITH_ADDI:
         return (Range){x.low + y.low, x.high + y.high};
@@ -163,8 +165,6 @@ static Range range_of_binary(OpCode code, Range x, Range y)
         return is_shift ? (Range){x.low >> y.low, x.high >> y.low} : unknown;
     case OP_ARITH_FLOORDIVSI:
         return y.low > 0 ? hull((Range){x.low, x.high / y.low}, (Range){0, 0}) : unknown;
-    case OP_ARITH_ANDI:
-        return y.low >= 0 ? (Range){0, y.high} : unknown;
     case OP_ARITH_MINSI:
         return (Range){min_int(x.low, y.low), min_int(x.high, y.high)};
     case OP_ARITH_MAXSI:
@@ -182,13 +182,29 @@ static bool is_small(const Search *s, const Value *array)
     return false;
 }
 
+static Range as_unsigned(Range range, int width)
+{
+    return range.low >= 0 ? range : width < 32 ? (Range){0, (INT64_C(1) << width) - 1} : unknown;
+}
+
+static Range range_of_given_index(Search *s, Op *check)
+{
+    Value *index = op_named(check, "index");
+    if (index->type->sign != SIGNLESS)
+        return unknown;
+    Range range = range_of(s, index);
+    return op_attr(check, "unsigned") ? as_unsigned(range, index->type->width) : range;
+}
+
 static Range range_of_result(Search *s, Op *op)
 {
     if (is_op(op, OP_MEMREF_DIM))
         return is_small(s, op_operand(op, 0)) ? (Range){0, SMALL_ELEMENTS} : unknown;
     if (is_op(op, OP_VECIR_INDEX)) {
         Range size = range_of(s, op_named(op, "size"));
-        return fits_32_bits(size) ? (Range){0, max_int(size.high, 0)} : unknown;
+        Range given = range_of_given_index(s, op);
+        int64_t most = given.low >= 0 ? min_int(given.high, size.high) : size.high;
+        return most <= INT32_MAX ? (Range){0, max_int(most, 0)} : unknown;
     }
     Value *dividend, *divisor;
     if (match_modulo(op_result(op), &dividend, &divisor) && constant_of(divisor)) {
@@ -207,7 +223,7 @@ static Range range_of_result(Search *s, Op *op)
         return x;
     case OP_ARITH_EXTUI:
     case OP_ARITH_INDEX_CASTUI:
-        return x.low >= 0 ? x : width < 32 ? (Range){0, (INT64_C(1) << width) - 1} : unknown;
+        return as_unsigned(x, width);
     default:
         return op->operands.count == 2
                    ? range_of_binary(op_code(op), x, range_at(s, op_operand(op, 1), op))

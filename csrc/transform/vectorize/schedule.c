@@ -9,8 +9,9 @@
 #include "transform/math/functions.h"
 
 static const Strategy *const strategies[] = {
-    &scalar_strategy,   &consecutive_strategy, &interleaved_strategy, &sliding_strategy,
-    &compress_strategy, &row_strategy,         &indexed_strategy,
+    &scalar_strategy,  &consecutive_strategy, &interleaved_strategy,
+    &sliding_strategy, &compress_strategy,    &row_strategy,
+    &indexed_strategy, &divided_strategy,     &table_strategy,
 };
 
 enum { MOST_REQUESTED_LANES = 256, MOST_CHOSEN_LANES = 64 };
@@ -70,7 +71,8 @@ static Cost serial_cost(const Lanes *lanes, Ops group)
     FOR_EACH (op, group)
         each += scalar_op_cost(op, NULL);
     FOR_EACH (input, boundary.inputs)
-        if (is_varying(facts, input) && !get_lane_stride(facts, input, &stride))
+        if (is_varying(facts, input) && !get_lane_stride(facts, input, &stride) &&
+            !is_offset_input(boundary, input))
             each += prices[WORK_EXTRACT].scalar;
     if (!lanes->is_tail && !is_under_mask(facts, group.items[0]))
         return lanes->width * each;
@@ -81,7 +83,8 @@ static Cost serial_cost(const Lanes *lanes, Ops group)
         return lanes->width * (each + 3 * prices[WORK_INTEGER].scalar);
     /* It becomes a loop over the lanes that are on, whose length is hard to foresee. */
     Cost step = 2 * prices[WORK_INTEGER].scalar + prices[WORK_BRANCH].scalar;
-    return 0.75 * lanes->width * (each + step) + 0.7 * prices[WORK_MISPREDICTION].scalar;
+    return SHARE_OF_LANES_ON * lanes->width * (each + step) +
+           0.7 * prices[WORK_MISPREDICTION].scalar;
 }
 
 static Cost loop_cost(const Lanes *lanes, Op *loop)
@@ -135,7 +138,8 @@ static Cost op_cost(const Lanes *lanes, Op *op)
     Cost cost = 0;
     Form stride;
     if (serial)
-        return op == LAST(*serial) ? serial_cost(lanes, *serial) : 0;
+        return op == LAST(*serial) ? fmin(serial_cost(lanes, *serial), batch_cost(lanes, serial))
+                                   : 0;
     if (group) {
         if (op == group->members.items[0])
             cheapest_strategy(lanes, group, true, &cost);
@@ -151,7 +155,7 @@ static Cost op_cost(const Lanes *lanes, Op *op)
     if (has_trait(op, TRAIT_MAY_FAIL))
         return prices[WORK_BRANCH].vector +
                (is_op(op, OP_VECIR_INDEX) ? lanes_cost(lanes, WORK_CHECK, op_operand(op, 0)) : 0);
-    return arithmetic_cost(lanes, op);
+    return divides_counter(facts, op) ? quotient_cost(lanes, op) : arithmetic_cost(lanes, op);
 }
 
 static Cost block_cost(const Lanes *lanes, Block *block)
@@ -348,6 +352,12 @@ static void choose_treatments(Schedule *schedule)
             (Treatment){cheapest_strategy(&lanes, group, may_join, &cost),
                         cheapest_strategy(&tail, group, may_join, &cost),
                         choose_prefetch(schedule, group, is_irregular)};
+    FOR_EACH (op, facts->ops) {
+        const Ops *serial = map_get(&facts->serial, op);
+        if (serial && op == LAST(*serial) &&
+            batch_cost(&lanes, serial) < serial_cost(&lanes, *serial))
+            PUSH(facts->arena, schedule->batched, serial);
+    }
 }
 
 /* In instructions, roughly. */

@@ -29,8 +29,19 @@ typedef struct {
 /* accesses.c */
 extern const Strategy scalar_strategy, consecutive_strategy, sliding_strategy, indexed_strategy;
 
-/* interleave.c, rows.c and compress.c */
-extern const Strategy interleaved_strategy, row_strategy, compress_strategy;
+/* interleave.c, rows.c, compress.c, divisions.c and tables.c */
+extern const Strategy interleaved_strategy, row_strategy, compress_strategy, divided_strategy,
+    table_strategy;
+
+/* batches.c: of a serial group in one chunk; INFINITY if it cannot wait for a batch. */
+Cost batch_cost(const Lanes *lanes, const Ops *group);
+
+/* How many lanes a mask from data is taken to leave on. */
+#define SHARE_OF_LANES_ON 0.75
+
+/* divisions.c */
+bool divides_counter(const Facts *facts, const Op *op);
+Cost quotient_cost(const Lanes *lanes, const Op *op);
 
 typedef enum {
     PREFETCH_NOTHING,
@@ -50,7 +61,8 @@ typedef struct {
     bool masks_tail;       /* else the scalar loop runs the iterations after the last full chunk */
     int64_t least;         /* the fewest iterations for which SIMD pays */
     Treatment *treatments; /* for each group */
-    Cost cost;             /* of one iteration */
+    LIST(const Ops *) batched; /* the serial groups that run in batches */
+    Cost cost;                 /* of one iteration */
 } Schedule;
 
 /* The width that the loop's mark asks for, or 0. */

@@ -45,8 +45,7 @@ static Map find_anchors(const Facts *facts)
 /* The group runs where its last op stands, so the others pass those that stay out of it. */
 static bool must_join(const Facts *facts, Op *op)
 {
-    Ops ops = nested_ops(op);
-    PUSH(facts->arena, ops, op);
+    Ops ops = with_nested(op);
     FOR_EACH (inner, ops) {
         FOR_EACH (operand, inner->operands)
             if (map_get(&facts->serial, operand->op))
@@ -113,10 +112,8 @@ Boundary find_boundary(Ops group)
     Boundary boundary = {0};
     Map members = {0}, seen = {0};
     Ops all = {0};
-    FOR_EACH (op, group) {
-        PUSH(arena, all, op);
-        PUSH_ALL(arena, all, nested_ops(op));
-    }
+    FOR_EACH (op, group)
+        PUSH_ALL(arena, all, with_nested(op));
     FOR_EACH (op, all)
         map_put(arena, &members, op, op);
     FOR_EACH (op, all) {
@@ -129,4 +126,17 @@ Boundary find_boundary(Ops group)
                     push_unseen(arena, &seen, &boundary.outputs, result);
     }
     return boundary;
+}
+
+static bool adds_constant(const Value *value)
+{
+    return defined_by(value, OP_ARITH_ADDI) && constant_of(op_operand(value->op, 1));
+}
+
+bool is_offset_input(Boundary boundary, const Value *input)
+{
+    FOR_EACH (other, boundary.inputs)
+        if (adds_constant(input) && op_operand(input->op, 0) == other && !adds_constant(other))
+            return true;
+    return false;
 }

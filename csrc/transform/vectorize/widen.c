@@ -128,6 +128,8 @@ static void widen_op(Widener *w, Op *op)
         widen_check(w, op);
     } else if (!has_varying_operand(w->facts, op)) {
         clone_op(&w->b, op, &w->values);
+    } else if (divides_counter(w->facts, op)) {
+        define_widened(w, op->results, VALUES(widen_quotient(w, op)));
     } else if (!widen_scan(w, op)) {
         define_widened(w, op->results,
                        VALUES(is_int_cast(op) ? widen_cast(w, op) : widen_elementwise(w, op)));

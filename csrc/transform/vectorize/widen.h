@@ -17,6 +17,13 @@ typedef struct {
 
 typedef LIST(Queue) Queues;
 
+/* Where the lanes of a serial group wait until it runs. */
+typedef struct {
+    const Ops *group;
+    Values inputs, lists; /* a list for each */
+    Value *length;        /* holds that of the lists */
+} Batch;
+
 /* One copy of the body: for the full chunks, or for the tail. */
 struct Widener {
     const Schedule *schedule;
@@ -33,6 +40,7 @@ struct Widener {
     Values slots;      /* for each recurrence, NULL or where its part of the state is kept */
     Map counts;        /* a counter to the scalar that it was on entering its block */
     Queues queues;
+    LIST(Batch) batches;
 };
 
 /* widen.c */
@@ -89,10 +97,28 @@ int element_bits(const Group *group);
 /* Whether the lanes are consecutive elements of one row, forwards or backwards. */
 bool runs_along_rows(const Facts *facts, const Group *group);
 
+/* As if they were. */
+Cost price_along_row(const Lanes *lanes, const Group *group);
+
+void report_indexed(Widener *w, const Group *group, Op *member);
+
 /* What it costs to get each lane's address into a scalar register. */
 Cost addresses_cost(const Lanes *lanes, const Group *group);
 
+/* tables.c. `length` bounds the indices, or is 0 if nothing does. */
+
+Cost lookup_cost(const Lanes *lanes, const Group *group, int64_t length);
+Value *build_table_gather(Widener *w, Access access, int64_t length);
+
+/* divisions.c */
+
+Value *widen_quotient(Widener *w, Op *op);
+
 /* compress.c */
+
+/* Stores the lanes that are on next to each other, and may overwrite a vector's worth. */
+void build_packing(Builder *b, Value *buffer, Value *position, Value *mask, Value *data);
+Cost packing_cost(const Lanes *lanes, int bits);
 
 /* Before the chunks, and after them, when the carried values have become `results`. */
 Queues open_queues(const Schedule *schedule, Builder *b, Values inits);
@@ -121,3 +147,18 @@ void follow_recurrences(Widener *w, Op *op);
 /* serial.c */
 
 void widen_serially(Widener *w, Ops group);
+
+/* For one lane. `scalars` has the inputs that differ between lanes, but for offset ones. */
+void clone_serial_group(Builder *b, Ops group, Map *scalars);
+
+/* A lane of `input`, widened to that one's type. */
+Value *as_in_candidate(const Facts *facts, Builder *b, Value *lane, const Value *input);
+
+/* batches.c */
+
+/* Before the chunks, and after them. */
+void open_batches(Widener *w);
+void close_batches(Widener *w);
+
+/* False if the schedule has no batch for the group. */
+bool add_to_batch(Widener *w, Ops group);

@@ -1,0 +1,165 @@
+/* A gather from a short table, as loads of the whole table and permutations of its lanes. */
+#include "dialect/arith/arith.h"
+#include "dialect/memref/memref.h"
+#include "dialect/scf/scf.h"
+#include "transform/analysis.h"
+#include "transform/lower_memory/lower_memory.h"
+
+typedef struct {
+    Op *gather;
+    Access access;
+    const Shuffle *permutation;
+    int bits;
+    int64_t length; /* how many elements are loaded, at the most */
+    bool is_sure;   /* that no index reaches further */
+    bool can_mask;
+} Lookup;
+
+static bool find_lookup(Op *op, const Target *target, Lookup *lookup)
+{
+    Attr *bound = is_op(op, OP_VECTOR_GATHER) ? op_attr(op, TABLE_ATTR) : NULL;
+    if (!bound || !is_memref(access_base(op)->type))
+        return false;
+    Access access = access_of(op);
+    int bits = access.type->element->width, narrowest = target->narrowest[INSTRUCTION_MASKED_LOAD];
+    *lookup = (Lookup){op, access, find_permutation(target, bits), bits,
+                       .can_mask = narrowest && bits >= narrowest};
+    if (!lookup->permutation || !fits_shuffles(access.type) || access.index_vectors.count != 1 ||
+        access.indices.count == 0 || !has_unit_inner_stride(access.base->type))
+        return false;
+    int64_t part = permuted_elements(lookup->permutation, bits);
+    int64_t reach =
+        bound->kind == ATTR_CONSTANT && is_integer(bound->type) ? constant_bits(bound, 0) : -1;
+    lookup->is_sure = reach >= 0 && reach <= table_capacity(target, bits);
+    lookup->length = (lookup->is_sure ? reach > part : lookup->can_mask) ? 2 * part : part;
+    return true;
+}
+
+/* From where the gather starts to the end of its row. */
+static Value *build_available(Builder *b, const Lookup *lookup)
+{
+    Access access = lookup->access;
+    return build_sub(b, build_dim(b, access.base, access.indices.count - 1), LAST(access.indices));
+}
+
+static Value *build_table_test(Builder *b, const Lookup *lookup)
+{
+    Value *available = build_available(b, lookup), *length = build_index(b, lookup->length);
+    return build_and(
+        b, lookup->is_sure ? build_bool(b, true) : build_cmpi(b, CMP_SLE, available, length),
+        lookup->can_mask ? build_bool(b, true) : build_cmpi(b, CMP_SGE, available, length));
+}
+
+static Values load_table(Builder *b, const Lookup *lookup)
+{
+    int64_t lanes = lookup->permutation->lanes * lookup->permutation->bits / lookup->bits;
+    Values registers = {0};
+    for (int64_t first = 0; first < lookup->length; first += lanes) {
+        Access part = {.base = lookup->access.base,
+                       .indices =
+                           indices_plus(b, lookup->access.indices, lookup->access.indices.count - 1,
+                                        build_index(b, first)),
+                       .type = lanes_type(lanes, lookup->access.type->element)};
+        if (lookup->can_mask)
+            part.mask =
+                build_cast(b, OP_VECTOR_CREATE_MASK,
+                           build_with_int(b, OP_ARITH_ADDI, build_available(b, lookup), -first),
+                           mask_type_of(part.type));
+        PUSH(b->arena, registers, with_integer_lanes(b, op_result(build_access(b, part))));
+    }
+    return registers;
+}
+
+/* The instruction reads only the low bits of a position. */
+static Value *permute(Builder *b, const Lookup *lookup, Values table, Value *positions)
+{
+    if (lookup->permutation->bits < lookup->bits) {
+        /* Element p is the words 2p and 2p + 1. */
+        Value *upper = build_with_int(b, OP_ARITH_SHLI, positions, 33);
+        positions = build_or(b, build_add(b, positions, positions),
+                             build_with_int(b, OP_ARITH_ORI, upper, INT64_C(1) << 32));
+    }
+    Values operands = VALUES(table.items[0], positions, LAST(table));
+    return call_shuffle(b, lookup->permutation, SLICE(operands, 0, table.count + 1));
+}
+
+static Value *look_up(Builder *b, const Lookup *lookup)
+{
+    Access access = lookup->access;
+    Values table = load_table(b, lookup), results = {0};
+    int64_t lanes = element_count(table.items[0]->type);
+    int64_t part = permuted_elements(lookup->permutation, lookup->bits);
+    int registers = (int)(part / lanes);
+    Value *all =
+        build_int_cast(b, access.index_vectors.items[0], int_type(b->ctx, lookup->bits), true);
+    for (int64_t first = 0; first < element_count(access.type); first += lanes) {
+        Value *positions = build_slice(b, all, first, lanes);
+        Value *picked = permute(b, lookup, SLICE(table, 0, registers), positions);
+        if (lookup->length > part)
+            picked =
+                build_select(b, build_cmpi_with(b, CMP_ULT, positions, part), picked,
+                             permute(b, lookup, SLICE(table, registers, table.count), positions));
+        PUSH(b->arena, results, picked);
+    }
+    Value *found = build_slice(b, build_concatenation(b, results), 0, element_count(access.type));
+    return build_select(b, access.mask, with_lanes_of(b, found, access.type->element), access.data);
+}
+
+typedef LIST(Lookup) Lookups;
+
+static bool can_share_branch(const Lookup *first, const Lookup *other)
+{
+    FOR_EACH (operand, other->gather->operands)
+        if (operand->op && operand->op->block == first->gather->block &&
+            !precedes(operand->op, first->gather))
+            return false;
+    return other->access.index_vectors.items[0] == first->access.index_vectors.items[0] &&
+           !first->is_sure && !other->is_sure;
+}
+
+/* The gathers of a[k] and b[k] take their indices apart only once, if they stay in one block. */
+static Lookups with_same_indices(Lookup first, const Target *target)
+{
+    enum { FARTHEST = 32 };
+    Lookups all = {0};
+    PUSH(first.gather->ctx->arena, all, first);
+    Op *op = first.gather->next;
+    for (int i = 0; op && i < FARTHEST && !(effects_of(op) & ~TRAIT_READS); i++, op = op->next) {
+        Lookup other;
+        if (find_lookup(op, target, &other) && can_share_branch(&first, &other))
+            PUSH(op->ctx->arena, all, other);
+    }
+    return all;
+}
+
+void lower_table_gather(Op *gather, const Target *target)
+{
+    Lookup first;
+    if (!find_lookup(gather, target, &first))
+        return;
+    Builder b = builder_before(gather);
+    Lookups all = with_same_indices(first, target);
+    Value *are_short = build_bool(&b, true);
+    Types types = {0};
+    FOR_EACH (lookup, all) {
+        are_short = build_and(&b, are_short, build_table_test(&b, &lookup));
+        PUSH(b.arena, types, lookup.access.type);
+    }
+    if (is_constant_int(are_short, true) && all.count == 1) {
+        replace_op_with(gather, look_up(&b, &first));
+        return;
+    }
+    Op *branch = build_if(&b, are_short, types);
+    Builder short_table = builder_in(branch, 0), long_table = builder_in(branch, 1);
+    Values found = {0}, gathered = {0};
+    for (int i = 0; i < all.count; i++) {
+        Op *op = all.items[i].gather;
+        PUSH(b.arena, found, look_up(&short_table, &all.items[i]));
+        replace_uses(op_result(op), branch->results.items[i]);
+        set_attr(op, TABLE_ATTR, NULL);
+        move_op(op, long_table.block, NULL);
+        PUSH(b.arena, gathered, op_result(op));
+    }
+    build_yield(&short_table, found);
+    build_yield(&long_table, gathered);
+}
