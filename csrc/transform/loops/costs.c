@@ -8,44 +8,46 @@
 
 /* clang-format off */
 const Price prices[WORK_KINDS] = {
-    /*                         scalar  vector  latency */
-    [WORK_NONE]              = {  0,     0,       0 },
-    [WORK_INTEGER]           = {  1,     1.2,     4 },
-    [WORK_RESIZE]            = {  0,     2,       4 },
-    [WORK_WIDE_EXTREME]      = {  2,     3.5,     8 },
-    [WORK_PRODUCT]           = {  2,     2.5,    12 },
-    [WORK_WIDE_PRODUCT]      = {  3,     7,      12 },
-    [WORK_BIT_COUNT]         = {  1.5,   5,       8 },
-    [WORK_FLOAT]             = {  1.5,   1.5,    14 },
-    [WORK_FLOAT_EXTREME]     = {  4,     4,      20 },
-    [WORK_CONVERSION]        = {  3,     4,      20 },
-    [WORK_WIDE_CONVERSION]   = {  3,     9,      20 },
-    [WORK_CHECK]             = {  1.5,   2.5,     0 },
-    [WORK_LOAD]              = {  1.5,   2,      20 },
-    [WORK_STORE]             = {  2.5,   4,       0 },
-    [WORK_MASKED_LOAD]       = {  0,     3,      20 },
-    [WORK_MASKED_STORE]      = {  0,    20,       0 },
-    [WORK_SHUFFLE]           = {  0,     2.5,     8 },
-    [WORK_EXTRACT]           = {  1.5,   0,      24 },
-    [WORK_INSERT]            = {  2,     0,      24 },
-    [WORK_BRANCH]            = {  1.5,   3,       0 },
-    [WORK_MISPREDICTION]     = { 70,     0,       0 },
-    [WORK_SPILL]             = {  0,     3,       0 },
-    [WORK_CONSTANT_DIVISION] = {  7,     9,      32 },
-    [WORK_DIVISION]          = { 32,    50,      60 },
-    [WORK_SINGLE_DIVISION]   = { 12,    16,      44 },
-    [WORK_DOUBLE_DIVISION]   = { 18,    22,      52 },
-    [WORK_SQUARE_ROOT]       = { 28,    34,      76 },
-    [WORK_FORMULA]           = { 90,    70,     280 },
-    [WORK_CALL]              = {100,     0,     200 },
+    /*                               scalar  vector latency */
+    [WORK_NONE]                   = {   0,      0,       0 },
+    [WORK_INTEGER]                = {   1,      1.2,     4 },
+    [WORK_RESIZE]                 = {   0,      2,       4 },
+    [WORK_WIDE_EXTREME]           = {   2,      3.5,     8 },
+    [WORK_PRODUCT]                = {   2,      2.5,    12 },
+    [WORK_WIDE_PRODUCT]           = {   3,      7,      12 },
+    [WORK_BIT_COUNT]              = {   1.5,    5,       8 },
+    [WORK_FLOAT]                  = {   1.5,    1.5,    14 },
+    [WORK_FLOAT_EXTREME]          = {   4,      4,      20 },
+    [WORK_CONVERSION]             = {   3,      4,      20 },
+    [WORK_WIDE_CONVERSION]        = {   3,      9,      20 },
+    [WORK_CHECK]                  = {   1.5,    2.5,     0 },
+    [WORK_LOAD]                   = {   1.5,    2,      20 },
+    [WORK_STORE]                  = {   2.5,    4,       0 },
+    [WORK_MASKED_LOAD]            = {   0,      3,      20 },
+    [WORK_MASKED_STORE]           = {   0,     20,       0 },
+    [WORK_SHUFFLE]                = {   0,      2.5,     8 },
+    [WORK_EXTRACT]                = {   1.5,    0,      24 },
+    [WORK_INSERT]                 = {   2,      0,      24 },
+    [WORK_BRANCH]                 = {   1.5,    3,       0 },
+    [WORK_MISPREDICTION]          = {  70,      0,       0 },
+    [WORK_SPILL]                  = {   0,      3,       0 },
+    [WORK_CONSTANT_DIVISION]      = {   7,      9,      32 },
+    [WORK_WIDE_CONSTANT_DIVISION] = {   8,     24,      44 },
+    [WORK_DIVISION]               = {  32,     50,      60 },
+    [WORK_SINGLE_DIVISION]        = {  12,     16,      44 },
+    [WORK_DOUBLE_DIVISION]        = {  18,     22,      52 },
+    [WORK_SQUARE_ROOT]            = {  28,     34,      76 },
+    [WORK_FORMULA]                = {  90,     70,     280 },
+    [WORK_CALL]                   = { 100,      0,     200 },
 };
 /* clang-format on */
 
-static Work work_of_division(const Op *op)
+static Work work_of_division(const Op *op, bool is_wide)
 {
     int64_t divisor;
     return !get_constant_int(op_operand(op, 1), &divisor) ? WORK_DIVISION
            : is_power_of_two(divisor)                     ? WORK_INTEGER
+           : is_wide                                      ? WORK_WIDE_CONSTANT_DIVISION
                                                           : WORK_CONSTANT_DIVISION;
 }
 
@@ -84,7 +86,7 @@ Work work_of(const Op *op, int bits)
     if (is_math_op(op))
         return work_of_function(op);
     if (is_division(op))
-        return work_of_division(op);
+        return work_of_division(op, is_wide);
     if (is_int_cast(op))
         return given->width == made->width ? WORK_NONE : WORK_RESIZE;
     switch (op_code(op)) {
@@ -128,11 +130,9 @@ double registers_for(const Target *target, int lanes, int bits)
 
 Cost vector_cost(const Target *target, Work work, int lanes, int bits)
 {
-    /* No CPU multiplies the upper halves of 64-bit lanes, which a division by a constant takes. */
-    bool goes_by_lanes = prices[work].vector == 0 || (work == WORK_CONSTANT_DIVISION && bits == 64);
     if (work == WORK_NONE)
         return 0;
-    if (goes_by_lanes)
+    if (prices[work].vector == 0)
         return lanes *
                (prices[work].scalar + prices[WORK_EXTRACT].scalar + prices[WORK_INSERT].scalar);
     /* AVX-512 has these as single instructions. */
@@ -171,7 +171,7 @@ bool is_ragged(const Op *loop)
 
 double expected_trips(const Op *loop)
 {
-    enum { OF_A_WHILE = 10, OF_A_RAGGED_ROW = 24, OF_A_ROW = 100, OF_AN_ARRAY = 10000 };
+    enum { OF_A_WHILE = 10, OF_A_RAGGED_ROW = 24, OF_A_ROW = 50, OF_AN_ARRAY = 10000 };
     int64_t count;
     return get_trip_count(loop, &count) ? (double)max_int(count, 1)
            : is_op(loop, OP_SCF_WHILE)  ? OF_A_WHILE
@@ -209,6 +209,15 @@ static void set_times(Timing *timing, Values values, Cost time)
                 arena_copy(timing->arena, &time, sizeof time));
 }
 
+static void copy_times(Timing *timing, Values from, Values to)
+{
+    Cost *times = NEW_ARRAY(timing->arena, Cost, from.count);
+    for (int i = 0; i < from.count; i++)
+        times[i] = time_of(timing, from.items[i]);
+    for (int i = 0; i < from.count; i++)
+        map_put(timing->arena, &timing->ready, to.items[i], &times[i]);
+}
+
 static void time_block(Timing *timing, Block *block)
 {
     FOR_EACH_OP (op, block) {
@@ -228,30 +237,38 @@ static void time_block(Timing *timing, Block *block)
     }
 }
 
-static Cost time_iteration(const Op *loop, Timing *timing)
+/* Gives the next values of those that the loop carries. */
+static Values time_iteration(const Op *loop, Timing *timing)
 {
     Block *first = op_block(loop, 0);
-    set_times(timing, is_op(loop, OP_SCF_FOR) ? for_carried(loop) : first->args, 0);
     time_block(timing, first);
     if (is_op(loop, OP_SCF_FOR))
-        return fmax(0, latest_of(timing, first->last->operands));
-    Values passed = op_group(first->last, 1), args = op_block(loop, 1)->args;
-    for (int i = 0; i < args.count; i++)
-        set_times(timing, SLICE(args, i, i + 1), time_of(timing, passed.items[i]));
+        return first->last->operands;
+    copy_times(timing, op_group(first->last, 1), op_block(loop, 1)->args);
     time_block(timing, op_block(loop, 1));
-    return fmax(0, latest_of(timing, yielded(loop, 1)));
+    return yielded(loop, 1);
 }
 
+/* A chain from one carried value to another delays only the first iteration, unless it leads back.
+ * So what counts is how much later the second iteration ends. */
 Cost recurrence_latency(const Op *loop, Cost load_latency)
 {
-    return time_iteration(loop, &(Timing){.arena = loop->ctx->arena, .load_latency = load_latency});
+    Timing timing = {.arena = loop->ctx->arena, .load_latency = load_latency};
+    Values carried = is_op(loop, OP_SCF_FOR) ? for_carried(loop) : op_block(loop, 0)->args;
+    if (carried.count == 0)
+        return 0;
+    set_times(&timing, carried, 0);
+    Values next = time_iteration(loop, &timing);
+    Cost first = fmax(0, latest_of(&timing, next));
+    copy_times(&timing, next, carried);
+    return fmax(0, latest_of(&timing, time_iteration(loop, &timing)) - first);
 }
 
 Cost critical_path(const Op *loop)
 {
     Timing timing = {loop->ctx->arena, .load_latency = prices[WORK_LOAD].latency,
                      .starts_anywhere = true};
-    Cost longest = time_iteration(loop, &timing);
+    Cost longest = fmax(0, latest_of(&timing, time_iteration(loop, &timing)));
     FOR_EACH_OP (op, op_block(loop, 0))
         longest = fmax(longest, latest_of(&timing, op->operands));
     return longest;

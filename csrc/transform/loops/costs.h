@@ -32,6 +32,7 @@ typedef enum {
     WORK_MISPREDICTION,
     WORK_SPILL,
     WORK_CONSTANT_DIVISION, /* the slow ones start here */
+    WORK_WIDE_CONSTANT_DIVISION,
     WORK_DIVISION,
     WORK_SINGLE_DIVISION,
     WORK_DOUBLE_DIVISION,
@@ -62,7 +63,7 @@ double expected_trips(const Op *loop);
 /* Whether a loop's length comes from data that the loop around it reads. */
 bool is_ragged(const Op *loop);
 
-/* The longest chain from a carried value to a next one. A load takes `load_latency`. */
+/* How long each iteration waits for the carried values. A load takes `load_latency`. */
 Cost recurrence_latency(const Op *loop, Cost load_latency);
 
 /* The longest chain in one iteration. */

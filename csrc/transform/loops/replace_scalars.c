@@ -6,7 +6,7 @@
 #include "transform/loops/scalar.h"
 
 /* Pairs of accesses are compared, so their number is bounded. */
-enum { MOST_ACCESSES = 256, FARTHEST_LOOK_BACK = 200 };
+enum { MOST_ACCESSES = 256, FARTHEST_SEARCH = 200 };
 
 typedef struct {
     Ops loads, stores;
@@ -72,7 +72,7 @@ static void reuse_earlier_access(Version *version, Op *load)
 {
     Accesses between = {0};
     Op *op = load;
-    for (int distance = 0; distance < FARTHEST_LOOK_BACK && !between.is_opaque; distance++) {
+    for (int distance = 0; distance < FARTHEST_SEARCH && !between.is_opaque; distance++) {
         while (!op->prev && is_op(parent_op(op), OP_SCF_IF) && is_inside(op, version->loop))
             op = parent_op(op);
         if (!(op = op->prev) || !is_inside(op, version->loop))
@@ -84,6 +84,23 @@ static void reuse_earlier_access(Version *version, Op *load)
         }
         if (op->regions.count || has_trait(op, TRAIT_WRITES))
             add_accesses(&between, op);
+    }
+}
+
+/* No error and no exit may come in between, since the caller would then see the first value. */
+static void remove_if_overwritten(Version *version, Op *store)
+{
+    Accesses between = {0};
+    Op *op = store->next;
+    for (int distance = 0; op && distance < FARTHEST_SEARCH; distance++, op = op->next) {
+        if (is_store(op) && have_same_element(op, store)) {
+            if (!between.is_opaque && require_apart(version, NULL, store, between.loads))
+                erase_op(store);
+            return;
+        }
+        if (effects_of(op) & TRAIT_MAY_FAIL || has_exit(op) || is_loop(op))
+            return;
+        add_accesses(&between, op);
     }
 }
 
@@ -300,6 +317,9 @@ void replace_scalars(Version *version)
     FOR_EACH (op, ops)
         if (is_load(op))
             reuse_earlier_access(version, op);
+    FOR_EACH (op, ops)
+        if (is_store(op))
+            remove_if_overwritten(version, op);
     for (int i = ops.count - 1; i >= 0; i--)
         if (is_loop(ops.items[i]))
             replace_across_iterations(version, ops.items[i]);

@@ -19,6 +19,20 @@ bool unroll_inner_loops(Op *loop, bool spares_rows); /* see `may_be_collapsed` *
 /* Replaces the loop with one that runs `factor` iterations at a time, as far as it can. */
 Progress unroll_partly(Op *loop, int factor);
 
+/* jam.c */
+
+typedef struct {
+    Op *outer, *inner;
+    int factor;
+    OverlapTests overlaps; /* on which the new order relies */
+} Jam;
+
+/* Whether `outer` has one inner loop, which several of its iterations may share. */
+bool plan_jam(Op *outer, Jam *jam);
+
+/* The version's loop then runs `factor` iterations at a time, as far as it can. */
+Progress unroll_and_jam(Version *version, int factor);
+
 /* collapse.c */
 
 /* Whether a short loop is all that the loop around it holds, and goes along rows of its length. */

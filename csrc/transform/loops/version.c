@@ -22,8 +22,8 @@ Version *begin_version(Op *loop, Version *outer)
 {
     Builder b = builder_after(loop);
     Version *version = NEW(b.arena, Version);
-    Op *fallback = clone_op(&b, loop, &(Map){0});
-    *version = (Version){.outer = outer, .loop = loop, .fallback = fallback, .iterations_each = 1};
+    *version = (Version){.outer = outer, .loop = loop, .iterations_each = 1};
+    version->fallback = clone_op(&b, loop, &version->in_fallback);
     for (int i = 0; i < loop->results.count; i++)
         replace_uses(loop->results.items[i], version->fallback->results.items[i]);
     if (outer)
@@ -56,6 +56,20 @@ void add_known(Version *version, Form fact)
 {
     if (!fact.is_lost && version->known.count < MOST_KNOWN)
         keep_least(version->loop->ctx->arena, &version->known, fact);
+}
+
+void add_known_of_copy(Version *version, Forms facts, const Map *copies)
+{
+    FOR_EACH (fact, facts) {
+        Form copy = constant_form(fact.constant);
+        FOR_EACH (term, fact) {
+            Form product = constant_form(term.coefficient);
+            for (int i = 0; i < MOST_FACTORS && term.atoms[i]; i++)
+                product = form_product(product, signed_form_of(mapped(copies, term.atoms[i])));
+            copy = form_sum(copy, product);
+        }
+        add_known(version, copy);
+    }
 }
 
 static void keep_largest(Arena *arena, TermList *terms, Term term)

@@ -27,6 +27,7 @@ typedef LIST(OverlapTest) OverlapTests;
 typedef struct Version {
     struct Version *outer; /* whose fast loop holds this one, or NULL */
     Op *loop, *fallback;
+    Map in_fallback; /* the values of the loop as it was, to their copies */
 
     Forms known; /* each is >= 0 in the fast loop */
 
@@ -56,6 +57,9 @@ Version *begin_version(Op *loop, Version *outer);
 Proof begin_proof(const Version *version);
 void accept_proof(Version *version, const Proof *proof);
 void add_known(Version *version, Form fact);
+
+/* Adds what `facts` say about copies of their values. */
+void add_known_of_copy(Version *version, Forms facts, const Map *copies);
 
 /* The size of a dimension, if the code before `place` has it; else lost. */
 Form size_form(Value *array, int dimension, Op *place);

@@ -59,10 +59,33 @@ static Value *lower_rows(Builder *b, Access access, const Target *target)
     return result;
 }
 
+/* LLVM would store the registers of a long vector in any order. Some CPUs take half as long again
+ * for that, unless each is a cache line of its own. */
+static bool store_in_rising_order(Builder *b, Access access, const Target *target)
+{
+    int64_t lanes = element_count(access.type);
+    if (!access.is_store || !fits_shuffles(access.type) ||
+        !has_unit_inner_stride(access.base->type) || (access.mask && !is_all_on(access.mask)))
+        return false;
+    int64_t each = target->vector_bits / access.type->element->width;
+    for (int64_t first = 0; lanes > each && first < lanes; first += each) {
+        Access part = access;
+        part.mask = NULL;
+        part.data = build_slice(b, access.data, first, min_int(each, lanes - first));
+        part.type = part.data->type;
+        part.indices =
+            indices_plus(b, access.indices, access.indices.count - 1, build_index(b, first));
+        build_access(b, part);
+    }
+    return lanes > each;
+}
+
 static Value *lower_contiguous(Builder *b, Access access, const Target *target)
 {
     if (rank_of(access.type) > 1)
         return lower_rows(b, access, target);
+    if (store_in_rising_order(b, access, target))
+        return NULL;
     if (!access.mask || is_all_on(access.mask))
         if (has_unit_inner_stride(access.base->type) || element_count(access.type) == 1)
             return result_of(build_access(b, access));

@@ -14,6 +14,9 @@ enum { MOST_OPS_IN_LOOP = 2500, MOST_COPIED_OPS = 30000, DEEPEST_VERSION = 8 };
 /* The table is only an estimate, and scalar code is quicker to compile. */
 #define WORTH_SIMD 0.9
 
+/* A jammed loop goes along more rows at once, which the caches like less. */
+#define WORTH_JAMMING 0.7
+
 typedef struct {
     const Target *target;
     bool goes_by_cost; /* or else the marked loops run in SIMD, and the others stay as they are */
@@ -88,18 +91,37 @@ static Version *improve_scalar_code(Optimizer *o, Op *loop, Version *outer)
     return version;
 }
 
-/* What an iteration would cost if the loop had its turn, as tried on a copy. */
-static Cost cost_when_optimized(Optimizer *o, const Version *outer, Op *loop)
+/* A copy of a loop in `outer` to try things on, with all that is known there. */
+static Version begin_trial(const Version *outer, Op *loop)
 {
     Builder b = builder_before(loop);
     Builder scratch = build_when(&b, build_bool(&b, true));
-    Version around = {.loop = outer->loop, .known = outer->known};
-    int remarks = b.ctx->remarks.count;
-    Version *version = improve_scalar_code(o, clone_op(&scratch, loop, &(Map){0}), &around);
+    Map copies = {0};
+    Version trial = {.loop = clone_op(&scratch, loop, &copies)};
+    add_known_of_copy(&trial, outer->known, &copies);
+    return trial;
+}
+
+/* What an iteration would cost if the loop had its turn. */
+static Cost cost_when_optimized(Optimizer *o, const Version *outer, Op *loop)
+{
+    int remarks = loop->ctx->remarks.count;
+    Version trial = begin_trial(outer, loop), around = {.loop = outer->loop, .known = trial.known};
+    Op *scratch = parent_op(trial.loop);
+    Version *version = improve_scalar_code(o, trial.loop, &around);
     Cost cost = choose(o, version, version->loop).cost * (Cost)version->iterations_each;
-    b.ctx->remarks.count = remarks;
-    erase_op(parent_op(scratch.before));
+    loop->ctx->remarks.count = remarks;
+    erase_op(scratch);
     return cost;
+}
+
+static bool pays_to_jam(Optimizer *o, const Version *version, const Jam *jam)
+{
+    Version trial = begin_trial(version, jam->outer);
+    unroll_and_jam(&trial, jam->factor);
+    Cost jammed = cost_when_optimized(o, &trial, outermost_loops_in(trial.loop).items[0]);
+    erase_op(parent_op(trial.loop));
+    return jammed < WORTH_JAMMING * jam->factor * cost_when_optimized(o, version, jam->inner);
 }
 
 static void add_inner_costs(Optimizer *o, const Version *version, const Op *loop, Map *costs)
@@ -219,10 +241,36 @@ static Progress emit(const Choice *choice, Op *loop)
     return progress;
 }
 
+/* The jammed loop gets a version of its own. Its fallback, which runs the last few rows and arrays
+ * that overlap, is as good as the loop would have been without it. */
+static void emit_jammed(Optimizer *o, Version *version, const Jam *jam)
+{
+    Context *ctx = jam->outer->ctx;
+    report(jam->outer, "is jammed: %d of its iterations share one run of the loop at %s",
+           jam->factor, line_of(jam->inner));
+    Version *jammed = begin_version(jam->outer, version);
+    jammed->outer = NULL;
+    jammed->overlaps = jam->overlaps;
+    open_window(jammed);
+    add_known_of_copy(version, jammed->known, &jammed->in_fallback);
+    Progress progress = unroll_and_jam(jammed, jam->factor);
+    optimize_all(o, outermost_loops_in(jammed->loop), jammed);
+    int remarks = ctx->remarks.count;
+    optimize_all(o, outermost_loops_in(jammed->fallback), version);
+    ctx->remarks.count = remarks;
+    end_version(jammed, progress);
+}
+
 /* Gives how far the version's fast code gets. */
 static Progress carry_out(Optimizer *o, Version *version, const Choice *choice)
 {
     Op *loop = version->loop;
+    Jam jam;
+    if (!choice->candidate && o->goes_by_cost && !o->target->shows_lanes && plan_jam(loop, &jam) &&
+        pays_to_jam(o, version, &jam)) {
+        emit_jammed(o, version, &jam);
+        return (Progress){0};
+    }
     if (!choice->candidate && choice->unrolling == 1) {
         Ops inner = outermost_loops_in(loop);
         Builder start = builder_at_start(op_block(loop, 0), loop->loc);

@@ -1,5 +1,6 @@
 /* Integer ops on vectors that the CPU can do only one lane at a time. Doubles can do them for all
- * lanes, as long as the integers have at most 32 bits, which most 64-bit ones turn out to. */
+ * lanes, as long as the integers have at most 32 bits, which most 64-bit ones turn out to. A
+ * division by a constant is a product. */
 #include "transform/tuning/integers.h"
 #include "dialect/arith/arith.h"
 #include "dialect/scf/scf.h"
@@ -38,22 +39,64 @@ static Builder unless_any(Builder *b, Value *unusual, Op *op)
     return builder_in(branch, 1);
 }
 
+/* The upper half of each lane's product, from products of 32 bits. */
+static Value *multiply_high(Builder *b, Value *x, uint64_t factor)
+{
+    Value *x_low = build_with_int(b, OP_ARITH_ANDI, x, UINT32_MAX);
+    Value *x_high = build_with_int(b, OP_ARITH_SHRUI, x, 32);
+    Value *low = build_int(b, x->type, (int64_t)(factor & UINT32_MAX));
+    Value *high = build_int(b, x->type, (int64_t)(factor >> 32));
+    Value *first = build_add(b, build_mul(b, x_high, low),
+                             build_with_int(b, OP_ARITH_SHRUI, build_mul(b, x_low, low), 32));
+    Value *second = build_add(b, build_mul(b, x_low, high),
+                              build_with_int(b, OP_ARITH_ANDI, first, UINT32_MAX));
+    Value *carries = build_add(b, build_with_int(b, OP_ARITH_SHRUI, first, 32),
+                               build_with_int(b, OP_ARITH_SHRUI, second, 32));
+    return build_add(b, build_mul(b, x_high, high), carries);
+}
+
+/* For 64-bit lanes and a divisor above 2 that is no power of two. With 2^k just below the divisor,
+ * 2^(64 + k) / divisor rounded up is exact for dividends up to 2^63; others take one more bit. */
+static Value *divide_by_constant(Builder *b, OpCode code, Value *x, int64_t divisor)
+{
+    __extension__ typedef unsigned __int128 Wide;
+    int k = 63 - __builtin_clzll((uint64_t)divisor);
+    Value *quotient;
+    if (code == OP_ARITH_DIVUI || code == OP_ARITH_REMUI) {
+        Wide excess = ((Wide)2 << k) - (Wide)divisor;
+        Value *part = multiply_high(b, x, (uint64_t)((excess << 64) / (Wide)divisor) + 1);
+        Value *half_rest = build_with_int(b, OP_ARITH_SHRUI, build_sub(b, x, part), 1);
+        quotient = build_with_int(b, OP_ARITH_SHRUI, build_add(b, part, half_rest), k);
+    } else {
+        /* Below zero, x // d is ~(~x // d), and the quotient towards zero is -(-x // d). */
+        Value *sign = build_with_int(b, OP_ARITH_SHRSI, x, 63);
+        Value *carry = code == OP_ARITH_FLOORDIVSI ? build_zero(b, x->type) : sign;
+        Value *size = build_sub(b, build_binary(b, OP_ARITH_XORI, x, sign), carry);
+        size = multiply_high(b, size, (uint64_t)(((Wide)1 << (64 + k)) / (Wide)divisor) + 1);
+        size = build_with_int(b, OP_ARITH_SHRUI, size, k);
+        quotient = build_sub(b, build_binary(b, OP_ARITH_XORI, size, sign), carry);
+    }
+    return code == OP_ARITH_REMSI || code == OP_ARITH_REMUI
+               ? build_sub(b, x, build_with_int(b, OP_ARITH_MULI, quotient, divisor))
+               : quotient;
+}
+
 static void expand_division(Builder *b, Op *op)
 {
     Value *x = op_operand(op, 0), *y = op_operand(op, 1);
     Type *element = x->type->element, *word = int_type(b->ctx, 32);
     int64_t known;
-    bool is_known = get_constant_int(y, &known); /* LLVM multiplies instead */
-    if (element->width <= 32 && element->width > 1 && !is_known) {
+    if (get_constant_int(y, &known)) {
+        /* LLVM does this itself for narrower lanes. */
+        if (element->width == 64 && known > 0 && !is_power_of_two(known))
+            replace_op_with(op, divide_by_constant(b, op_code(op), x, known));
+    } else if (element->width <= 32 && element->width > 1) {
         replace_op_with(op, divide_as_floats(b, op_code(op), x, y, is_signed_division(op)));
-    } else if (element->width == 64 &&
-               (!is_known || (known > 0 && known <= INT32_MAX && !is_power_of_two(known)))) {
+    } else if (element->width == 64) {
         Builder hot = unless_any(b, build_cmpi_with(b, CMP_UGT, build_or(b, x, y), INT32_MAX), op);
         OpCode code = is_op(op, OP_ARITH_FLOORDIVSI) ? OP_ARITH_DIVSI : op_code(op);
-        x = build_int_cast(&hot, x, word, true);
-        y = build_int_cast(&hot, y, word, true);
-        Value *result =
-            is_known ? build_binary(&hot, code, x, y) : divide_as_floats(&hot, code, x, y, true);
+        Value *result = divide_as_floats(&hot, code, build_int_cast(&hot, x, word, true),
+                                         build_int_cast(&hot, y, word, true), true);
         build_yield(&hot, VALUES(build_int_cast(&hot, result, element, true)));
     }
 }
