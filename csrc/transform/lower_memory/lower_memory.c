@@ -61,34 +61,37 @@ static Value *lower_rows(Builder *b, Access access, const Target *target)
 
 /* LLVM would store the registers of a long vector in any order. Some CPUs take half as long again
  * for that, unless each is a cache line of its own. */
-static bool store_in_rising_order(Builder *b, Access access, const Target *target)
+static void store_in_rising_order(Builder *b, Access access, int64_t each)
 {
     int64_t lanes = element_count(access.type);
-    if (!access.is_store || !fits_shuffles(access.type) ||
-        !has_unit_inner_stride(access.base->type) || (access.mask && !is_all_on(access.mask)))
-        return false;
-    int64_t each = target->vector_bits / access.type->element->width;
-    for (int64_t first = 0; lanes > each && first < lanes; first += each) {
+    for (int64_t first = 0; first < lanes; first += each) {
         Access part = access;
-        part.mask = NULL;
-        part.data = build_slice(b, access.data, first, min_int(each, lanes - first));
+        int64_t count = min_int(each, lanes - first);
+        part.mask = access.mask ? build_slice(b, access.mask, first, count) : NULL;
+        part.data = build_slice(b, access.data, first, count);
         part.type = part.data->type;
         part.indices =
             indices_plus(b, access.indices, access.indices.count - 1, build_index(b, first));
         build_access(b, part);
     }
-    return lanes > each;
+}
+
+static Value *build_native(Builder *b, Access access, const Target *target)
+{
+    int64_t each = fits_shuffles(access.type) ? target->vector_bits / access.type->element->width : 0;
+    if (!access.is_store || each == 0 || element_count(access.type) <= each)
+        return result_of(build_access(b, access));
+    store_in_rising_order(b, access, each);
+    return NULL;
 }
 
 static Value *lower_contiguous(Builder *b, Access access, const Target *target)
 {
     if (rank_of(access.type) > 1)
         return lower_rows(b, access, target);
-    if (store_in_rising_order(b, access, target))
-        return NULL;
     if (!access.mask || is_all_on(access.mask))
         if (has_unit_inner_stride(access.base->type) || element_count(access.type) == 1)
-            return result_of(build_access(b, access));
+            return build_native(b, access, target);
     if (!has_unit_inner_stride(access.base->type) || rank_of(access.type) == 0) {
         PUSH(b->arena, access.index_vectors,
              build_iota(b, with_element(access.type, index_type(b->ctx))));
@@ -96,7 +99,7 @@ static Value *lower_contiguous(Builder *b, Access access, const Target *target)
     }
     if (is_native(access, target,
                   access.is_store ? INSTRUCTION_MASKED_STORE : INSTRUCTION_MASKED_LOAD))
-        return result_of(build_access(b, access));
+        return build_native(b, access, target);
     return masked_by_scalars(b, access);
 }
 

@@ -237,8 +237,11 @@ static Cost chunk_cost(const Lanes *lanes)
     FOR_EACH_OP (op, op_block(loop, 0))
         dividing += uses_divider(op) ? op_cost(lanes, op) : 0;
     issued = with_divider_overlapped(issued, dividing);
-    /* Only so many chunks are in flight at once, so some of a long chain's wait is not hidden. */
-    return fmax(issued, recurrence_latency(loop, 0)) + critical_path(loop) / 8;
+    /* Only so many chunks are in flight at once, so some of a long chain's wait is not hidden. A
+     * short chain is no reason to widen a row, which may be much shorter than is expected. */
+    enum { SHORT_CHAIN = 160 };
+    Cost wait = critical_path(loop) - (is_in_loop(loop) && !is_ragged(loop) ? SHORT_CHAIN : 0);
+    return fmax(issued, recurrence_latency(loop, 0)) + fmax(wait, 0) / 8;
 }
 
 /* The cost of a whole loop. */
