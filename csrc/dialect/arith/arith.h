@@ -69,7 +69,7 @@ Value *build_select(Builder *b, Value *condition, Value *if_true, Value *if_fals
 /* Converts between any two of the integer types and index, keeping the shape. */
 Value *build_int_cast(Builder *b, Value *value, Type *element, bool is_unsigned);
 
-bool allows_reassociation(const Op *op);
+bool allows_fastmath(const Op *op, const char *flag);
 bool is_int_cast(const Op *op);
 bool is_division(const Op *op);
 bool is_signed_division(const Op *op);

@@ -110,11 +110,11 @@ Value *build_int_cast(Builder *b, Value *value, Type *element, bool is_unsigned)
     return build_cast(b, code, value, with_element(value->type, element));
 }
 
-bool allows_reassociation(const Op *op)
+bool allows_fastmath(const Op *op, const char *flag)
 {
     Attr *flags = op_attr(op, "fastmath");
     return flags &&
-           (strstr(dialect_attr_body(flags), "reassoc") || equal(dialect_attr_body(flags), "fast"));
+           (strstr(dialect_attr_body(flags), flag) || equal(dialect_attr_body(flags), "fast"));
 }
 
 bool is_int_cast(const Op *op)

@@ -11,6 +11,7 @@
 
 /* On loops, from the compiler. */
 #define LARGE_ATTR "vecir.large"       /* expect arrays that fail the op `vecir.small` */
+#define WIDTH_ATTR "vecir.width"       /* it is short, and runs wholly in SIMD of this width */
 #define FINAL_ATTR "vecir.final"       /* the loop optimizer has been through it */
 #define FALLBACK_ATTR "vecir.fallback" /* it runs only the iterations that a faster one cannot */
 #define RESUMES_ATTR "vecir.resumes"   /* it goes back and forth between those two */

@@ -86,5 +86,5 @@ bool depends_on_order(const Op *op, Combiner combiner)
     if (!is_float(op_result(op)->type))
         return false;
     return is_idempotent(combiner) ? combiner.kind == KIND_MINNUMF || combiner.kind == KIND_MAXNUMF
-                                   : !allows_reassociation(op);
+                                   : !allows_fastmath(op, "reassoc");
 }

@@ -160,8 +160,18 @@ static bool follows_from_load(const Value *value, const Op *loop, int depth)
     return is_load(value->op);
 }
 
+/* A loop over a block of entries is as long as its limit, but for the last block. */
+static bool get_block_length(const Op *loop, int64_t *length)
+{
+    Op *limit = is_op(loop, OP_SCF_FOR) ? defined_by(for_upper(loop), OP_ARITH_MINUI) : NULL;
+    return limit && get_constant_int(op_operand(limit, 1), length) && *length > 0;
+}
+
 bool is_ragged(const Op *loop)
 {
+    int64_t length;
+    if (get_block_length(loop, &length))
+        return false;
     enum { DEEPEST = 4 };
     Op *around = parent_op(loop);
     while (around && (!is_loop(around) || op_attr(around, RESUMES_ATTR)))
@@ -173,11 +183,12 @@ double expected_trips(const Op *loop)
 {
     enum { OF_A_WHILE = 10, OF_A_RAGGED_ROW = 24, OF_A_ROW = 50, OF_AN_ARRAY = 10000 };
     int64_t count;
-    return get_trip_count(loop, &count) ? (double)max_int(count, 1)
-           : is_op(loop, OP_SCF_WHILE)  ? OF_A_WHILE
-           : is_ragged(loop)            ? OF_A_RAGGED_ROW
-           : is_in_loop(loop)           ? OF_A_ROW
-                                        : OF_AN_ARRAY;
+    return get_trip_count(loop, &count) || get_block_length(loop, &count)
+               ? (double)max_int(count, 1)
+           : is_op(loop, OP_SCF_WHILE) ? OF_A_WHILE
+           : is_ragged(loop)           ? OF_A_RAGGED_ROW
+           : is_in_loop(loop)          ? OF_A_ROW
+                                       : OF_AN_ARRAY;
 }
 
 /* When each value is ready. One that does not wait for the start of the chain has no time. */

@@ -446,7 +446,8 @@ static void require_known_recurrences(Dependences *found)
                      "each iteration needs a value from %s of the one before, which is no plain "
                      "sum, product, minimum%s",
                      line_of(source), found->for_threads ? " or maximum" : ", maximum or counter");
-        else if (recurrence.depends_on_order && !may_reorder(loop))
+        else if (recurrence.depends_on_order && !may_reorder(loop) &&
+                 (!recurrence.keeps_order || found->for_threads))
             obstruct(found, "the floats of %s must be combined in order; lanes would allow another",
                      line_of(recurrence.step));
     }

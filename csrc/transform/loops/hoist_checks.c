@@ -135,15 +135,11 @@ static bool hoist_invariant_index(Hoister *h, Op *check)
         dependence_of(h, check, constant_form(0)) > ON_DATA)
         return false;
     Builder b = builder_before(h->loop);
-    Type *type = op_result(check)->type;
-    size = build_int_cast(&b, size, type, false);
-    index = build_int_cast(&b, index, type, op_attr(check, "unsigned"));
-    if (may_wrap(check))
-        index = build_select(&b, build_cmpi_with(&b, CMP_SLT, index, 0), build_add(&b, index, size),
-                             index);
-    PUSH(b.arena, h->version->conditions, build_cmpi(&b, CMP_ULT, index, size));
+    Value *is_in_range;
+    index = build_wrapped_index(&b, check, &is_in_range);
+    PUSH(b.arena, h->version->conditions, is_in_range);
     add_known(h->version, form_of(index));
-    add_known(h->version, form_plus(form_difference(form_of(size), form_of(index)), -1));
+    add_known(h->version, form_plus(form_difference(signed_form_of(size), form_of(index)), -1));
     replace_op_with(check, index);
     return true;
 }

@@ -169,6 +169,18 @@ bool is_store(const Op *op)
     return is_op(op, OP_MEMREF_STORE);
 }
 
+Value *build_wrapped_index(Builder *b, const Op *check, Value **is_in_range)
+{
+    Type *type = op_result(check)->type;
+    Value *size = build_int_cast(b, op_named(check, "size"), type, false);
+    Value *index = build_int_cast(b, op_named(check, "index"), type, op_attr(check, "unsigned"));
+    if (may_wrap(check))
+        index = build_select(b, build_cmpi_with(b, CMP_SLT, index, 0), build_add(b, index, size),
+                             index);
+    *is_in_range = build_cmpi(b, CMP_ULT, index, size);
+    return index;
+}
+
 static Attr *attr_of_argument(const Value *value, const char *name)
 {
     Op *owner = holder_of(value);

@@ -39,6 +39,9 @@ void clean_up_loop(Op *loop);
 bool is_load(const Op *op); /* of one element of a memref */
 bool is_store(const Op *op);
 
+/* What a scalar `vecir.index` gives, from plain arithmetic that cannot fail. */
+Value *build_wrapped_index(Builder *b, const Op *check, Value **is_in_range);
+
 /* Whether `array` is an argument with CACHED_ATTR. */
 bool is_expected_in_cache(const Value *array);
 

@@ -134,6 +134,9 @@ static Recurrence classify_cycle(const Cycle *cycle)
     if (found.kind == RECURRENCE_CHOICE && (steps > 1 || !find_vetoes(cycle, &found)))
         return other;
     found.depends_on_order &= found.kind == RECURRENCE_REDUCTION;
+    found.keeps_order = found.depends_on_order && !may_reorder(cycle->loop) && steps == 1 &&
+                        !is_idempotent(found.combiner) && op_result(found.step)->type->width > 16 &&
+                        !is_in_inner_loop(found.step, cycle->loop);
     return tests == cycle->tests.count ? found : other;
 }
 

@@ -28,6 +28,7 @@ typedef struct {
     bool takes_on;    /* the outcome of the select's condition on which it takes the new value */
 
     bool depends_on_order; /* see combiner.h */
+    bool keeps_order;      /* of such a reduction: a chunk's terms join it one after the other */
 } Recurrence;
 
 typedef LIST(Recurrence) Recurrences;

@@ -1,4 +1,5 @@
-/* The rewrites that give every loop good scalar code. None changes a result. */
+/* The rewrites that give every loop good scalar code. None changes a result, unless fastmath allows
+ * it. */
 #pragma once
 
 #include "transform/loops/loops.h"
@@ -47,6 +48,10 @@ void collapse_loops(Version *version);
 /* hoist_checks.c */
 
 void hoist_checks(Version *version);
+
+/* reciprocals.c */
+
+void multiply_by_reciprocals(Op *nest);
 
 /* pair_updates.c: for a block whose arrays are known not to overlap. */
 

@@ -78,7 +78,8 @@ static void store_in_rising_order(Builder *b, Access access, int64_t each)
 
 static Value *build_native(Builder *b, Access access, const Target *target)
 {
-    int64_t each = fits_shuffles(access.type) ? target->vector_bits / access.type->element->width : 0;
+    int64_t each =
+        fits_shuffles(access.type) ? target->vector_bits / access.type->element->width : 0;
     if (!access.is_store || each == 0 || element_count(access.type) <= each)
         return result_of(build_access(b, access));
     store_in_rising_order(b, access, each);

@@ -4,6 +4,7 @@
 #include "dialect/arith/arith.h"
 #include "transform/loops/prefetch.h"
 #include "transform/loops/scalar.h"
+#include "transform/loops/stage_rows.h"
 #include "transform/passes.h"
 #include "transform/tensors.h"
 #include "transform/vectorize/schedule.h"
@@ -29,6 +30,14 @@ static void optimize_all(Optimizer *o, Ops loops, Version *outer)
 {
     FOR_EACH (loop, loops)
         optimize_loop(o, loop, outer);
+}
+
+/* For a loop that the source does not have. */
+static void optimize_quietly(Optimizer *o, Op *loop, Version *outer)
+{
+    int remarks = loop->ctx->remarks.count;
+    optimize_loop(o, loop, outer);
+    loop->ctx->remarks.count = remarks;
 }
 
 /* Choosing. */
@@ -71,6 +80,7 @@ static Choice choose_scalar(Op *loop, const Map *inner_costs)
 /* The version's loop may turn out to be another than `loop`. */
 static Version *improve_scalar_code(Optimizer *o, Op *loop, Version *outer)
 {
+    multiply_by_reciprocals(loop);
     Version *version = begin_version(loop, outer);
     set_attr(version->fallback, FALLBACK_ATTR, unit_attr(loop->ctx));
     bool may_collapse = !o->target->shows_lanes;
@@ -241,36 +251,63 @@ static Progress emit(const Choice *choice, Op *loop)
     return progress;
 }
 
-/* The jammed loop gets a version of its own. Its fallback, which runs the last few rows and arrays
- * that overlap, is as good as the loop would have been without it. */
-static void emit_jammed(Optimizer *o, Version *version, const Jam *jam)
+/* A reshaped nest gets a version of its own, with its own tests. The fallback runs whatever it
+ * leaves, and is as good as the nest would have been without it. */
+static Version *begin_reshaping(Version *outer, OverlapTests overlaps)
 {
-    Context *ctx = jam->outer->ctx;
+    Version *version = begin_version(outer->loop, outer);
+    version->outer = NULL;
+    version->overlaps = overlaps;
+    open_window(version);
+    add_known_of_copy(outer, version->known, &version->in_fallback);
+    return version;
+}
+
+static void emit_jammed(Optimizer *o, Version *outer, const Jam *jam)
+{
     report(jam->outer, "is jammed: %d of its iterations share one run of the loop at %s",
            jam->factor, line_of(jam->inner));
-    Version *jammed = begin_version(jam->outer, version);
-    jammed->outer = NULL;
-    jammed->overlaps = jam->overlaps;
-    open_window(jammed);
-    add_known_of_copy(version, jammed->known, &jammed->in_fallback);
-    Progress progress = unroll_and_jam(jammed, jam->factor);
-    optimize_all(o, outermost_loops_in(jammed->loop), jammed);
-    int remarks = ctx->remarks.count;
-    optimize_all(o, outermost_loops_in(jammed->fallback), version);
-    ctx->remarks.count = remarks;
-    end_version(jammed, progress);
+    Version *version = begin_reshaping(outer, jam->overlaps);
+    Progress progress = unroll_and_jam(version, jam->factor);
+    optimize_loop(o, jam->inner, version);
+    optimize_quietly(o, outermost_loops_in(version->fallback).items[0], outer);
+    end_version(version, progress);
+}
+
+static void emit_staged(Optimizer *o, Version *outer, const Rows *rows)
+{
+    Value *pays = build_staging_pays(rows);
+    Version *version = begin_reshaping(outer, rows->overlaps);
+    PUSH(pays->type->ctx->arena, version->conditions, pays);
+    optimize_all(o, outermost_loops_in(version->fallback), outer);
+    Staging staging = stage_rows(rows);
+    FOR_EACH (loop, staging.loops)
+        optimize_quietly(o, loop, version);
+    give_up_on_errors(&staging);
+    end_version(version, staging.progress);
+}
+
+/* For an outer loop that stays scalar. False if its inner loop is best left as it is. */
+static bool reshape_nest(Optimizer *o, Version *version)
+{
+    Jam jam;
+    Rows rows;
+    if (plan_jam(version->loop, &jam) && pays_to_jam(o, version, &jam))
+        emit_jammed(o, version, &jam);
+    else if (find_rows(version, &rows))
+        emit_staged(o, version, &rows);
+    else
+        return false;
+    return true;
 }
 
 /* Gives how far the version's fast code gets. */
 static Progress carry_out(Optimizer *o, Version *version, const Choice *choice)
 {
     Op *loop = version->loop;
-    Jam jam;
-    if (!choice->candidate && o->goes_by_cost && !o->target->shows_lanes && plan_jam(loop, &jam) &&
-        pays_to_jam(o, version, &jam)) {
-        emit_jammed(o, version, &jam);
+    if (!choice->candidate && o->goes_by_cost && !o->target->shows_lanes &&
+        reshape_nest(o, version))
         return (Progress){0};
-    }
     if (!choice->candidate && choice->unrolling == 1) {
         Ops inner = outermost_loops_in(loop);
         Builder start = builder_at_start(op_block(loop, 0), loop->loc);
@@ -305,7 +342,7 @@ static bool can_afford(Optimizer *o, const Op *loop, const Version *outer)
     int depth = 0, ops = nested_ops(loop).count;
     for (; outer; outer = outer->outer)
         depth++;
-    if (op_attr(loop, LANES_ATTR))
+    if (op_attr(loop, LANES_ATTR) || op_attr(loop, WIDTH_ATTR))
         return true;
     if (ops > MOST_OPS_IN_LOOP || o->copied_ops + ops > MOST_COPIED_OPS || depth >= DEEPEST_VERSION)
         return false;

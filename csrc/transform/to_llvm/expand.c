@@ -60,8 +60,8 @@ static Value *expand_reduction(Builder *b, Op *op)
         return total ? reduce_pair(b, kind, total, answer) : answer;
     }
 
-    bool in_order =
-        is_float(element) && (kind == KIND_ADD || kind == KIND_MUL) && !allows_reassociation(op);
+    bool in_order = is_float(element) && (kind == KIND_ADD || kind == KIND_MUL) &&
+                    !allows_fastmath(op, "reassoc");
     for (; !in_order && lanes % 2 == 0; lanes /= 2)
         vector = reduce_pair(
             b, kind, build_shuffle(b, vector, vector, ints_iota(b->arena, lanes / 2, 0)),

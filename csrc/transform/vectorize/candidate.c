@@ -359,6 +359,35 @@ static void split_condition(Op *select, const Op *loop)
     }
 }
 
+/* m if m > x else x  ->  x if x >= m else m, which shows the extreme. The two differ only for NaN.
+ * So x gets a guard, and the m that comes in has a test on entry. */
+static void assume_no_nan(Op *loop, int position)
+{
+    static const FloatPredicate opposites[] = {
+        [FCMP_OGT] = FCMP_OLE, [FCMP_OGE] = FCMP_OLT, [FCMP_OLT] = FCMP_OGE, [FCMP_OLE] = FCMP_OGT};
+    Value *old = for_carried(loop).items[position];
+    Op *select = defined_by(yielded(loop, 0).items[position], OP_ARITH_SELECT), *veto = NULL;
+    if (select && op_operand(select, 2) == old && has_one_use(op_operand(select, 1))) {
+        veto = select;
+        select = defined_by(op_operand(veto, 1), OP_ARITH_SELECT);
+    }
+    Op *test = select ? defined_by(op_operand(select, 0), OP_ARITH_CMPF) : NULL;
+    if (!test || op_operand(select, 1) != old || !has_one_use(op_result(test)))
+        return;
+    Value *other = op_operand(select, 2), *left = op_operand(test, 0), *right = op_operand(test, 1);
+    int predicate = op_enum(test, "predicate");
+    if (predicate < FCMP_OGT || predicate > FCMP_OLE ||
+        !((left == old && right == other) || (left == other && right == old)))
+        return;
+    Builder b = builder_before(veto ? veto : select);
+    Value *is_nan = build_cmpf(&b, FCMP_UNO, other, other);
+    build_guard(&b, build_not(&b, veto ? build_and(&b, op_operand(veto, 0), is_nan) : is_nan),
+                NO_VALUES);
+    replace_op_with(
+        select, build_select(&b, build_cmpf(&b, opposites[predicate], left, right), other, old));
+    erase_op(test);
+}
+
 /* A load of consecutive elements that is known to be safe costs less than its branch. Without it,
  * the branch may become a select. */
 static bool speculate_loads(const Candidate *candidate, Op *branch)
@@ -454,6 +483,8 @@ Candidate make_candidate(const Version *version, Op *loop)
     FOR_EACH (op, ops)
         if (is_op(op, OP_ARITH_ADDI) && op->block && is_in_inner_loop(op, loop))
             move_sum_into_choice(op);
+    for (int i = 0; i < loop->results.count; i++)
+        assume_no_nan(loop, i);
     sink_stores(&candidate, op_block(loop, 0));
     guard_until_store(loop, op_block(loop, 0));
     ops = nested_ops(loop);

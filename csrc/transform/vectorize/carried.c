@@ -1,5 +1,6 @@
 /* The values that one chunk hands to the next. A reduction or a choice keeps a result in each lane.
- * A choice also has stamps: for each lane, the chunk that has set it last.
+ * A choice also has stamps: for each lane, the chunk that has set it last. A reduction that must
+ * keep its order stays a scalar: its lanes start afresh in each chunk, and so end as the terms.
  *
  * Counters and stamps change inside branches, so during a chunk they live on the stack, from where
  * LLVM moves them to registers. */
@@ -37,6 +38,13 @@ static void store_slot(Widener *w, int position, Value *value)
     build_store(&w->b, value, w->slots.items[position], NO_VALUES);
 }
 
+static Value *build_identities(Widener *w, int position)
+{
+    Type *lanes = widened_type(w, w->facts->loop->results.items[position]->type);
+    return build_constant(&w->b,
+                          combiner_identity(recurrences_of(w).items[position].combiner, lanes));
+}
+
 Values start_state(Widener *w, Values inits)
 {
     Builder *b = &w->b;
@@ -44,13 +52,13 @@ Values start_state(Widener *w, Values inits)
     for (int i = 0; i < inits.count; i++) {
         Recurrence recurrence = recurrences_of(w).items[i];
         Type *lanes = widened_type(w, inits.items[i]->type);
-        bool is_scalar =
-            recurrence.kind == RECURRENCE_COUNTER || recurrence.kind == RECURRENCE_UNCHANGED;
+        bool is_scalar = recurrence.kind == RECURRENCE_COUNTER ||
+                         recurrence.kind == RECURRENCE_UNCHANGED || recurrence.keeps_order;
         bool starts_empty =
             recurrence.kind == RECURRENCE_REDUCTION && !is_idempotent(recurrence.combiner);
         PUSH(b->arena, state,
              is_scalar      ? inits.items[i]
-             : starts_empty ? build_constant(b, combiner_identity(recurrence.combiner, lanes))
+             : starts_empty ? build_identities(w, i)
                             : build_splat(b, inits.items[i], lanes));
         if (has_stamps(w, i))
             PUSH(b->arena, stamps,
@@ -69,7 +77,9 @@ void begin_chunk(Widener *w, Values state)
     Values carried = for_carried(w->facts->loop);
     for (int i = 0; i < carried.count; i++) {
         Value *value = state.items[i];
-        if (is_varying(w->facts, carried.items[i]))
+        if (recurrences_of(w).items[i].keeps_order)
+            value = build_identities(w, i);
+        else if (is_varying(w->facts, carried.items[i]))
             value = build_splat(&w->b, value, widened_type(w, carried.items[i]->type));
         define_widened(w, SLICE(carried, i, i + 1), VALUES(value));
         if (w->slots.items[i])
@@ -87,7 +97,8 @@ static const char *describe(const Recurrence *recurrence)
 {
     switch (recurrence->kind) {
     case RECURRENCE_REDUCTION:
-        return "reduction, with a partial result in each lane";
+        return recurrence->keeps_order ? "reduction, which takes in the lanes in order"
+                                       : "reduction, with a partial result in each lane";
     case RECURRENCE_CHOICE:
         return "each lane keeps its own choice, and when it was made";
     case RECURRENCE_PREVIOUS:
@@ -111,6 +122,11 @@ Values end_chunk(Widener *w, Values state, Values yielded)
             REPORT(w, recurrence->step, "%s", describe(recurrence));
         if (recurrence->kind >= RECURRENCE_PREVIOUS)
             next.items[i] = spread_last_lane(b, yielded.items[i]);
+        else if (recurrence->keeps_order)
+            next.items[i] = build_ordered_reduction(
+                b, recurrence->combiner.kind,
+                build_select(b, active_lanes(w), yielded.items[i], build_identities(w, i)),
+                state.items[i]);
         else if (is_vector(state.items[i]->type))
             next.items[i] = build_select(b, active_lanes(w), yielded.items[i], state.items[i]);
         if (w->slots.items[i])
@@ -147,6 +163,8 @@ static Value *finish_recurrence(Widener *w, Values state, int position, Value *i
     Builder *b = &w->b;
     Recurrence recurrence = recurrences_of(w).items[position];
     Value *lanes = state.items[position];
+    if (!is_vector(lanes->type))
+        return lanes;
     switch (recurrence.kind) {
     case RECURRENCE_LAST: {
         Value *last = build_with_int(b, OP_ARITH_ADDI, build_sub(b, next, w->start), -1);
@@ -163,7 +181,7 @@ static Value *finish_recurrence(Widener *w, Values state, int position, Value *i
             b, lanes,
             build_winning_lane(w, state, recurrence.leader < 0 ? position : recurrence.leader));
     default:
-        return is_vector(lanes->type) ? build_lane(b, lanes, 0) : lanes;
+        return build_lane(b, lanes, 0);
     }
 }
 

@@ -71,6 +71,10 @@ static Value *build_entry_tests(Builder *b, const Schedule *schedule, Values ini
                                            2 * SHORT_VALUE));
     FOR_EACH (divisor, facts->divisors)
         passes = build_and(b, passes, build_cmpi_with(b, CMP_SGT, build_form(b, divisor, NULL), 0));
+    for (int i = 0; i < inits.count; i++)
+        if (facts->dependences.recurrences.items[i].test &&
+            facts->dependences.recurrences.items[i].combiner.by_comparison)
+            passes = build_and(b, passes, build_cmpf(b, FCMP_ORD, inits.items[i], inits.items[i]));
     /* A counter that indexes stays clear of negative values, and of overflow. */
     FOR_EACH (group, facts->groups) {
         if (group->placement != PLACED_COUNTED)

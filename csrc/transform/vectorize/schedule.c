@@ -219,6 +219,8 @@ static Cost recurrences_cost(const Lanes *lanes)
         Cost shuffle = lanes_cost(lanes, WORK_SHUFFLE, value);
         if (recurrence->kind == RECURRENCE_CHOICE)
             cost += vector_cost(lanes->target, WORK_INTEGER, lanes->width, 64);
+        else if (recurrence->keeps_order)
+            cost += lanes->width * (prices[WORK_EXTRACT].scalar + prices[WORK_FLOAT].scalar);
         else if (recurrence->kind == RECURRENCE_PREVIOUS)
             cost += shuffle;
         else if (needs_full_chunks(recurrence))
@@ -241,7 +243,10 @@ static Cost chunk_cost(const Lanes *lanes)
      * short chain is no reason to widen a row, which may be much shorter than is expected. */
     enum { SHORT_CHAIN = 160 };
     Cost wait = critical_path(loop) - (is_in_loop(loop) && !is_ragged(loop) ? SHORT_CHAIN : 0);
-    return fmax(issued, recurrence_latency(loop, 0)) + fmax(wait, 0) / 8;
+    Cost cost = fmax(issued, recurrence_latency(loop, 0)) + fmax(wait, 0) / 8;
+    FOR_EACH (recurrence, lanes->facts->dependences.recurrences)
+        cost = fmax(cost, recurrence.keeps_order * lanes->width * prices[WORK_FLOAT].latency);
+    return cost;
 }
 
 /* The cost of a whole loop. */
@@ -304,9 +309,14 @@ int exchange_forced_width(int width)
     return before;
 }
 
+static Attr *width_mark(const Op *loop)
+{
+    return op_attr(loop, op_attr(loop, WIDTH_ATTR) ? WIDTH_ATTR : LANES_ATTR);
+}
+
 int requested_width(const Op *loop)
 {
-    Attr *mark = op_attr(loop, LANES_ATTR);
+    Attr *mark = width_mark(loop);
     if (!mark || mark->kind == ATTR_UNIT)
         return forced_width;
     int64_t width =
@@ -392,7 +402,7 @@ Schedule choose_schedule(const Facts *facts, const Target *target, Cost scalar)
         if (wider.cost * (1 + added / CODE_PER_DOUBLING) < WORTH_MORE_CODE * best.cost)
             best = wider;
     }
-    Attr *mark = op_attr(facts->loop, LANES_ATTR);
+    Attr *mark = width_mark(facts->loop);
     bool is_all_in_simd = mark && (mark->kind != ATTR_UNIT || target->shows_lanes);
     best.masks_tail |= is_all_in_simd && can_mask_tail(facts);
     if (is_all_in_simd || requested)
