@@ -37,8 +37,10 @@ NEAR_MISSES = [
     ["i >> 1"],
 ]
 LINEAR = [index for family in FAMILIES + UNSURE_FAMILIES for index in family]
-LINEAR += ["(i + 1) % (n + 1)", "(i - 1) % 7", "max(i - 1, 0)", "min(i + 2, n)", "i // 2", "i & 7"]
+LINEAR += ["max(i - 1, 0)", "min(i + 2, n)", "i // 2", "i & 7"]
 LINEAR += ["i - 1", "i + k", "i + k * k % 4", "i << 1", "d", "k", "0", "-1"]
+DIVIDED = ["i >> 2", "i >> 4", "(i + d) // 3", "i // 11", "(i + 3) % 6", "i % (abs(d) + 4)"]
+DIVIDED += ["(i + d) // (abs(d) + 2)", "(i - 1) % 7", "(i + 1) % (n + 1)"]
 
 OPERATORS = [
     "+=",
@@ -53,6 +55,7 @@ OPERATORS = [
     "np.maximum",
     "np.fmin",
     "if >",
+    "swapped max",
 ]
 LAYOUTS = {"plain": 14, "strided": 2, "reversed": 2, "Fortran": 2}
 ODD_LAYOUTS = {"broadcast": 0.3, "swapped": 0.3, "field": 0.3}

@@ -179,7 +179,8 @@ class Expressions:
         if self.risks(ZeroDivisionError):
             return self.applied(template, x, y)
         if self.chance(0.5):
-            return self.applied(template, x, constant(self.pick(2, 3, 8, 7, 1)))
+            divisors = 2, 3, 8, 7, 1, 10, 127, *[-3, -8, 1000003, 2**31 - 1] * (kind is np.int64)
+            return self.applied(template, x, constant(self.pick(*divisors)))
         result = self.applied(template, x, y)
         return result._replace(text=f"({result} if {y} != 0 else {spelled(result.type)}(0))")
 

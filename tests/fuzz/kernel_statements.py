@@ -4,7 +4,7 @@ import re
 from contextlib import contextmanager
 
 import numpy as np
-from kernel_arrays import BLOCKS, LINEAR, OPERATORS, ROW, TABLE, suited
+from kernel_arrays import BLOCKS, DIVIDED, LINEAR, OPERATORS, ROW, TABLE, suited
 from kernel_expressions import (
     TYPES,
     Expression,
@@ -99,9 +99,11 @@ class Statements(Expressions):
         with self.choices.part("index"):
             scatters = array.role in ("store", "accumulate", "update", "any")
             forms = {"family": 1 if scatters else 6, "linear": 2, "looked up": 3, "computed": 1.5}
-            form = self.choices.weighted(forms)
+            form = self.choices.weighted(forms | {"divided": 1})
             if array.role == "own" or form == "family" or (depth < -1 and form != "linear"):
                 return self.linear(array, self.pick(*array.family))
+            if form == "divided":
+                return self.linear(array, self.pick(*DIVIDED))
             if form == "linear":
                 return self.linear(
                     array,
@@ -210,6 +212,8 @@ class Statements(Expressions):
         term = self.term(kind, operator)
         if operator == "if >":
             return [f"e = {term}", f"if e > {target}:", f"    {target} = e"]
+        if operator == "swapped max":
+            return [f"{target} = max({term}, {target})"]
         if not operator.endswith("="):
             return [f"{target} = {operator}({target}, {term})"]
         if operator != "-=" and self.chance(0.15):
@@ -288,6 +292,17 @@ class Statements(Expressions):
             f"c = {self.pick(index, f'int({index})')}",
             f"{name} = {self.small(self.converted(x, self.locals[name]))}",
         ]
+
+    def deposit(self):
+        """Updates two neighbours, which one load and one store may do."""
+        array = self.arrays[self.pick("p", "q")]
+        if array.role != "accumulate" or array.operator != "+=":
+            return self.write_to(array)
+        array.reached.add(str(TABLE - 1))
+        column, lines = self.column(0), [f"c = int({self.looked_up(0)})"]
+        for at in self.pick(("c", "c + 1"), ("c + 1", "c"), ("c", "c + 1", "c + 2")):
+            lines.append(f"{self.subscript(array, at, column)} += {self.term(array.type, '+=')}")
+        return lines
 
     def look(self):
         """A view that differs between lanes. It is of one array, so that branches can merge it."""
@@ -499,6 +514,7 @@ class Statements(Expressions):
             self.recur: 5 * (in_kernel and self.obstacle == "carries"),
             self.compress: in_kernel * (10 if counts_freely else 2.5 * may_count),
             self.interpolate: 0.7,
+            self.deposit: 2,
             self.guard: 0.7,
             self.either: 1,
             self.chase: 0.7,

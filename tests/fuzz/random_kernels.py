@@ -15,6 +15,7 @@ import numpy as np
 from choices import Choices, Part, smaller_trees
 from kernel_arrays import sample
 from kernel_generator import Script
+from kernel_nests import Grid, RaggedRows, row_starts
 from kernel_tools import (
     any_speed,
     arranged,
@@ -53,6 +54,15 @@ STRATEGIES = {
     "scans": "scan, over",
     "collapsed loops": "is collapsed",
     "previous values": "from the lane before",
+    "ordered sums": "takes in the lanes in order",
+    "jammed nests": "is jammed",
+    "staged rows": "is staged",
+    "tables in registers": "gather from registers",
+    "slowly rising indices": "its index rises slowly",
+    "quotients of the counter": "where its index steps",
+    "remainders of the counter": "where its index starts again",
+    "batches": "run in batches",
+    "paired updates": "updated as one pair",
 }
 
 
@@ -66,7 +76,8 @@ class Case(NamedTuple):
 
 def generate(source):
     choices = Choices(source)
-    return Case(Script(choices).text(), choices.tree)
+    shape = choices.weighted({Script: 17, Grid: 2, RaggedRows: 1})
+    return Case(shape(choices).text(), choices.tree)
 
 
 def smaller(case):
@@ -77,6 +88,7 @@ def load(script, jit):
     """The kernel as `jit` makes it, the script's settings, and its makers of arguments."""
     makers = []
     names = {"jit": jit, "call": makers.append, "arranged": arranged, "sample": sample}
+    names["row_starts"] = row_starts
     space = define(script + "def space(): return globals()\n", **names)()
     return space["f"], space["settings"], makers
 
