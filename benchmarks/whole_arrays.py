@@ -47,6 +47,7 @@ LAYOUTS: dict[str, Callable[[Callable[..., np.ndarray]], np.ndarray]] = {
     "contiguous": lambda new: new(240_000),
     "Fortran": lambda new: new(400, 600).T,
     "every second": lambda new: new(480_000)[::2],
+    "reversed": lambda new: new(240_000)[::-1],
     "a block": lambda new: new(500, 700)[50:450, 50:650],
     "H x W x 3": lambda new: new(250, 320, 3),
     "H x W x 3, transposed": lambda new: new(250, 320, 3).T,

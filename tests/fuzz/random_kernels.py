@@ -35,6 +35,7 @@ STRATEGIES = {
     "threads": "runs on threads",
     "guards": "a check fails runs as scalar code",
     "early exits": "a chunk in which the loop ends",
+    "overlapping tails": "overlaps the one before",
     "unrolling in part": "is unrolled 4 times",
     "unrolling in full": "is unrolled, since",
     "a hoisted load": "before the loop",

@@ -35,6 +35,8 @@ class Slice:
 
 Key = Sequence["Value | Slice"]
 
+DYNAMIC = -(2**63)  # in an op's list of static sizes, one that an operand gives
+
 
 def memref_type(
     kind: Kind,
@@ -195,10 +197,9 @@ def as_memref(e: Emitter, array: Array, any_layout: bool) -> Ir:
     ]
     sizes = [span.size for span in array.spans]
     steps = [span.step or e.index(1) for span in array.spans]
-    dynamic = -(2**63)
-    extents = str([dynamic if isinstance(axis, Span) else 1 for axis in array.axes])
+    extents = str([DYNAMIC if isinstance(axis, Span) else 1 for axis in array.axes])
     statics = {
-        "static_offsets": str([dynamic] * len(offsets)),
+        "static_offsets": str([DYNAMIC] * len(offsets)),
         "static_sizes": extents,
         "static_strides": extents,
     }

@@ -88,21 +88,13 @@ def _stretched(e: Emitter, source: Array) -> Array:
     return replace(source, axes=tuple(axes))
 
 
-def _usually(
-    e: Emitter, condition: Ir, usual: Callable[[], list[Ir]], other: Callable[[], list[Ir]]
-) -> list[Ir]:
-    regions = [e.region([], usual), e.region([], other)]
-    return e.add("scf.if", [condition], [], {"vecir.implicit": "unit"}, regions)
-
-
 def _broadcast_copy(e: Emitter, target: Array, source: Array) -> list[Ir]:
     is_alike = e.integer(1, "i1")
     for given, needed in zip(reversed(_sizes(source)), reversed(_sizes(target)), strict=False):
         is_alike = e.op(
             "arith.andi", is_alike, e.usually("arith.cmpi", given, needed, predicate="eq")
         )
-    return _usually(
-        e,
+    return e.implicit_if(
         is_alike,
         lambda: _copy_elements(e, target, source),
         lambda: _copy_elements(e, target, _stretched(e, source)),
@@ -140,7 +132,7 @@ def _assign_array(e: Emitter, target: Array, source: Array) -> None:
         through_a_copy()
         return
     apart = e.usually("vecir.disjoint", target.buffer, source.buffer)
-    _usually(e, apart, lambda: _broadcast_copy(e, target, source), through_a_copy)
+    e.implicit_if(apart, lambda: _broadcast_copy(e, target, source), through_a_copy)
 
 
 def assign(e: Emitter, target: Array, value: Value) -> None:

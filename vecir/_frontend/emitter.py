@@ -13,7 +13,6 @@ from .._quoting import quoted
 from .values import Ir, Kind
 
 FAST_OPS = {"arith.addf", "arith.subf", "arith.mulf", "arith.divf"}
-SIMD_MARKS = {"vecir.reorder": "unit", "vecir.independent": "unit"}
 
 
 class Emitter:
@@ -25,6 +24,7 @@ class Emitter:
         self.boundscheck = True
         self.fastmath = False
         self.in_lanes = False
+        self.in_loop = False
         self.expects_large_arrays = False
         self.allocations = 0
         self.array_name: str | None = None
@@ -125,18 +125,29 @@ class Emitter:
             self.add(end, body(*args))
         return block
 
-    def counted_loop(
-        self, count: Ir, inits: list[Ir], body: Callable[..., list[Ir]], simd: bool = False
+    def implicit_if(
+        self,
+        condition: Ir,
+        then: Callable[[], list[Ir]],
+        otherwise: Callable[[], list[Ir]],
+        like: Sequence[Ir] = (),
     ) -> list[Ir]:
-        """`body` takes the counter and the carried values, and returns their next ones.
+        """A branch that the source does not have. Its results have the types of `like`."""
+        regions = [self.region([], then), self.region([], otherwise)]
+        types = [value.type() for value in like]
+        return self.add("scf.if", [condition], types, {"vecir.implicit": "unit"}, regions)
 
-        `simd` is the caller's word that the iterations share no elements.
-        """
+    def counted_loop(
+        self,
+        count: Ir,
+        inits: list[Ir],
+        body: Callable[..., list[Ir]],
+        marks: dict[str, str] | None = None,
+    ) -> list[Ir]:
+        """`body` takes the counter and the carried values, and returns their next ones."""
         block = self.region(["index", *(init.type() for init in inits)], body)
-        marks = self.loop_marks(SIMD_MARKS if simd else {})
-        return self.add(
-            "scf.for", [self.index(0), count, self.index(1), *inits], [], marks, [block]
-        )
+        bounds = [self.index(0), count, self.index(1)]
+        return self.add("scf.for", [*bounds, *inits], [], self.loop_marks(marks or {}), [block])
 
     def while_loop(
         self, inits: list[Ir], test: Callable[..., Ir], body: Callable[..., list[Ir]]

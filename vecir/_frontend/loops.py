@@ -78,11 +78,13 @@ class Loops(Expressions):
         outer, self.live_at_jumps = self.live_at_jumps, self._live_around(loop)
         self.variables |= dict.fromkeys([SKIPPING, LEAVING, RETURNED], FALSE)
         self.loop_depth += 1
+        was_in_loop, self.e.in_loop = self.e.in_loop, True
         with self.until_unset_read():
             if isinstance(loop, ast.For) and item is not None:
                 self.assign(loop.target, item)
             self.run(loop.body)
         self.loop_depth -= 1
+        self.e.in_loop = was_in_loop
         self.live_at_jumps = outer
 
     def _warn_of_narrow_sums(self, loop: ast.stmt, before: Forms, after: Forms) -> None:

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from .arrays import at
+from .arrays import at, memref_type
 from .emitter import Emitter
+from .memory_order import MemoryOrder, is_dense_along
 from .values import Array, Ir, Span
 
 # It takes each view's element and the carried values, and returns their next ones.
 Visit = Callable[[list[Array], list[Ir]], list[Ir]]
+
+ANY_ORDER = {"vecir.reorder": "unit", "vecir.independent": "unit"}
 
 
 def _can_merge_last_axes(array: Array) -> bool:
@@ -28,15 +30,45 @@ def _merge_last_axes(e: Emitter, array: Array) -> Array:
     rows, row = array.spans[-2:]
     rank = len(array.axes) - 1
     groups = [*([axis] for axis in range(rank - 1)), [rank - 1, rank]]
-    type = f"memref<{'?x' * rank}{array.kind.ir}>"
+    type = memref_type(array.kind, rank)
     buffer = e.add("memref.collapse_shape", [array.buffer], [type], {"reassociation": str(groups)})
     start = None if rows.start is None else e.op("arith.muli", rows.start, row.size)
     merged = Span(e.op("arith.muli", rows.size, row.size), start)
     return replace(array, buffer=buffer[0], axes=(*array.axes[:-2], merged))
 
 
-def _has_dense_columns(array: Array) -> bool:
-    return isinstance(array.axes[0], Span) and bool(re.search(r"strided<\[1,", array.buffer.type()))
+def _nest(
+    e: Emitter, views: Sequence[Array], inits: list[Ir], visit: Visit, marks: dict[str, str]
+) -> list[Ir]:
+    """The innermost loop gets the `marks`. If there are any, the order does not matter."""
+    spans = views[0].spans
+    axes = list(range(len(spans)))
+    if marks and spans and is_dense_along(views[0], 0):
+        axes.reverse()
+
+    def nest(counters: dict[int, Ir], carried: list[Ir]) -> list[Ir]:
+        if len(counters) == len(axes):
+            position = [counters[axis] for axis in sorted(counters)]
+            return visit([at(e, v, position[len(axes) - len(v.spans) :]) for v in views], carried)
+        axis = axes[len(counters)]
+        return e.counted_loop(
+            spans[axis].size,
+            carried,
+            lambda counter, *values: nest({**counters, axis: counter}, list(values)),
+            marks if axis == axes[-1] else {},
+        )
+
+    return nest({}, inits)
+
+
+def _gains_by_memory_order(e: Emitter, views: Sequence[Array]) -> bool:
+    rank = len(views[0].spans)
+    if rank == 0 or any(len(view.spans) != rank for view in views):
+        return False
+    # A loop around this could not see through views that are new in each iteration.
+    if e.in_lanes or (e.in_loop and not all(view.is_whole for view in views)):
+        return False
+    return rank > 1 or not is_dense_along(views[0], -1)
 
 
 def for_each_element(
@@ -49,21 +81,13 @@ def for_each_element(
     # A lanes loop around this must see every access as one to the array itself.
     while not e.in_lanes and all(map(_can_merge_last_axes, views)):
         views = [_merge_last_axes(e, view) for view in views]
-    spans = views[0].spans
-    axes = list(range(len(spans)))
-    if simd and spans and _has_dense_columns(views[0]):
-        axes.reverse()
+    if not simd or not _gains_by_memory_order(e, views):
+        return _nest(e, views, inits, visit, ANY_ORDER if simd else {})
+    order, marks = MemoryOrder(e, views), ANY_ORDER | {"vecir.long": "unit"}
 
-    def nest(counters: dict[int, Ir], carried: list[Ir]) -> list[Ir]:
-        if len(counters) == len(axes):
-            position = [counters[axis] for axis in sorted(counters)]
-            return visit([at(e, v, position[len(axes) - len(v.spans) :]) for v in views], carried)
-        axis = axes[len(counters)]
-        return e.counted_loop(
-            spans[axis].size,
-            carried,
-            lambda counter, *values: nest({**counters, axis: counter}, list(values)),
-            simd and axis == axes[-1],
-        )
+    def loops(all_dense: bool = False) -> list[Ir]:
+        return _nest(e, order.views(all_dense), inits, visit, marks)
 
-    return nest({}, inits)
+    if order.are_dense[0]:
+        return loops()
+    return e.implicit_if(order.turn_out_dense(), lambda: loops(all_dense=True), loops, inits)

@@ -11,6 +11,7 @@
 
 /* On loops, from the compiler. */
 #define LARGE_ATTR "vecir.large"       /* expect arrays that fail the op `vecir.small` */
+#define LONG_ATTR "vecir.long"         /* expect hundreds of iterations, even inside another */
 #define WIDTH_ATTR "vecir.width"       /* it is short, and runs wholly in SIMD of this width */
 #define FINAL_ATTR "vecir.final"       /* the loop optimizer has been through it */
 #define FALLBACK_ATTR "vecir.fallback" /* it runs only the iterations that a faster one cannot */

@@ -97,7 +97,8 @@ static void poll_in_loop(Op *loop)
     if (is_innermost_for && (op_attr(loop, ONE_PASS_ATTR) || walks_an_array(loop)) &&
         (is_in_loop(loop) || nested_ops(loop).count * iterations_inside(loop) < FEW_OPS))
         return;
-    if (is_innermost_for && !is_in_loop(loop) && can_run_in_strips(loop, &step))
+    bool is_long = !is_in_loop(loop) || op_attr(loop, LONG_ATTR);
+    if (is_innermost_for && is_long && can_run_in_strips(loop, &step))
         run_in_strips(loop, step);
     else
         build_poll(builder_at_start(op_block(loop, loop->regions.count - 1), loop->loc));

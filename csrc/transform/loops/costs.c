@@ -181,14 +181,14 @@ bool is_ragged(const Op *loop)
 
 double expected_trips(const Op *loop)
 {
-    enum { OF_A_WHILE = 10, OF_A_RAGGED_ROW = 24, OF_A_ROW = 50, OF_AN_ARRAY = 10000 };
+    enum { OF_A_WHILE = 10, OF_A_RAGGED_ROW = 24, OF_A_ROW = 50 };
+    enum { OF_A_LONG_ROW = 500, OF_AN_ARRAY = 10000 };
     int64_t count;
     return get_trip_count(loop, &count) || get_block_length(loop, &count)
                ? (double)max_int(count, 1)
            : is_op(loop, OP_SCF_WHILE) ? OF_A_WHILE
            : is_ragged(loop)           ? OF_A_RAGGED_ROW
-           : is_in_loop(loop)          ? OF_A_ROW
-                                       : OF_AN_ARRAY;
+           : !is_in_loop(loop) ? OF_AN_ARRAY : op_attr(loop, LONG_ATTR) ? OF_A_LONG_ROW : OF_A_ROW;
 }
 
 /* When each value is ready. One that does not wait for the start of the chain has no time. */

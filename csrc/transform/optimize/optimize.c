@@ -234,7 +234,9 @@ static void report_choice(const Op *loop, const Choice *choice)
     report(loop, "runs in SIMD at width %d", schedule->width);
     if (schedule->least > 1)
         report(loop, "fewer than %d iterations run as scalar code%s", (int)schedule->least,
-               schedule->masks_tail ? "" : ", and so does the tail");
+               schedule->tail == TAIL_SCALAR ? ", and so does the tail" : "");
+    if (schedule->tail == TAIL_OVERLAPPING)
+        report(loop, "the last chunk overlaps the one before it");
     if (schedule->facts->has_guards)
         report(loop, "a chunk in which %s runs as scalar code",
                has_exit(loop) ? "the loop ends or a check fails" : "a check fails");

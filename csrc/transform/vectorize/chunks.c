@@ -1,4 +1,4 @@
-/* The loop over full chunks and the masked tail, in an attempt if a guard may end them. */
+/* The loop over full chunks and the tail, in an attempt if a guard may end them. */
 #include "dialect/arith/arith.h"
 #include "dialect/memref/memref.h"
 #include "dialect/vecir/vecir.h"
@@ -39,7 +39,8 @@ static void build_prefetches(Widener *w, Op *scalar_loop)
     }
 }
 
-/* Gives the state after the iterations from `first`, in the lanes of `mask`, or all for NULL. */
+/* Gives the state after the iterations from `first`, in the lanes of `mask`, or all for NULL.
+ * With the `scalar` loop, it prefetches for later chunks. */
 static Values build_chunk(Widener w, Builder b, Value *first, Value *mask, Values state, Op *scalar)
 {
     Op *loop = w.facts->loop;
@@ -52,7 +53,7 @@ static Values build_chunk(Widener w, Builder b, Value *first, Value *mask, Value
     define_widened(
         &w, VALUES(for_counter(loop)),
         VALUES(build_add(&b, build_splat(&b, first, counters), build_iota(&b, counters))));
-    if (!w.is_tail)
+    if (scalar)
         build_prefetches(&w, scalar);
     begin_chunk(&w, state);
     return end_chunk(&w, state, widen_block(&w, op_block(loop, 0), for_carried(loop)));
@@ -86,6 +87,18 @@ static Value *build_entry_tests(Builder *b, const Schedule *schedule, Values ini
     return passes;
 }
 
+/* Whether there is a full chunk to overlap, and its stores have not changed what it reads. */
+static Value *build_can_repeat(const Widener *w, Builder *b, Value *chunks_end)
+{
+    Value *can = build_cmpi(b, CMP_NE, chunks_end, w->start);
+    FOR_EACH (written, w->facts->dependences.arrays)
+        FOR_EACH (read, w->facts->dependences.arrays)
+            if (written.is_written && read.is_read && written.base != read.base &&
+                !are_plainly_apart(written.base, read.base))
+                can = build_and(b, can, build_binary(b, OP_VECIR_DISJOINT, written.base, read.base));
+    return can;
+}
+
 static Values build_tail(const Widener *w, Builder *b, Value *first, Value *end, Values state)
 {
     Op *tail = build_if(b, build_cmpi(b, CMP_NE, first, end), types_of(b->ctx, state));
@@ -93,8 +106,12 @@ static Values build_tail(const Widener *w, Builder *b, Value *first, Value *end,
     if (!is_in_loop(tail))
         set_attr(tail, COLD_ATTR, unit_attr(b->ctx));
     Builder some = builder_in(tail, 0), none = builder_in(tail, 1);
-    Value *mask = build_cast(&some, OP_VECTOR_CREATE_MASK, build_sub(&some, end, first),
-                             widened_type(w, bool_type(b->ctx)));
+    Value *mask = NULL;
+    if (w->schedule->tail == TAIL_MASKED)
+        mask = build_cast(&some, OP_VECTOR_CREATE_MASK, build_sub(&some, end, first),
+                          widened_type(w, bool_type(b->ctx)));
+    else
+        first = build_with_int(&some, OP_ARITH_ADDI, end, -w->schedule->width);
     build_yield(&some, build_chunk(*w, some, first, mask, state, NULL));
     build_yield(&none, state);
     return tail->results;
@@ -110,7 +127,9 @@ Progress emit_chunks(const Schedule *schedule, Op *loop)
     Value *width = build_index(b, schedule->width);
     Value *chunks_end =
         build_sub(b, upper, build_binary(b, OP_ARITH_REMUI, build_sub(b, upper, w.start), width));
-    Value *end = schedule->masks_tail ? upper : chunks_end;
+    Value *end = schedule->tail == TAIL_SCALAR ? chunks_end : upper;
+    if (schedule->tail == TAIL_OVERLAPPING)
+        end = build_select(b, build_can_repeat(&w, b, chunks_end), upper, chunks_end);
     Values state = start_state(&w, inits);
     w.queues = open_queues(schedule, b, inits);
     open_batches(&w);
@@ -122,11 +141,12 @@ Progress emit_chunks(const Schedule *schedule, Op *loop)
     Op *chunks = build_for(&inside, w.start, chunks_end, width, state);
     if (walks_an_array(loop))
         set_attr(chunks, ONE_PASS_ATTR, unit_attr(b->ctx));
+    set_attr(chunks, LONG_ATTR, op_attr(loop, LONG_ATTR));
     Builder body = builder_in(chunks, 0);
     build_yield(&body, build_chunk(w, body, for_counter(chunks), NULL, for_carried(chunks), loop));
     state = chunks->results;
-    if (schedule->masks_tail)
-        state = build_tail(&w, &inside, chunks_end, upper, state);
+    if (schedule->tail != TAIL_SCALAR)
+        state = build_tail(&w, &inside, chunks_end, end, state);
     set_loop_attrs(attempt ? attempt : chunks, FINAL_ATTR, unit_attr(b->ctx));
 
     Progress progress = {end, NULL, schedule->least, schedule->width};

@@ -22,6 +22,9 @@ enum { MOST_REQUESTED_LANES = 256, MOST_CHOSEN_LANES = 64 };
 #define WORTH_MORE_CODE 0.96
 enum { CODE_PER_DOUBLING = 2000 };
 
+/* A masked tail also serves rows that turn out shorter than a chunk. */
+#define WORTH_OVERLAPPING 0.9
+
 static const Strategy *cheapest_strategy(const Lanes *lanes, const Group *group, bool may_join,
                                          Cost *cost)
 {
@@ -271,6 +274,20 @@ static bool can_mask_tail(const Facts *facts)
     return true;
 }
 
+/* Whether an iteration may run twice, as long as arrays that are written overlap no others. */
+static bool can_repeat(const Facts *facts)
+{
+    FOR_EACH (recurrence, facts->dependences.recurrences)
+        if (recurrence.kind != RECURRENCE_REDUCTION || !is_idempotent(recurrence.combiner))
+            return false;
+    FOR_EACH (array, facts->dependences.arrays)
+        FOR_EACH (store, array.accesses)
+            FOR_EACH (load, array.accesses)
+                if (is_store(store) && is_load(load) && !never_meet(facts->loop, store, load))
+                    return false;
+    return !facts->has_guards && !facts->serial.table.used;
+}
+
 static Schedule schedule_at(const Facts *facts, const Target *target, int width, Cost scalar)
 {
     Lanes lanes = {facts, target, width, false}, tail = {facts, target, width, true};
@@ -288,14 +305,21 @@ static Schedule schedule_at(const Facts *facts, const Target *target, int width,
         schedule.least = width * (int64_t)fmin(ceil(threshold / (width * scalar - chunk)), 64);
 
     /* The tail of an outermost loop runs once, so it is not worth its code. */
-    if (!can_mask_tail(facts) || !is_in_loop(facts->loop))
+    if (!is_in_loop(facts->loop))
         return schedule;
     Cost masked = chunk_cost(&tail) + prices[WORK_BRANCH].vector;
     Cost with_mask = (chunks + (left > 0 ? masked : 0)) / trips;
-    if (with_mask < WORTH_MORE_CODE * schedule.cost) {
-        schedule.masks_tail = true;
+    Cost with_overlap = (chunks + (left > 0 ? chunk + prices[WORK_BRANCH].vector : 0)) / trips;
+    /* A row that is shorter than a chunk gains nothing from an overlap. */
+    bool may_overlap = trips >= width && !is_ragged(facts->loop) && can_repeat(facts);
+    if (can_mask_tail(facts) && with_mask < WORTH_MORE_CODE * schedule.cost &&
+        (!may_overlap || WORTH_OVERLAPPING * with_mask <= with_overlap)) {
+        schedule.tail = TAIL_MASKED;
         schedule.cost = with_mask;
         schedule.least = min_int(schedule.least, (int64_t)ceil((threshold + masked) / scalar));
+    } else if (may_overlap && with_overlap < WORTH_MORE_CODE * schedule.cost) {
+        schedule.tail = TAIL_OVERLAPPING;
+        schedule.cost = with_overlap;
     }
     return schedule;
 }
@@ -404,7 +428,8 @@ Schedule choose_schedule(const Facts *facts, const Target *target, Cost scalar)
     }
     Attr *mark = width_mark(facts->loop);
     bool is_all_in_simd = mark && (mark->kind != ATTR_UNIT || target->shows_lanes);
-    best.masks_tail |= is_all_in_simd && can_mask_tail(facts);
+    if (is_all_in_simd && can_mask_tail(facts))
+        best.tail = TAIL_MASKED;
     if (is_all_in_simd || requested)
         best.least = 1;
     choose_treatments(&best);

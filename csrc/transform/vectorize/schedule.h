@@ -54,11 +54,18 @@ typedef struct {
     Prefetch prefetch;
 } Treatment;
 
+/* How the iterations after the last full chunk run. */
+typedef enum {
+    TAIL_SCALAR,
+    TAIL_MASKED,
+    TAIL_OVERLAPPING, /* in a full chunk that ends with them, and so repeats some iterations */
+} Tail;
+
 typedef struct {
     const Facts *facts;
     const Target *target;
     int width;
-    bool masks_tail;       /* else the scalar loop runs the iterations after the last full chunk */
+    Tail tail;
     int64_t least;         /* the fewest iterations for which SIMD pays */
     Treatment *treatments; /* for each group */
     LIST(const Ops *) batched; /* the serial groups that run in batches */
