@@ -178,6 +178,17 @@ static LLVMValueRef translate_comparison(Translation *t, Op *op, LLVMValueRef *a
                : LLVMBuildFCmp(t->builder, on_floats[predicate], args[0], args[1], "");
 }
 
+/* LLVM moves an alloca to registers only if it has one element, which may be an array. */
+static LLVMValueRef translate_alloca(Translation *t, Op *op, LLVMValueRef count)
+{
+    LLVMTypeRef type = translate_type(t, op_attr(op, "elem_type")->type);
+    int64_t known = LLVMIsAConstantInt(count) ? LLVMConstIntGetSExtValue(count) : 0;
+    LLVMValueRef room = known > 1 && known <= INT32_MAX
+                              ? LLVMBuildAlloca(t->builder, LLVMArrayType(type, (unsigned)known), "")
+                              : LLVMBuildArrayAlloca(t->builder, type, count, "");
+    return pointer_to(t, with_alignment(op, room), byte_type(t));
+}
+
 static LLVMValueRef translate_gep(Translation *t, Op *op, LLVMValueRef *args)
 {
     LLVMTypeRef element = translate_type(t, op_attr(op, "elem_type")->type);
@@ -308,9 +319,7 @@ LLVMValueRef build_instruction(Translation *t, Op *op, LLVMValueRef *args, LLVMT
     case OP_LLVM_CALL_INTRINSIC:
         return translate_shuffle_call(t, op, args);
     case OP_LLVM_ALLOCA:
-        type = translate_type(t, op_attr(op, "elem_type")->type);
-        return pointer_to(t, with_alignment(op, LLVMBuildArrayAlloca(b, type, args[0], "")),
-                          byte_type(t));
+        return translate_alloca(t, op, args[0]);
     case OP_LLVM_GEP:
         return translate_gep(t, op, args);
     case OP_LLVM_LOAD:

@@ -169,6 +169,7 @@ void collapse_loops(Version *version)
     report(inner, "is collapsed into the loop at %s, whose rows follow each other", line_of(outer));
     /* The inner loop's marks, and what is known of its counter, hold for only one row. */
     inner->attrs = outer->attrs;
+    set_attr(inner, LONG_ATTR, unit_attr(b.ctx));
     version->known = (Forms){0};
     inner->loc = outer->loc;
     Values args = VALUES(for_lower(outer));

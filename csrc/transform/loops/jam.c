@@ -84,6 +84,20 @@ static bool has_simple_shape(const Jam *jam)
     return true;
 }
 
+/* As a[j, i] does, for the outer counter i and the inner one j. */
+static bool walks_a_column(const Jam *jam, const Op *access)
+{
+    Values indices = access_indices(access);
+    int64_t stride;
+    if (indices.count < 2 || !has_unit_inner_stride(access_base(access)->type))
+        return false;
+    Form column = form_of(LAST(indices));
+    return has_atom(form_of(indices.items[indices.count - 2]), for_counter(jam->inner)) &&
+           is_invariant_form(column, jam->outer, for_counter(jam->outer)) &&
+           get_constant_form(coefficient_of(column, for_counter(jam->outer)), &stride) &&
+           stride == 1;
+}
+
 bool plan_jam(Op *outer, Jam *jam)
 {
     Ops loops = outermost_loops_in(outer), ops = nested_ops(outer), accesses = {0};
@@ -96,6 +110,8 @@ bool plan_jam(Op *outer, Jam *jam)
         else if (!op->regions.count && has_trait(op, TRAIT_READS | TRAIT_WRITES))
             return false;
     }
+    FOR_EACH (access, accesses)
+        jam->walks_columns |= walks_a_column(jam, access);
     jam->factor = 4 * nested_ops(jam->inner).count <= MOST_JAMMED_OPS ? 4 : 2;
     return jam->factor * nested_ops(jam->inner).count <= MOST_JAMMED_OPS &&
            may_swap_accesses(jam, accesses);

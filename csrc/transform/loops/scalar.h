@@ -25,6 +25,7 @@ Progress unroll_partly(Op *loop, int factor);
 typedef struct {
     Op *outer, *inner;
     int factor;
+    bool walks_columns; /* so jammed iterations share the cache lines that the inner loop fetches */
     OverlapTests overlaps; /* on which the new order relies */
 } Jam;
 

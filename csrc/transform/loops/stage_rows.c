@@ -175,7 +175,16 @@ static bool reduces_in_simd(const Rows *rows)
     return reduces;
 }
 
-bool find_rows(const Version *version, Rows *rows)
+/* A chunk of several registers takes as long to mask and reduce as the row takes as scalar code. */
+static bool fits_a_register(const Rows *rows, const Target *target)
+{
+    FOR_EACH (value, rows->staged)
+        if (NARROW_CHUNK * value->type->width > target->vector_bits)
+            return false;
+    return true;
+}
+
+bool find_rows(const Version *version, const Target *target, Rows *rows)
 {
     Ops loops = outermost_loops_in(version->loop);
     *rows = (Rows){.outer = version->loop, .inner = loops.count == 1 ? loops.items[0] : NULL};
@@ -187,7 +196,7 @@ bool find_rows(const Version *version, Rows *rows)
     FOR_EACH (next, yielded(rows->inner, 0))
         if (!trace_to_buffers(rows, next))
             return false;
-    return rows->staged.count > 0 && find_stores(rows) && reduces_in_simd(rows);
+    return rows->staged.count > 0 && fits_a_register(rows, target) && find_stores(rows) && reduces_in_simd(rows);
 }
 
 /* Filling the buffers. */

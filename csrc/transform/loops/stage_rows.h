@@ -1,5 +1,6 @@
 #pragma once
 
+#include "transform/loops/costs.h"
 #include "transform/loops/version.h"
 
 /* A nest whose inner loop reduces one row of a list of entries. */
@@ -14,7 +15,7 @@ typedef struct {
     OverlapTests overlaps;
 } Rows;
 
-bool find_rows(const Version *version, Rows *rows);
+bool find_rows(const Version *version, const Target *target, Rows *rows);
 
 /* Before the nest: whether its rows are many, short and of many lengths. */
 Value *build_staging_pays(const Rows *rows);

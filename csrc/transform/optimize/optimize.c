@@ -15,7 +15,8 @@ enum { MOST_OPS_IN_LOOP = 2500, MOST_COPIED_OPS = 30000, DEEPEST_VERSION = 8 };
 /* The table is only an estimate, and scalar code is quicker to compile. */
 #define WORTH_SIMD 0.9
 
-/* A jammed loop goes along more rows at once, which the caches like less. */
+/* A jammed loop goes along more rows at once, which the caches like less, unless the
+ * inner loop goes down columns. */
 #define WORTH_JAMMING 0.7
 
 typedef struct {
@@ -131,7 +132,8 @@ static bool pays_to_jam(Optimizer *o, const Version *version, const Jam *jam)
     unroll_and_jam(&trial, jam->factor);
     Cost jammed = cost_when_optimized(o, &trial, outermost_loops_in(trial.loop).items[0]);
     erase_op(parent_op(trial.loop));
-    return jammed < WORTH_JAMMING * jam->factor * cost_when_optimized(o, version, jam->inner);
+    double worth = jam->walks_columns ? 1 : WORTH_JAMMING;
+    return jammed < worth * jam->factor * cost_when_optimized(o, version, jam->inner);
 }
 
 static void add_inner_costs(Optimizer *o, const Version *version, const Op *loop, Map *costs)
@@ -296,11 +298,27 @@ static bool reshape_nest(Optimizer *o, Version *version)
     Rows rows;
     if (plan_jam(version->loop, &jam) && pays_to_jam(o, version, &jam))
         emit_jammed(o, version, &jam);
-    else if (find_rows(version, &rows))
+    else if (find_rows(version, o->target, &rows))
         emit_staged(o, version, &rows);
     else
         return false;
     return true;
+}
+
+/* The end of a short row is mispredicted, so each further branch on its way costs in full. Such a
+ * row gets a scalar loop of its own, ahead of all that the chunks need. */
+static void divert_short_rows(Op *loop, int64_t least)
+{
+    Builder b = builder_before(loop);
+    Value *trips = build_sub(&b, for_upper(loop), for_lower(loop));
+    Op *branch =
+        build_if(&b, build_cmpi_with(&b, CMP_SLT, trips, least), types_of(b.ctx, loop->results));
+    Builder few = builder_in(branch, 0), many = builder_in(branch, 1);
+    build_yield(&few, clone_op(&few, loop, &(Map){0})->results);
+    for (int i = 0; i < loop->results.count; i++)
+        replace_uses(loop->results.items[i], branch->results.items[i]);
+    move_op(loop, many.block, NULL);
+    build_yield(&many, loop->results);
 }
 
 /* Gives how far the version's fast code gets. */
@@ -322,6 +340,8 @@ static Progress carry_out(Optimizer *o, Version *version, const Choice *choice)
      * work. Then a second version has the good scalar code for them. */
     if (!is_in_loop(loop) && !has_inner_loop(loop) && version->iterations_each == 1)
         return emit(choice, loop);
+    if (choice->candidate && choice->schedule.least > 1 && is_ragged(loop) && !has_inner_loop(loop))
+        divert_short_rows(loop, choice->schedule.least);
     Version *inner = begin_version(loop, version);
     open_window(inner);
     end_version(inner, emit(choice, loop));

@@ -135,8 +135,9 @@ Values end_chunk(Widener *w, Values state, Values yielded)
     return next;
 }
 
-/* The lane that has made the last choice; or, of those with the extreme, the first or the last. */
-static Value *build_winning_lane(Widener *w, Values state, int position)
+/* The iteration that has made the last choice; or, of those with the extreme, the first or the
+ * last. It counts from the first chunk, and is negative if none has chosen. */
+static Value *build_winner(Widener *w, Values state, int position)
 {
     Builder *b = &w->b;
     Recurrence choice = recurrences_of(w).items[position];
@@ -151,11 +152,35 @@ static Value *build_winning_lane(Widener *w, Values state, int position)
         iterations = build_select(b, is_best, iterations,
                                   build_constant(b, combining_identity(pick, stamps->type)));
     }
+    return build_int_cast(b, build_reduction(b, pick, iterations), index_type(b->ctx), false);
+}
+
+/* Whether a choice takes a value that follows from the counter alone, as a position does. */
+static bool get_chosen_form(const Widener *w, const Recurrence *choice, Form *form)
+{
+    const Op *loop = w->facts->loop;
+    if (!is_op(choice->step, OP_ARITH_SELECT) || !is_integer(op_result(choice->step)->type))
+        return false;
+    *form = form_of(op_operand(choice->step, choice->takes_on ? 1 : 2));
+    return is_invariant_form(*form, loop, for_counter(loop));
+}
+
+static Value *finish_choice(Widener *w, Values state, int position, Value *init)
+{
+    Builder *b = &w->b;
+    const Recurrence *choice = &recurrences_of(w).items[position];
+    Value *winner = build_winner(w, state, choice->leader < 0 ? position : choice->leader);
+    Form form;
+    /* Then nothing reads its lanes, and the chunks need not keep them. */
+    if (get_chosen_form(w, choice, &form)) {
+        Map at_winner = {0};
+        map_put(b->arena, &at_winner, for_counter(w->facts->loop), build_add(b, w->start, winner));
+        return build_select(b, build_cmpi_with(b, CMP_SLT, winner, 0), init,
+                            build_int_cast(b, build_form(b, form, &at_winner), init->type, false));
+    }
     int width = w->schedule->width;
-    Value *iteration =
-        build_with_int(b, OP_ARITH_ADDI, build_reduction(b, pick, iterations), width);
-    return build_int_cast(b, build_with_int(b, OP_ARITH_REMUI, iteration, width),
-                          index_type(b->ctx), false);
+    Value *lane = build_with_int(b, OP_ARITH_ADDI, winner, width);
+    return build_lane_at(b, state.items[position], build_with_int(b, OP_ARITH_REMUI, lane, width));
 }
 
 static Value *finish_recurrence(Widener *w, Values state, int position, Value *init, Value *next)
@@ -177,9 +202,7 @@ static Value *finish_recurrence(Widener *w, Values state, int position, Value *i
                    : build_combination(b, recurrence.combiner, init, total);
     }
     case RECURRENCE_CHOICE:
-        return build_lane_at(
-            b, lanes,
-            build_winning_lane(w, state, recurrence.leader < 0 ? position : recurrence.leader));
+        return finish_choice(w, state, position, init);
     default:
         return build_lane(b, lanes, 0);
     }

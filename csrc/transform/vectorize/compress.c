@@ -184,8 +184,9 @@ static Cost price_compress(const Lanes *lanes, const Group *group)
 {
     if (group->placement != PLACED_COUNTED)
         return INFINITY;
+    Cost counting = 4 * prices[WORK_INTEGER].scalar + 2 * prices[WORK_BRANCH].scalar;
     if (has_instruction(lanes->target) || needs_queue(lanes->facts, lanes->target, group))
-        return packing_cost(lanes, element_bits(group));
+        return packing_cost(lanes, element_bits(group)) + counting;
     return lanes->width * (prices[WORK_EXTRACT].scalar + prices[WORK_STORE].scalar) / 2 +
            prices[WORK_MISPREDICTION].scalar;
 }

@@ -360,6 +360,7 @@ static Prefetch choose_prefetch(const Schedule *schedule, const Group *group, bo
     Type *array = access_base(access)->type;
     Form stride;
     if (indices.count == 0 || !has_unit_inner_stride(array) ||
+        defined_by(access_base(access), OP_MEMREF_ALLOCA) ||
         !is_invariant_form(form_of(indices.items[0]), facts->loop, for_counter(facts->loop)) ||
         !is_consecutive(facts, indices.items[0]))
         return PREFETCH_NOTHING;
