@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Callable
 from functools import partial
 from types import FunctionType
@@ -15,7 +14,7 @@ import vecir
 
 from ..overheads import compile_times
 from ..timing import Times, fastest, repeated, with_loop
-from . import ARGUMENTS
+from . import ARGUMENTS, respellings
 
 Functions = dict[str, Callable[..., Any]]
 
@@ -78,17 +77,13 @@ def one_pass(functions: Functions, args: tuple[Any, ...], seconds: float) -> Tim
     return {label: time / calls for label, time in fastest(runs, seconds, rounds=1).items()}
 
 
-def measure(gather: str, seconds: float) -> dict[str, Times]:
+def run_times(kernels: dict[Any, respellings.Maker], gather: str, seconds: float) -> dict[str, Times]:
     """The contenders of a kernel share `seconds`."""
-    cases, results = {}, {}
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", vecir.PerformanceWarning)
-        for kernel, make in ARGUMENTS.items():
-            name, args = kernel.__name__, make(np.random.default_rng(1))
-            cases[name] = checked(name, contenders(kernel, gather), args), args
-            forms = {"lanes": kernel, "range": with_loop(kernel, range)}
-            times = compile_times(forms, args, rounds=1, gather=gather)
-            results[name] = {f"compile {label}": time for label, time in times.items()}
+    cases, results = {}, dict[str, Times]()
+    for kernel, make in kernels.items():
+        name, args = kernel.__name__, make(np.random.default_rng(1))
+        cases[name] = checked(name, contenders(kernel, gather), args), args
+        results[name] = Times()
     for _ in range(PASSES):
         for name, case in cases.items():
             for label, time in one_pass(*case, seconds / PASSES).items():
@@ -96,10 +91,26 @@ def measure(gather: str, seconds: float) -> dict[str, Times]:
     return results
 
 
+def measure(gather: str, seconds: float) -> dict[str, Times]:
+    results = run_times(ARGUMENTS, gather, seconds)
+    for kernel, make in ARGUMENTS.items():
+        forms = {"lanes": kernel, "range": with_loop(kernel, range)}
+        times = compile_times(forms, make(np.random.default_rng(1)), rounds=1, gather=gather)
+        results[kernel.__name__] |= {f"compile {label}": time for label, time in times.items()}
+    return results
+
+
+def measure_respellings(gather: str, seconds: float) -> dict[str, Times]:
+    """Also times their originals."""
+    names = respellings.ORIGINALS.values()
+    originals = {kernel: make for kernel, make in ARGUMENTS.items() if kernel.__name__ in names}
+    return run_times(originals | respellings.ARGUMENTS, gather, seconds)
+
+
 def ratios(times: Times) -> dict[str, float]:
     """Numba's time over vecir's. Where its fastmath gave a wrong output, its default stands in."""
     times = {"Numba, fastmath": times["Numba"], **times}
     return {
         ours: min(times[label] for label in theirs) / times[ours]
-        for ours, theirs in COLUMNS.items()
+        for ours, theirs in COLUMNS.items() if ours in times
     }
