@@ -63,7 +63,9 @@ def one_case(kernel: Any, a: np.ndarray, b: np.ndarray, seconds: float) -> Times
         result = function(a, b)
         outputs.append(b.copy() if result is None else result)
     assert np.allclose(*outputs, rtol=1e-4), f"{kernel.__name__}: another output"
-    return fastest({"vecir": partial(kernel, a, b), "NumPy": partial(kernel.py_func, a, b)}, seconds)
+    return fastest(
+        {"vecir": partial(kernel, a, b), "NumPy": partial(kernel.py_func, a, b)}, seconds
+    )
 
 
 def measure(seconds: float) -> dict[str, dict[str, Times]]:

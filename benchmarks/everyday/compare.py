@@ -77,7 +77,9 @@ def one_pass(functions: Functions, args: tuple[Any, ...], seconds: float) -> Tim
     return {label: time / calls for label, time in fastest(runs, seconds, rounds=1).items()}
 
 
-def run_times(kernels: dict[Any, respellings.Maker], gather: str, seconds: float) -> dict[str, Times]:
+def run_times(
+    kernels: dict[Any, respellings.Maker], gather: str, seconds: float
+) -> dict[str, Times]:
     """The contenders of a kernel share `seconds`."""
     cases, results = {}, dict[str, Times]()
     for kernel, make in kernels.items():
@@ -112,5 +114,6 @@ def ratios(times: Times) -> dict[str, float]:
     times = {"Numba, fastmath": times["Numba"], **times}
     return {
         ours: min(times[label] for label in theirs) / times[ours]
-        for ours, theirs in COLUMNS.items() if ours in times
+        for ours, theirs in COLUMNS.items()
+        if ours in times
     }

@@ -59,7 +59,10 @@ def cross3_unpacked(a, b, out):
 # Collapsed loops, and narrow lanes
 
 
-@respells("brighten", lambda r: (photo(r)[..., [0, 1, 2, 0]].copy(), 40, np.zeros((*PHOTO[:2], 4), np.uint8)))
+@respells(
+    "brighten",
+    lambda r: (photo(r)[..., [0, 1, 2, 0]].copy(), 40, np.zeros((*PHOTO[:2], 4), np.uint8)),
+)
 def brighten_rgba(image, amount, out):
     height, width, channels = image.shape
     for y in range(height):

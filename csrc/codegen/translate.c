@@ -184,8 +184,8 @@ static LLVMValueRef translate_alloca(Translation *t, Op *op, LLVMValueRef count)
     LLVMTypeRef type = translate_type(t, op_attr(op, "elem_type")->type);
     int64_t known = LLVMIsAConstantInt(count) ? LLVMConstIntGetSExtValue(count) : 0;
     LLVMValueRef room = known > 1 && known <= INT32_MAX
-                              ? LLVMBuildAlloca(t->builder, LLVMArrayType(type, (unsigned)known), "")
-                              : LLVMBuildArrayAlloca(t->builder, type, count, "");
+                            ? LLVMBuildAlloca(t->builder, LLVMArrayType(type, (unsigned)known), "")
+                            : LLVMBuildArrayAlloca(t->builder, type, count, "");
     return pointer_to(t, with_alignment(op, room), byte_type(t));
 }
 

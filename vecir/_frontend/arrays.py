@@ -121,13 +121,10 @@ def _sliced(e: Emitter, span: Span, key: Slice) -> Span:
 
     start = bound(key.start, e.select(falls, highest, lowest))
     stop = bound(key.stop, e.select(falls, lowest, highest))
-    stride = (
-        span.step
-        if is_dense
-        else step
-        if span.step is None
-        else e.op("arith.muli", step, span.step)
-    )
+    if is_dense:
+        size = e.op("arith.subi", e.op("arith.maxsi", stop, start), start)
+        return Span(size, _in_buffer(e, span, start), span.step)
+    stride = step if span.step is None else e.op("arith.muli", step, span.step)
     return Span(steps_between(e, start, stop, step), _in_buffer(e, span, start), stride)
 
 

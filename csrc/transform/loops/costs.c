@@ -150,21 +150,32 @@ Cost vector_cost(const Target *target, Work work, int lanes, int bits)
 
 /* Loops. */
 
-static bool follows_from_load(const Value *value, const Op *loop, int depth)
+static bool follows_from_load(Value *value, const Op *loop)
 {
-    if (!value->op || depth == 0 || !is_defined_inside(value, loop))
-        return false;
-    FOR_EACH (operand, value->op->operands)
-        if (follows_from_load(operand, loop, depth - 1))
+    enum { MOST_VISITED = 32 };
+    Arena *arena = loop->ctx->arena;
+    Values sources = {0};
+    Map seen = {0};
+    push_unseen(arena, &seen, &sources, value);
+    for (int i = 0; i < min_int(sources.count, MOST_VISITED); i++) {
+        Op *op = sources.items[i]->op;
+        if (!op || !is_inside(op, loop))
+            continue;
+        if (is_load(op))
             return true;
-    return is_load(value->op);
+        FOR_EACH (operand, op->operands)
+            push_unseen(arena, &seen, &sources, operand);
+    }
+    return false;
 }
 
 /* A loop over a block of entries is as long as its limit, but for the last block. */
 static bool get_block_length(const Op *loop, int64_t *length)
 {
+    enum { LONGEST = 1 << 16 };
     Op *limit = is_op(loop, OP_SCF_FOR) ? defined_by(for_upper(loop), OP_ARITH_MINUI) : NULL;
-    return limit && get_constant_int(op_operand(limit, 1), length) && *length > 0;
+    return limit && get_constant_int(op_operand(limit, 1), length) && *length > 0 &&
+           *length <= LONGEST;
 }
 
 bool is_ragged(const Op *loop)
@@ -172,11 +183,10 @@ bool is_ragged(const Op *loop)
     int64_t length;
     if (get_block_length(loop, &length))
         return false;
-    enum { DEEPEST = 4 };
     Op *around = parent_op(loop);
     while (around && (!is_loop(around) || op_attr(around, RESUMES_ATTR)))
         around = parent_op(around);
-    return around && is_op(loop, OP_SCF_FOR) && follows_from_load(for_upper(loop), around, DEEPEST);
+    return around && is_op(loop, OP_SCF_FOR) && follows_from_load(for_upper(loop), around);
 }
 
 double expected_trips(const Op *loop)
@@ -188,7 +198,9 @@ double expected_trips(const Op *loop)
                ? (double)max_int(count, 1)
            : is_op(loop, OP_SCF_WHILE) ? OF_A_WHILE
            : is_ragged(loop)           ? OF_A_RAGGED_ROW
-           : !is_in_loop(loop) ? OF_AN_ARRAY : op_attr(loop, LONG_ATTR) ? OF_A_LONG_ROW : OF_A_ROW;
+           : !is_in_loop(loop)         ? OF_AN_ARRAY
+           : op_attr(loop, LONG_ATTR)  ? OF_A_LONG_ROW
+                                       : OF_A_ROW;
 }
 
 /* When each value is ready. One that does not wait for the start of the chain has no time. */
@@ -314,6 +326,11 @@ Cost scalar_iteration_cost(const Op *loop, const Map *inner)
     return fmax(issued, recurrence_latency(loop, prices[WORK_LOAD].latency));
 }
 
+static bool does_work(const Block *block)
+{
+    return block && block->first != block->last;
+}
+
 Cost scalar_op_cost(const Op *op, const Map *inner)
 {
     Cost branch = prices[WORK_BRANCH].scalar, miss = prices[WORK_MISPREDICTION].scalar;
@@ -328,8 +345,7 @@ Cost scalar_op_cost(const Op *op, const Map *inner)
     if (op_attr(op, COLD_ATTR))
         return branch;
     /* A lone branch is mostly there to be taken; of two, either is. */
-    Block *otherwise = op_block(op, 1);
-    double share = otherwise && otherwise->first != otherwise->last ? 0.5 : 0.75;
+    double share = does_work(op_block(op, 0)) && does_work(op_block(op, 1)) ? 0.5 : 0.75;
     return branch + MISPREDICTED_SHARE * miss * !op_attr(op, IMPLICIT_ATTR) +
            share * cost_of_regions(op, inner);
 }

@@ -310,7 +310,7 @@ void count_loops(Op *module, const PassInput *input)
     /* Inner loops come first, since their results may turn out to step along with an outer one. */
     for (int i = ops.count - 1; i >= 0; i--) {
         Op *op = ops.items[i];
-        if (is_counted(op) && !op_attr(op, FINAL_ATTR) && op->results.count) {
+        if (is_counted(op) && !op_attr(op, FINAL_ATTR)) {
             hoist_invariants_of(op);
             substitute_inductions(op);
         } else {

@@ -250,6 +250,19 @@ static bool settle_order(Hoister *h, Value *greater, Value *lesser, bool is_stri
     return settle(h, (Inequalities){&order, 1, 0});
 }
 
+/* The quotient is 0 in (j + 1) % m, and 1 in (j + m - 1) % m. */
+static Value *settled_remainder(Hoister *h, Builder *b, Value *x, Value *y)
+{
+    Form dividend = signed_form_of(x), divisor = signed_form_of(y);
+    for (int quotient = 0; quotient < 2; quotient++) {
+        Inequality inside[] = {{dividend, form_scaled(divisor, quotient), false},
+                               {form_scaled(divisor, quotient + 1), dividend, true}};
+        if (settle(h, (Inequalities){inside, 2, 0}))
+            return quotient ? build_sub(b, x, y) : x;
+    }
+    return NULL;
+}
+
 static Value *settled_value(Hoister *h, Builder *b, Op *op)
 {
     Value *x = op_operand(op, 0), *y = op_operand(op, 1);
@@ -259,11 +272,8 @@ static Value *settled_value(Hoister *h, Builder *b, Op *op)
                : settle_order(h, y, x, false) ? (least ? x : y)
                                               : NULL;
     }
-    if (match_modulo(op_result(op), &x, &y)) {
-        Inequality inside[] = {{signed_form_of(x), constant_form(0), false},
-                               {signed_form_of(y), signed_form_of(x), true}};
-        return settle(h, (Inequalities){inside, 2, 0}) ? x : NULL;
-    }
+    if (match_modulo(op_result(op), &x, &y))
+        return settled_remainder(h, b, x, y);
     if (!is_op(op, OP_ARITH_CMPI))
         return NULL;
     IntPredicate predicate = op_enum(op, "predicate");

@@ -245,6 +245,28 @@ static bool reads_previous_store(const Op *loop, const Op *load, const Op *store
     return matches;
 }
 
+/* A load becomes a carried value. Its first value is loaded only if the loop runs at all. */
+static Builder begin_first_value(Op *loop, const Op *load)
+{
+    Builder b = builder_before(loop);
+    b.loc = load->loc;
+    Type *type = op_result(load)->type;
+    Op *runs = build_if(&b, build_cmpi(&b, CMP_SLT, for_lower(loop), for_upper(loop)), TYPES(type));
+    set_attr(runs, IMPLICIT_ATTR, unit_attr(b.ctx));
+    Builder none = builder_in(runs, 1);
+    build_yield(&none, VALUES(build_zero(&none, type)));
+    return builder_in(runs, 0);
+}
+
+/* Gives the carried value. The caller adds its next one to the loop's yield. */
+static Value *end_first_value(Op *loop, Builder *some, Value *first)
+{
+    build_yield(some, VALUES(first));
+    add_operand(loop, op_result(some->block->region->op));
+    add_result(loop, first->type);
+    return add_block_arg(op_block(loop, 0), first->type);
+}
+
 /* out[j] = f(out[j - 1]) */
 static bool forward_store(Version *version, Op *loop, Op *store, const Accesses *all)
 {
@@ -263,28 +285,89 @@ static bool forward_store(Version *version, Op *loop, Op *store, const Accesses 
             continue;
         report(load, "%s: what the iteration before has stored stays in a register",
                array_name(base));
-        Builder b = builder_before(loop);
-        b.loc = load->loc;
-        Type *type = op_result(load)->type;
-        Op *runs =
-            build_if(&b, build_cmpi(&b, CMP_SLT, for_lower(loop), for_upper(loop)), TYPES(type));
-        set_attr(runs, IMPLICIT_ATTR, unit_attr(b.ctx));
-        Builder some = builder_in(runs, 0), none = builder_in(runs, 1);
+        Builder some = begin_first_value(loop, load);
         Map start = {0};
-        map_put(b.arena, &start, for_counter(loop), for_lower(loop));
+        map_put(some.arena, &start, for_counter(loop), for_lower(loop));
         Values given = access_indices(load), indices = {0};
         FOR_EACH (index, given)
-            PUSH(b.arena, indices, build_form(&some, form_of(index), &start));
-        build_yield(&some, VALUES(build_load(&some, base, indices)));
-        build_yield(&none, VALUES(build_zero(&none, type)));
-
-        add_operand(loop, op_result(runs));
+            PUSH(some.arena, indices, build_form(&some, form_of(index), &start));
+        Value *element = end_first_value(loop, &some, build_load(&some, base, indices));
         add_operand(op_block(loop, 0)->last, op_named(store, "value"));
-        add_result(loop, type);
-        replace_op_with(load, add_block_arg(op_block(loop, 0), type));
+        replace_op_with(load, element);
         return true;
     }
     return false;
+}
+
+/* The load that each iteration makes ahead of `choice`, from the row of `load` at `position`. */
+static Op *find_rival(const Op *load, Op *choice, Value *position, const Accesses *all)
+{
+    Values ours = access_indices(load);
+    FOR_EACH (rival, all->loads) {
+        Values theirs = access_indices(rival);
+        int64_t distance;
+        bool matches = access_base(rival) == access_base(load) && rival->block == choice->block &&
+                       precedes(rival, choice) &&
+                       get_distance(form_of(LAST(theirs)), form_of(position), &distance) &&
+                       distance == 0;
+        for (int d = 0; matches && d < ours.count - 1; d++)
+            matches = ours.items[d] == theirs.items[d];
+        if (matches)
+            return rival;
+    }
+    return NULL;
+}
+
+/* The load at the end of a row that the loop does not change, if that is all `check` serves. */
+static Op *load_along_fixed_row(const Op *check, const Op *loop)
+{
+    Op *load = has_one_use(op_result(check)) ? op_result(check)->uses->user : NULL;
+    if (!is_load(load) || load->block != check->block)
+        return NULL;
+    FOR_EACH (operand, load->operands)
+        if (operand == LAST(load->operands) ? operand->op != check
+                                            : is_defined_inside(operand, loop))
+            return NULL;
+    Value *size = op_named(check, "size");
+    Form length = size_form(access_base(load), access_indices(load).count - 1, load);
+    int64_t excess;
+    bool checks_whole_row = get_distance(signed_form_of(size), length, &excess) && excess == 0;
+    return checks_whole_row && !is_defined_inside(size, loop) ? load : NULL;
+}
+
+/* if x[i] < x[best]: best = i  ->  if x[i] < least: best, least = i, x[i]
+ *
+ * The check of `best` can fail only in the first iteration, and so moves before the loop. */
+static void carry_chosen_element(Version *version, Op *loop, const Accesses *all)
+{
+    Op *check = op_block(loop, 0)->first;
+    while (check->next && !(effects_of(check) & (TRAIT_WRITES | TRAIT_MAY_FAIL)) &&
+           !is_op(check, OP_VECIR_INDEX) && !has_exit(check))
+        check = check->next;
+    Value *best = is_op(check, OP_VECIR_INDEX) ? op_named(check, "index") : NULL;
+    if (!best || holder_of(best) != loop || best->op || best == for_counter(loop) ||
+        best->type->width != 64 || op_named(check, "mask"))
+        return;
+    Op *choice = defined_by(yielded(loop, 0).items[best->position - 1], OP_ARITH_SELECT);
+    Op *load = load_along_fixed_row(check, loop);
+    int kept = choice && op_operand(choice, 1) == best ? 1 : 2;
+    Op *rival = load && choice && op_operand(choice, kept) == best && choice->block == load->block
+                    ? find_rival(load, choice, op_operand(choice, 3 - kept), all)
+                    : NULL;
+    if (!rival || rival == load || !require_apart(version, loop, load, all->stores))
+        return;
+
+    report(load, "%s: the chosen element stays in a register", array_name(access_base(load)));
+    Map start = {0};
+    map_put(loop->ctx->arena, &start, best, for_inits(loop).items[best->position - 1]);
+    Builder b = builder_before(choice), some = begin_first_value(loop, load);
+    clone_op(&some, check, &start);
+    Value *element = end_first_value(loop, &some, op_result(clone_op(&some, load, &start)));
+    Value *next = kept == 1 ? build_select(&b, op_operand(choice, 0), element, op_result(rival))
+                            : build_select(&b, op_operand(choice, 0), op_result(rival), element);
+    add_operand(op_block(loop, 0)->last, next);
+    replace_op_with(load, element);
+    erase_op(check);
 }
 
 static bool keep_one_stored_element(Version *version, Op *loop, const Accesses *all)
@@ -309,6 +392,9 @@ static void replace_across_iterations(Version *version, Op *loop)
         if (!keep_one_stored_element(version, loop, &all))
             break;
     }
+    all = accesses_in(loop);
+    if (is_counted(loop))
+        carry_chosen_element(version, loop, &all);
 }
 
 void replace_scalars(Version *version)

@@ -196,7 +196,8 @@ bool find_rows(const Version *version, const Target *target, Rows *rows)
     FOR_EACH (next, yielded(rows->inner, 0))
         if (!trace_to_buffers(rows, next))
             return false;
-    return rows->staged.count > 0 && fits_a_register(rows, target) && find_stores(rows) && reduces_in_simd(rows);
+    return rows->staged.count > 0 && fits_a_register(rows, target) && find_stores(rows) &&
+           reduces_in_simd(rows);
 }
 
 /* Filling the buffers. */

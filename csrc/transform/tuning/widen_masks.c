@@ -28,6 +28,12 @@ static bool is_logic(const Op *op)
     return is_op(op, OP_ARITH_ANDI) || is_op(op, OP_ARITH_ORI) || is_op(op, OP_ARITH_XORI);
 }
 
+static bool is_comparison(const Op *op)
+{
+    return is_op(op, OP_ARITH_CMPI) || is_op(op, OP_ARITH_CMPF) || is_op(op, OP_MATH_ISNAN) ||
+           is_op(op, OP_MATH_ISINF) || is_op(op, OP_MATH_ISFINITE);
+}
+
 /* The narrowest lanes among the comparisons that `mask` comes from, or 0 if it finds none. */
 static int natural_width(Arena *arena, Value *mask)
 {
@@ -36,7 +42,7 @@ static int natural_width(Arena *arena, Value *mask)
     PUSH(arena, sources, mask);
     for (int i = 0; i < min_int(sources.count, MOST_VISITED); i++) {
         Op *op = sources.items[i]->op;
-        if (is_op(op, OP_ARITH_CMPI) || is_op(op, OP_ARITH_CMPF)) {
+        if (is_comparison(op)) {
             int width = 8 * (int)byte_size(op_operand(op, 0)->type->element);
             narrowest = narrowest && narrowest < width ? narrowest : width;
         } else if (is_mask(sources.items[i])) {

@@ -106,14 +106,6 @@ static Cost price_consecutive(const Lanes *lanes, const Group *group)
     return runs_along_rows(lanes->facts, group) ? price_along_row(lanes, group) : INFINITY;
 }
 
-static Value *reversed(Builder *b, Value *vector)
-{
-    Ints picks = {0};
-    for (int64_t lane = element_count(vector->type) - 1; lane >= 0; lane--)
-        PUSH(b->arena, picks, lane);
-    return build_shuffle(b, vector, vector, picks);
-}
-
 static void emit_consecutive(Widener *w, const Group *group, Op *member)
 {
     Builder *b = &w->b;
@@ -123,8 +115,8 @@ static void emit_consecutive(Widener *w, const Group *group, Op *member)
     if (backwards) {
         LAST(access.indices) =
             build_with_int(b, OP_ARITH_ADDI, LAST(access.indices), 1 - w->schedule->width);
-        access.mask = access.mask ? reversed(b, access.mask) : NULL;
-        access.data = access.data ? reversed(b, access.data) : NULL;
+        access.mask = access.mask ? build_reversal(b, access.mask) : NULL;
+        access.data = access.data ? build_reversal(b, access.data) : NULL;
     }
     bool by_lanes =
         access.mask && !w->is_tail &&
@@ -134,8 +126,9 @@ static void emit_consecutive(Widener *w, const Group *group, Op *member)
            by_lanes ? ", lane by lane unless all are on" : "");
     Op *widened = build_access(b, access);
     if (!group->is_store)
-        define_widened(w, member->results,
-                       VALUES(backwards ? reversed(b, op_result(widened)) : op_result(widened)));
+        define_widened(
+            w, member->results,
+            VALUES(backwards ? build_reversal(b, op_result(widened)) : op_result(widened)));
 }
 
 const Strategy consecutive_strategy = {price_consecutive, emit_consecutive, false};

@@ -95,7 +95,8 @@ static Value *build_can_repeat(const Widener *w, Builder *b, Value *chunks_end)
         FOR_EACH (read, w->facts->dependences.arrays)
             if (written.is_written && read.is_read && written.base != read.base &&
                 !are_plainly_apart(written.base, read.base))
-                can = build_and(b, can, build_binary(b, OP_VECIR_DISJOINT, written.base, read.base));
+                can =
+                    build_and(b, can, build_binary(b, OP_VECIR_DISJOINT, written.base, read.base));
     return can;
 }
 

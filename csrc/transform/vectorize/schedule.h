@@ -66,8 +66,8 @@ typedef struct {
     const Target *target;
     int width;
     Tail tail;
-    int64_t least;         /* the fewest iterations for which SIMD pays */
-    Treatment *treatments; /* for each group */
+    int64_t least;             /* the fewest iterations for which SIMD pays */
+    Treatment *treatments;     /* for each group */
     LIST(const Ops *) batched; /* the serial groups that run in batches */
     Cost cost;                 /* of one iteration */
 } Schedule;

@@ -61,6 +61,8 @@ Value *build_in_lane(Widener *w, Builder *b, Value *value, Value *counter)
 void guard_lanes(Widener *w, Value *condition)
 {
     Builder *b = &w->b;
+    if (!w->mask)
+        condition = in_either_order(condition);
     if (is_vector(condition->type))
         condition =
             build_not(b, build_any(b, build_and(b, build_not(b, condition), active_lanes(w))));
@@ -97,7 +99,7 @@ static Value *widen_elementwise(Widener *w, Op *op)
         spec.code = OP_ARITH_DIVUI;
     bool gives_narrow = narrow && is_integer(type) && type->width == 64;
     spec.results = TYPES(widened_type(w, gives_narrow ? narrow : type));
-    Value *result = build_value(&w->b, spec);
+    Value *result = build_before_reversal(&w->b, spec);
     return is_integer(type)
                ? build_int_cast(&w->b, result, shaped_type(w, op_result(op))->element, false)
                : result;

@@ -105,6 +105,12 @@ void report_indexed(Widener *w, const Group *group, Op *member);
 /* What it costs to get each lane's address into a scalar register. */
 Cost addresses_cost(const Lanes *lanes, const Group *group);
 
+/* reversals.c */
+
+Value *build_reversal(Builder *b, Value *vector);
+Value *build_before_reversal(Builder *b, OpSpec elementwise);
+Value *in_either_order(Value *vector);
+
 /* tables.c. `length` bounds the indices, or is 0 if nothing does. */
 
 Cost lookup_cost(const Lanes *lanes, const Group *group, int64_t length);
