@@ -3,24 +3,36 @@
 from __future__ import annotations
 
 import argparse
+import importlib.util
 import json
 import sys
+import warnings
 from pathlib import Path
 from typing import Any
 
-from vecir import _options
+from vecir import PerformanceWarning, _options
 
-from . import overheads, report, scaling, speed, threads
+from . import overheads, report, scaling, speed, threads, whole_arrays
 from .everyday import compare as everyday
+from .everyday.respellings import ORIGINAL_OF
 from .fields import FIELDS
 from .moves import MOVES
 from .workloads import WORKLOADS
 
-SUITES = {"threads": threads.measure, "overheads": overheads.measure, "scaling": scaling.measure}
+SUITES = {
+    "whole_arrays": lambda seconds: whole_arrays.measure(seconds / 2),
+    "threads": threads.measure,
+    "overheads": overheads.measure,
+    "scaling": scaling.measure,
+}
+if importlib.util.find_spec("halide"):
+    from . import halide_peer
+
+    SUITES["halide"] = halide_peer.measure
 
 
 def parse_options() -> argparse.Namespace:
-    known = [*speed.CASES, "everyday", *SUITES]
+    known = [*speed.CASES, "everyday", "respellings", *SUITES]
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument(
         "names", nargs="*", metavar="NAME", default=known, help=f"out of {', '.join(known)}"
@@ -45,6 +57,8 @@ def parse_options() -> argparse.Namespace:
 def measure(name: str, options: argparse.Namespace) -> dict[str, Any]:
     if name == "everyday":
         return everyday.measure(options.gather, options.seconds / 4)
+    if name == "respellings":
+        return everyday.measure_respellings(options.gather, options.seconds / 4)
     if name in SUITES:
         return SUITES[name](options.seconds)
     return speed.measure(name, options.gather, options.seconds)
@@ -53,6 +67,7 @@ def measure(name: str, options: argparse.Namespace) -> dict[str, Any]:
 def main() -> None:
     options = parse_options()
     _options.running_cpu = options.cpu
+    warnings.simplefilter("ignore", PerformanceWarning)
     results = {}
     for done, name in enumerate(options.names):
         print(f"[{done + 1}/{len(options.names)}] {name}", file=sys.stderr)
@@ -65,6 +80,14 @@ def main() -> None:
     if "everyday" in results:
         ratios = {name: everyday.ratios(times) for name, times in results["everyday"].items()}
         print(f"\n{report.everyday_table(results['everyday'], ratios)}")
+    if "respellings" in results:
+        times = results["respellings"]
+        gains = {name: everyday.ratios(times[name])["lanes"] for name in times}
+        print(f"\n{report.respelling_table(times, gains, ORIGINAL_OF)}")
+    if "whole_arrays" in results:
+        print(f"\n{report.whole_array_table(results['whole_arrays'])}")
+    if "halide" in results:
+        print(f"\n{report.ratio_table('Halide', results['halide'], has_mean=True)}")
     for name, title in (("threads", "Two threads"), ("overheads", "Overhead")):
         if name in results:
             print(f"\n{report.ratio_table(title, results[name])}")

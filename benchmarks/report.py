@@ -58,6 +58,33 @@ def everyday_table(results: dict[str, Times], ratios: dict[str, dict[str, float]
     return markdown(rows)
 
 
+def respelling_table(
+    results: dict[str, Times], gains: dict[str, float], original_of: dict[str, str]
+) -> str:
+    """Each one's gain over Numba, its original's, and how their own speeds compare."""
+    rows = [["Respelling", "gain", "original", "its gain", "speed against it"]]
+    for name, original in original_of.items():
+        speed = results[original]["lanes"] / results[name]["lanes"]
+        rows.append(
+            [name, f"{gains[name]:.2f}", original, f"{gains[original]:.2f}", f"{speed:.2f}"]
+        )
+    return markdown(rows)
+
+
+def whole_array_table(results: dict[str, dict[str, Times]]) -> str:
+    """NumPy's time over vecir's: for each layout, the range over its dtypes."""
+    layouts: dict[str, dict[str, list[float]]] = {}
+    for case, operations in results.items():
+        row = layouts.setdefault(case.rpartition(", ")[0], {})
+        for name, times in operations.items():
+            row.setdefault(name, []).append(times["NumPy"] / times["vecir"])
+    rows = [
+        [layout, *(f"{min(ratios):.2f} to {max(ratios):.1f}" for ratios in row.values())]
+        for layout, row in layouts.items()
+    ]
+    return markdown([["Whole arrays", *next(iter(layouts.values()))], *rows])
+
+
 def growth_table(results: dict[str, Times]) -> str:
     rows = [
         [name, *(f"{growth[who]:.1f}" if who in growth else "" for who in ("vecir", "Numba"))]

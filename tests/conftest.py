@@ -48,3 +48,9 @@ def _environment(tmp_path_factory):
         patch.setenv("PYTHONPATH", os.pathsep.join(map(str, folders)), prepend=os.pathsep)
         patch.setenv("VECIR_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture(params=[8, 0], ids=["forced", "by cost"])
+def is_forced(request):
+    with simd_at_width(request.param):
+        yield request.param > 0

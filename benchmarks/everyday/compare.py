@@ -104,9 +104,7 @@ def measure(gather: str, seconds: float) -> dict[str, Times]:
 
 def measure_respellings(gather: str, seconds: float) -> dict[str, Times]:
     """Also times their originals."""
-    names = respellings.ORIGINALS.values()
-    originals = {kernel: make for kernel, make in ARGUMENTS.items() if kernel.__name__ in names}
-    return run_times(originals | respellings.ARGUMENTS, gather, seconds)
+    return run_times(respellings.ORIGINALS | respellings.ARGUMENTS, gather, seconds)
 
 
 def ratios(times: Times) -> dict[str, float]:

@@ -1,6 +1,6 @@
 """Everyday kernels in other words. A strategy that is general gives each about its original's gain.
 
-A kernel stands here with the name of its original, and the function that makes its arguments.
+Each names its original, and takes the same arguments unless it brings its own.
 """
 
 from collections.abc import Callable
@@ -15,14 +15,37 @@ from .inputs import BRANCHY, PHOTO, N, counts, photo, ragged_graph, with_nans
 
 Maker = Callable[[np.random.Generator], tuple[Any, ...]]
 
+
+def dequantize(codes, scale, out):
+    for i in lanes(len(codes)):
+        out[i] = codes[i] * scale[i >> 6]
+
+
+def recolour(codes, palette, out):
+    for i in lanes(len(codes)):
+        out[i] = palette[codes[i] & 15]
+
+
+def _codes(rng):
+    return rng.integers(0, 16, 2**16, np.uint8)
+
+
+# Those two stand for strategies that no everyday kernel has.
+ORIGINALS: dict[Any, Maker] = {
+    dequantize: lambda r: (_codes(r), r.random(2**10, np.float32), np.zeros(2**16, np.float32)),
+    recolour: lambda r: (_codes(r), r.random(16, np.float32), np.zeros(2**16, np.float32)),
+}
 ARGUMENTS: dict[Any, Maker] = {}
-ORIGINALS: dict[str, str] = {}
+ORIGINAL_OF: dict[str, str] = {}
 
 
-def respells(original: str, make: Maker | None = None) -> Callable[[Any], Any]:
+def respells(name: str, make: Maker | None = None) -> Callable[[Any], Any]:
+    known = EVERYDAY | ORIGINALS
+    original = next(kernel for kernel in known if kernel.__name__ == name)
+    ORIGINALS[original] = known[original]
+
     def register(kernel: Any) -> Any:
-        usual = next(maker for known, maker in EVERYDAY.items() if known.__name__ == original)
-        ARGUMENTS[kernel], ORIGINALS[kernel.__name__] = make or usual, original
+        ARGUMENTS[kernel], ORIGINAL_OF[kernel.__name__] = make or known[original], name
         return kernel
 
     return register
@@ -359,3 +382,49 @@ def life_row_views(grid, out):
             alive = up[left] + up[j] + up[right] + row[left] + row[right]
             alive += down[left] + down[j] + down[right]
             out[i, j] = alive == 3 or (alive == 2 and row[j] == 1)
+
+
+# Indices that change slowly
+
+
+@respells("dequantize")
+def dequantize_quotient(codes, scale, out):
+    block = len(codes) // len(scale)
+    for i in lanes(len(codes)):
+        out[i] = scale[i // block] * codes[i]
+
+
+@respells("dequantize")
+def dequantize_blocks(codes, scale, out):
+    for block in range(len(scale)):
+        for i in lanes(64 * block, 64 * block + 64):
+            out[i] = codes[i] * scale[block]
+
+
+@respells("dequantize")
+def dequantize_while(codes, scale, out):
+    i = 0
+    while i < len(codes):
+        out[i] = codes[i] * scale[i // 100]
+        i += 1
+
+
+# Small tables
+
+
+@respells("recolour")
+def recolour_remainder(codes, palette, out):
+    for i, code in enumerate(codes):
+        out[i] = palette[code % 16]
+
+
+@respells("recolour")
+def recolour_unmasked(codes, palette, out):
+    for i in lanes(len(codes)):
+        out[i] = palette[codes[i]]
+
+
+@respells("recolour")
+def recolour_clipped(codes, palette, out):
+    for i in lanes(len(codes)):
+        out[i] = palette[min(codes[i], 15)]

@@ -22,7 +22,7 @@ static const char *const compiling_passes[] = {
     NULL,
     /* PHASE_OPTIMIZE: to the vector IR that `inspect(...).ir` shows */
     "bufferize-for-python", CLEAN_UP,
-    "count-loops", "canonicalize",
+    "count-loops", "canonicalize", "skip-zeroing",
     "parallelize",
     "lower-linalg", "vectorize{by-cost}", CLEAN_UP,
     NULL,

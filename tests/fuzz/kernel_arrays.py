@@ -131,6 +131,8 @@ def sample(dtype, shape, style, seed):
     least = 0 if dtype.kind == "u" else -TABLE // 2
     if style == "counting":
         return (np.arange(np.prod(shape)).reshape(shape) % (TABLE // 2)).astype(dtype)
+    if style == "zeros" and dtype.kind == "f":
+        return rng.choice([0.0, -0.0], shape).astype(dtype)
     if dtype.kind == "b":
         return rng.random(shape) < 0.5
     low, high = {"positive": (1, TABLE // 2), "repeating": (0, 2)}.get(style, (least, TABLE // 2))

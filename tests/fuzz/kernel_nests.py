@@ -30,7 +30,7 @@ def row_starts(dtype, rows, mean, style, seed):
 
 
 class Nest:
-    """A subclass has `parameters`, and makes the `loops` and the `arguments`."""
+    """A subclass has `parameters`, and makes the `arguments`, and the `loops` with their return."""
 
     def __init__(self, choices):
         self.choices, self.pick, self.chance = choices, choices.pick, choices.chance
@@ -49,7 +49,7 @@ class Nest:
 
     def array(self, name, shape, style=None, dtype=None):
         # Small whole numbers give the same sum in any order.
-        rough = self.pick("rough", "rough", "extreme") if self.is_plain else "small"
+        rough = self.pick("rough", "rough", "extreme", "zeros") if self.is_plain else "small"
         style, seed = style or self.pick("small", rough, rough), self.choices.below(1000)
         values = f"sample('{np.dtype(dtype or self.type)}', {shape}, '{style}', {seed})"
         return f"arranged({values}, '{self.layouts[name]}', at_end={seed % 4 != 3})"
@@ -68,7 +68,7 @@ class Nest:
 
     def text(self):
         with self.choices.part("kernel"):
-            body = [f"total = {self.zero}", *self.loops(), "return (total,)"]
+            body = [f"total = {self.zero}", *self.loops()]
         used = ", ".join(names_in(body, self.parameters))
         with self.choices.part("settings"):
             lines = [f"settings = {self.settings()}", "", "@jit", f"def f({used}):"]
@@ -141,7 +141,7 @@ class Grid(Nest):
         body.append(f"for j in {self.inner}({columns}):")
         body += indented([line for _ in steps for line in self.statement()])
         body += [*self.beside("s"), self.pick("total += s", "u[i] = s")]
-        return [f"for i in {self.outer}({rows}):", *indented(body)]
+        return [f"for i in {self.outer}({rows}):", *indented(body), "return (total,)"]
 
     def arguments(self):
         n, m = self.choices.below(15), self.choices.below(self.pick(12, 40))
@@ -173,6 +173,8 @@ class RaggedRows(Nest):
         if self.inner == "range" and self.chance(0.2):
             opening = [f"k = int({low})", f"while k < {high}:"]
             return [*opening, "    j = k", "    k += 1"]
+        if self.chance(0.1) and self.inner == "range":
+            return [f"for j, _ in enumerate(a[{low} : {high}], int({low})):"]
         if self.chance(0.2):
             opening = [f"low = int({low})", f"for k in {self.inner}(int({high}) - low):"]
             return [*opening, "    j = low + k"]
@@ -196,7 +198,8 @@ class RaggedRows(Nest):
         body += indented(self.step(first) + (self.step("t") if self.chance(0.2) else []))
         body.append("out[i] = s - t" if first == "s" else "total = max(total, t)")
         body += ["if i > 70 and s > 3:", "    break"] * self.exits
-        return [f"for i in {self.outer}({self.pick('n', 'n', '1, n')}):", *indented(body)]
+        rows = self.pick("n", "n", "1, n")
+        return [f"for i in {self.outer}({rows}):", *indented(body), "return (total,)"]
 
     def arguments(self):
         n = self.choices.below(self.pick(200, 200, 400, 70))

@@ -15,6 +15,7 @@ import numpy as np
 from choices import Choices, Part, smaller_trees
 from kernel_arrays import sample
 from kernel_generator import Script
+from kernel_idioms import Idioms
 from kernel_nests import Grid, RaggedRows, row_starts
 from kernel_tools import (
     any_speed,
@@ -40,6 +41,7 @@ STRATEGIES = {
     "unrolling in full": "is unrolled, since",
     "a hoisted load": "before the loop",
     "an element in a register": "the element stays in a register",
+    "a chosen element": "the chosen element stays",
     "a forwarded store": "the iteration before has stored",
     "reversed accesses": "backwards",
     "interleaved loads": "load of whole vectors",
@@ -77,7 +79,7 @@ class Case(NamedTuple):
 
 def generate(source):
     choices = Choices(source)
-    shape = choices.weighted({Script: 17, Grid: 2, RaggedRows: 1})
+    shape = choices.weighted({Script: 15, Grid: 2, RaggedRows: 1, Idioms: 2})
     return Case(shape(choices).text(), choices.tree)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from kernel_tools import arranged, define
+from kernel_tools import arranged, define, fenced
 
 import vecir
 
@@ -43,6 +43,40 @@ def test_it_matches_numpy(statement):
         ours = [arranged(values, layout) for values, layout in zip(theirs, pair, strict=True)]
         np.testing.assert_equal(kernel(*ours), function(*theirs))
         np.testing.assert_equal(ours, theirs)
+
+
+def random_view(rng, shape):
+    """A function that takes a view of this shape from a 1-D array, and that array's length."""
+    order = rng.permutation(3)
+    steps = rng.choice([1, 1, 1, -1, 2], 3)
+    keys = tuple(slice(None, None, step) for step in steps)
+    sizes = [
+        size * abs(step) + rng.choice([0, 0, 1]) for size, step in zip(shape, steps, strict=True)
+    ]
+
+    def view(memory):
+        block = memory[: np.prod(sizes)].reshape([sizes[axis] for axis in order])
+        return block.transpose(np.argsort(order))[keys][tuple(map(slice, shape))]
+
+    return view, np.prod(sizes)
+
+
+@pytest.mark.parametrize("statement", ["b[:] = a", "b.fill(3)", "return a.sum(), a.min(), a.max()"])
+def test_axes_in_any_order_and_direction(rng, statement):
+    function = define(f"def f(a, b):\n    {statement}")
+    kernel = vecir.jit(function)
+    for _ in range(150):
+        shape = rng.choice([1, 2, 9, 35], 3)
+        first = random_view(rng, shape)
+        views = first, first if rng.random() < 0.7 else random_view(rng, shape)
+        theirs = [rng.integers(-9999, 9999, size, np.int16) for _, size in views]
+        ours = [fenced(memory, at_end=rng.random() < 0.5) for memory in theirs]
+        actual, expected = (
+            call(*(view(memory) for (view, _), memory in zip(views, memories, strict=True)))
+            for call, memories in ((kernel, ours), (function, theirs))
+        )
+        assert actual == expected
+        assert all(map(np.array_equal, ours, theirs))
 
 
 def test_an_array_without_elements_is_copied():

@@ -29,8 +29,10 @@ static bool match_comparison(Op *select, Value *running, Combiner *combiner, Op 
     bool straight = op_operand(test, 0) == if_true && op_operand(test, 1) == if_false;
     bool crossed = op_operand(test, 1) == if_true && op_operand(test, 0) == if_false;
     int direction = direction_of(test) * (straight - crossed);
-    bool is_unsigned = !real && op_enum(test, "predicate") >= CMP_ULT;
+    int predicate = op_enum(test, "predicate");
+    bool is_unsigned = !real && predicate >= CMP_ULT;
     combiner->by_comparison = real;
+    combiner->takes_ties = real && (predicate == FCMP_OGE || predicate == FCMP_OLE);
     combiner->kind = direction > 0 ? (real          ? KIND_MAXNUMF
                                       : is_unsigned ? KIND_MAXUI
                                                     : KIND_MAXSI)
@@ -56,7 +58,7 @@ bool match_combiner(Op *op, Value *running, Combiner *combiner, Op **test)
 
 bool same_combiner(Combiner a, Combiner b)
 {
-    return a.kind == b.kind && a.by_comparison == b.by_comparison;
+    return a.kind == b.kind && a.by_comparison == b.by_comparison && a.takes_ties == b.takes_ties;
 }
 
 Value *build_combination(Builder *b, Combiner combiner, Value *running, Value *other)
@@ -64,8 +66,9 @@ Value *build_combination(Builder *b, Combiner combiner, Value *running, Value *o
     if (!combiner.by_comparison)
         return build_binary(b, combining_op(combiner.kind, element_of(running->type)), running,
                             other);
-    Value *wins =
-        build_cmpf(b, combiner.kind == KIND_MAXNUMF ? FCMP_OGT : FCMP_OLT, other, running);
+    FloatPredicate greater = combiner.takes_ties ? FCMP_OGE : FCMP_OGT;
+    FloatPredicate lesser = combiner.takes_ties ? FCMP_OLE : FCMP_OLT;
+    Value *wins = build_cmpf(b, combiner.kind == KIND_MAXNUMF ? greater : lesser, other, running);
     return build_select(b, wins, other, running);
 }
 

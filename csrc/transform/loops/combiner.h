@@ -6,6 +6,7 @@
 typedef struct {
     CombiningKind kind;
     bool by_comparison; /* `x if x > m else m`, which ignores a NaN x but keeps a NaN m */
+    bool takes_ties;    /* likewise with `>=`, which shows where the two zeros meet */
 } Combiner;
 
 /* Whether `op` combines `running` with something else, and how. `test` gets the comparison that

@@ -228,16 +228,20 @@ static Value *shifted_up(Builder *b, Value *vector, Value *filling, int distance
 static Value *build_prefixes(Builder *b, Combiner combiner, Value *terms)
 {
     Value *identity = build_constant(b, combiner_identity(combiner, terms->type));
-    /* A NaN counts for nothing as a term, but would stay for good as a prefix. */
+    /* A NaN counts for nothing as a term, but would stay for good as a prefix. Without NaN, the
+     * order of the operands decides ties, and a strict comparison is one instruction. */
+    Combiner strict = {.kind = combiner.kind, .by_comparison = combiner.by_comparison};
     if (combiner.by_comparison)
-        terms = build_combination(b, combiner, identity, terms);
+        terms = build_combination(b, strict, identity, terms);
     int width = (int)element_count(terms->type);
     /* The upper half of each block takes in the lower half's total. */
     for (int half = 1; half < width; half *= 2) {
         Ints picks = {0};
         for (int lane = 0; lane < width; lane++)
             PUSH(b->arena, picks, lane & half ? (lane & -half) - 1 : width + lane);
-        terms = build_combination(b, combiner, build_shuffle(b, terms, identity, picks), terms);
+        Value *lower = build_shuffle(b, terms, identity, picks);
+        terms = combiner.takes_ties ? build_combination(b, strict, terms, lower)
+                                    : build_combination(b, strict, lower, terms);
     }
     return terms;
 }

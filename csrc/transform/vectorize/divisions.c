@@ -114,6 +114,9 @@ static Cost price_divided(const Lanes *lanes, const Group *group)
                         indexed_strategy.price(lanes, group));
     if (always_steps(group, lanes->width))
         return is_remainder ? INFINITY : unusual;
+    if (window_length(group, lanes->width) == 2 && !lanes->is_tail)
+        unusual = 2 * usual +
+                  2 * vector_cost(lanes->target, WORK_INTEGER, lanes->width, element_bits(group));
     return prices[WORK_BRANCH].vector + (1 - share) * usual + share * unusual;
 }
 
@@ -141,6 +144,20 @@ static Value *load_between_steps(Widener *w, const Group *group, Access access, 
     return build_splat(&w->b, build_load(&w->b, access.base, access.indices), access.type);
 }
 
+/* Where the quotient steps only once, the lanes lie on two elements. */
+static Value *load_across_step(Widener *w, const Group *group, Access access, FirstLane first,
+                               Value *start)
+{
+    Builder *b = &w->b;
+    if (window_length(group, w->schedule->width) != 2 || access.mask)
+        return gather_across_step(w, group, access, start);
+    Value *run = build_up_to_width(w, build_run_length(b, first));
+    Value *is_early = build_cmpi(b, CMP_SLT, build_iota(b, run->type), run);
+    Value *early = load_between_steps(w, group, access, start);
+    Value *late = load_between_steps(w, group, access, build_with_int(b, OP_ARITH_ADDI, start, 1));
+    return build_select(b, is_early, early, late);
+}
+
 static void emit_divided(Widener *w, const Group *group, Op *member)
 {
     Builder outer = w->b, *b = &w->b;
@@ -164,8 +181,8 @@ static void emit_divided(Widener *w, const Group *group, Op *member)
                  TYPES(access.type));
     for (int steps = 0; steps < 2; steps++) {
         w->b = builder_in(branch, steps);
-        build_yield(
-            b, VALUES((steps ? gather_across_step : load_between_steps)(w, group, access, start)));
+        build_yield(b, VALUES(steps ? load_across_step(w, group, access, first, start)
+                                    : load_between_steps(w, group, access, start)));
     }
     w->b = outer;
     define_widened(w, member->results, branch->results);
