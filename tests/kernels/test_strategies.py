@@ -1,4 +1,4 @@
-"""Each way to speed up a nest or an idiom gives what plain Python does, and stays inside its arrays.
+"""Each strategy for a nest or an idiom gives what Python does, and stays inside its arrays.
 
 The arrays are exactly as long as the loops need, and start or end at a page which faults.
 """
@@ -15,7 +15,8 @@ PLACES = [at_page_end, at_page_start]
 
 def assert_same_at_pages(compiled, *values, **options):
     """Returns whether they have raised."""
-    return any([assert_same(compiled, *values, place=place, **options) for place in PLACES])
+    (has_raised,) = {assert_same(compiled, *values, place=place, **options) for place in PLACES}
+    return has_raised
 
 
 def report_of(compiled, *args):
@@ -247,7 +248,7 @@ PARTLY_FILLED = {
     "a read before": "out = np.zeros(n)\ns = out.sum()\nfor i in range(n): out[i] = s",
     "a diagonal": "out = np.zeros((n, n))\nfor i in range(n): out[i, i] = 1",
     "a column left": "out = np.zeros((n, 3))\nfor i in range(n): out[i, 0], out[i, 2] = x[i], i",
-    "an empty loop": "out = np.zeros(n)\nfor k in range(n - 43):\n    for i in range(n): out[i] = 1",
+    "no rounds": "out = np.zeros(n)\nfor k in range(n - 43):\n    for i in range(n): out[i] = 1",
 }
 
 

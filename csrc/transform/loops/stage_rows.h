@@ -3,6 +3,9 @@
 #include "transform/loops/costs.h"
 #include "transform/loops/version.h"
 
+/* In lanes. Rows that are no shorter on average get chunks of twice as many. */
+enum { NARROW_CHUNK = 8 };
+
 /* A nest whose inner loop reduces one row of a list of entries. */
 typedef struct {
     Op *outer, *inner;
@@ -15,7 +18,17 @@ typedef struct {
     OverlapTests overlaps;
 } Rows;
 
+/* find_rows.c */
+
 bool find_rows(const Version *version, const Target *target, Rows *rows);
+
+/* Whether `value` is the entry's position plus something that no row changes. */
+bool get_entry_offset(const Rows *rows, Value *value, Form *offset);
+
+/* For a store that keeps a running total in memory: its position among the carried values. */
+int total_stored_by(const Rows *rows, const Op *store);
+
+/* stage_rows.c */
 
 /* Before the nest: whether its rows are many, short and of many lengths. */
 Value *build_staging_pays(const Rows *rows);
