@@ -322,7 +322,7 @@ static Op *find_rival(const Op *load, Op *choice, Value *position, const Accesse
 static Op *load_along_fixed_row(const Op *check, const Op *loop)
 {
     Op *load = has_one_use(op_result(check)) ? op_result(check)->uses->user : NULL;
-    if (!is_load(load) || load->block != check->block)
+    if (!load || !is_load(load) || load->block != check->block)
         return NULL;
     FOR_EACH (operand, load->operands)
         if (operand == LAST(load->operands) ? operand->op != check

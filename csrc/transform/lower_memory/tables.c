@@ -54,7 +54,7 @@ static Values load_table(Builder *b, const Lookup *lookup)
 {
     int64_t lanes = lookup->permutation->lanes * lookup->permutation->bits / lookup->bits;
     Values registers = {0};
-    for (int64_t first = 0; first < lookup->length; first += lanes) {
+    for (int64_t first = 0; first == 0 || first < lookup->length; first += lanes) {
         Access part = {.base = lookup->access.base,
                        .indices =
                            indices_plus(b, lookup->access.indices, lookup->access.indices.count - 1,
