@@ -79,6 +79,30 @@ def test_axes_in_any_order_and_direction(rng, statement):
         assert all(map(np.array_equal, ours, theirs))
 
 
+def test_a_row_is_read_whole_before_one_that_it_overlaps_is_written():
+    memory = np.arange(5.0)
+    windows = np.lib.stride_tricks.sliding_window_view(memory, 4, writeable=True)
+    vecir.jit(define("def f(a):\n    a[1] = a[0]"))(windows)
+    assert memory.tolist() == [0, 0, 1, 2, 3]
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_prange_with_a_copy_in_each_iteration_runs_on_threads(rng, eager_threads, layout):
+    kernel = vecir.jit(
+        define("""
+        def f(a, out):
+            for i in prange(len(out)):
+                t = a.copy()
+                t[0, 0] += i
+                out[i] = t.sum()
+        """)
+    )
+    a, out = arranged(rng.integers(0, 9, (5, 6)), layout), np.zeros(99, int)
+    assert "runs on threads" in kernel.inspect(a, out).report
+    kernel(a, out)
+    assert np.array_equal(out, a.sum() + np.arange(99))
+
+
 def test_an_array_without_elements_is_copied():
     kernel = vecir.jit(define("def f(a):\n    return a.copy(), a.sum()"))
     for shape in (0, 3), (3, 0), (2, 0, 2):

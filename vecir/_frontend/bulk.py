@@ -102,7 +102,7 @@ def _broadcast_copy(e: Emitter, target: Array, source: Array) -> list[Ir]:
 
 
 def _are_parallel(target: Array, source: Array) -> bool:
-    """Whether two views are rows of one array, and so either the same or apart."""
+    """Whether two views are rows of one array, and so the same or apart if it has no overlaps."""
     return target.buffer is source.buffer and all(
         a is b or not (isinstance(a, Span) or isinstance(b, Span))
         for a, b in zip(target.axes, source.axes, strict=True)
@@ -118,9 +118,6 @@ def _assign_array(e: Emitter, target: Array, source: Array) -> None:
     for given, needed in zip(reversed(_sizes(source)), reversed(_sizes(target)), strict=False):
         matches = e.op("arith.ori", e.compare("eq", given, needed), e.compare("eq", given, 1))
         e.check(matches, ValueError, CANNOT_BROADCAST, given, needed)
-    if _are_parallel(target, source):
-        _copy_elements(e, target, source)
-        return
 
     def through_a_copy() -> list[Ir]:
         """NumPy reads all of an overlapping source before it writes."""
@@ -128,11 +125,16 @@ def _assign_array(e: Emitter, target: Array, source: Array) -> None:
         _copy_elements(e, spare, source)
         return _broadcast_copy(e, target, spare)
 
-    if target.buffer is source.buffer:
+    if target.buffer is not source.buffer:
+        apart = e.usually("vecir.disjoint", target.buffer, source.buffer)
+        e.implicit_if(apart, lambda: _broadcast_copy(e, target, source), through_a_copy)
+    elif not _are_parallel(target, source):
         through_a_copy()
-        return
-    apart = e.usually("vecir.disjoint", target.buffer, source.buffer)
-    e.implicit_if(apart, lambda: _broadcast_copy(e, target, source), through_a_copy)
+    elif "strided" in target.buffer.type():
+        apart = e.usually("vecir.injective", target.buffer)
+        e.implicit_if(apart, lambda: _copy_elements(e, target, source), through_a_copy)
+    else:
+        _copy_elements(e, target, source)
 
 
 def assign(e: Emitter, target: Array, value: Value) -> None:

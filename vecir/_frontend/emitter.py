@@ -24,6 +24,7 @@ class Emitter:
         self.boundscheck = True
         self.fastmath = False
         self.in_lanes = False
+        self.in_marked_loop = False
         self.in_loop = False
         self.expects_large_arrays = False
         self.allocations = 0

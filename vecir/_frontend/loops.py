@@ -206,7 +206,8 @@ class Loops(Expressions):
             self._unroll(loop, items)
             return
         ends_early = LEAVING in self._carried_names(loop)
-        outer, before = (e.in_lanes, self.live_around_marked_loops), self.variables
+        outer = e.in_lanes, e.in_marked_loop, self.live_around_marked_loops
+        before = self.variables
 
         # Were these to pass through this loop, a marked one around it would seem to carry them.
         fresh = self.definition.liveness.overwritten[loop] & self.live_around_marked_loops
@@ -214,9 +215,10 @@ class Loops(Expressions):
 
         e.in_lanes |= "vecir.lanes" in items.marks
         if items.marks:
+            e.in_marked_loop = True
             self.live_around_marked_loops |= self._live_around(loop)
         body, forms = self._build_body(loop, items, own_counter=ends_early)
-        e.in_lanes, self.live_around_marked_loops = outer
+        e.in_lanes, e.in_marked_loop, self.live_around_marked_loops = outer
 
         inits, marks = flatten_all(e, self.variables, forms), e.loop_marks(items.marks)
         if ends_early:

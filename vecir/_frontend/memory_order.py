@@ -5,14 +5,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
-from itertools import pairwise
+from dataclasses import dataclass, replace
 
 from .arrays import DYNAMIC, as_memref, memref_type
 from .emitter import Emitter
 from .values import Array, Ir, Span
 
-Axis = list[Ir]  # its size, and then its stride in each view
+
+@dataclass
+class _Axis:
+    size: Ir
+    strides: list[Ir]  # in each view
 
 
 def is_dense_along(array: Array, end: int) -> bool:
@@ -27,15 +30,18 @@ class MemoryOrder:
 
     def __init__(self, e: Emitter, views: Sequence[Array]) -> None:
         self._e, self._views, rank = e, views, len(views[0].spans)
-        parts = [
+        # Each is the base, the offset, the sizes and the strides.
+        layouts = [
             e.add("memref.extract_strided_metadata", [as_memref(e, view, any_layout=True)])
             for view in views
         ]
-        self._bases, self._offsets = [part[0] for part in parts], [part[1] for part in parts]
+        self._bases = [layout[0] for layout in layouts]
+        self._offsets = [layout[1] for layout in layouts]
         axes = [
-            [span.size, *(part[2 + rank + axis] for part in parts)]
+            _Axis(span.size, [layout[-rank:][axis] for layout in layouts])
             for axis, span in enumerate(views[0].spans)
         ]
+        # An axis that is known to be dense stays innermost, so that the compiler knows it too.
         end = next((end for end in (-1, 0) if is_dense_along(views[0], end)), None)
         self.are_dense = [end is not None and is_dense_along(view, end) for view in views]
         innermost = [] if end is None else [axes.pop(end)]
@@ -45,39 +51,43 @@ class MemoryOrder:
         self._axes = axes + innermost
         self._merge_into_last()
 
-    def _make_rising(self, axis: Axis) -> None:
+    def _make_rising(self, axis: _Axis) -> None:
         e = self._e
-        falls, last = e.compare("slt", axis[1], 0), e.with_int("arith.subi", axis[0], 1)
-        for view, stride in enumerate(axis[1:]):
+        falls, last = e.compare("slt", axis.strides[0], 0), e.with_int("arith.subi", axis.size, 1)
+        for view, stride in enumerate(axis.strides):
             far_end = e.op("arith.addi", self._offsets[view], e.op("arith.muli", last, stride))
             self._offsets[view] = e.select(falls, far_end, self._offsets[view])
-            axis[1 + view] = e.select(falls, e.op("arith.subi", e.index(0), stride), stride)
+            axis.strides[view] = e.select(falls, e.op("arith.subi", e.index(0), stride), stride)
 
-    def _sort(self, axes: list[Axis]) -> None:
-        e = self._e
-        for count in range(len(axes), 1, -1):
-            for outer, inner in pairwise(axes[:count]):
-                swaps = e.compare("slt", outer[1], inner[1])
-                pairs = list(zip(outer, inner, strict=True))
-                outer[:] = [e.select(swaps, y, x) for x, y in pairs]
-                inner[:] = [e.select(swaps, x, y) for x, y in pairs]
+    def _select(self, condition: Ir, x: _Axis, y: _Axis) -> _Axis:
+        pairs = zip(x.strides, y.strides, strict=True)
+        strides = [self._e.select(condition, *pair) for pair in pairs]
+        return _Axis(self._e.select(condition, x.size, y.size), strides)
+
+    def _sort(self, axes: list[_Axis]) -> None:
+        """A bubble sort, which needs no branch. The widest stride comes first."""
+        for end in range(len(axes) - 1, 0, -1):
+            for at in range(end):
+                x, y = axes[at : at + 2]
+                swaps = self._e.compare("slt", x.strides[0], y.strides[0])
+                axes[at : at + 2] = self._select(swaps, y, x), self._select(swaps, x, y)
 
     def _merge_into_last(self) -> None:
         """An axis that continues the last one in every view lengthens it, and gets size 1."""
         e, last = self._e, self._axes[-1]
         for axis in reversed(self._axes[:-1]):
             continues = e.integer(1, "i1")
-            for outer, inner in zip(axis[1:], last[1:], strict=True):
-                is_next = e.compare("eq", outer, e.op("arith.muli", inner, last[0]))
+            for outer, inner in zip(axis.strides, last.strides, strict=True):
+                is_next = e.compare("eq", outer, e.op("arith.muli", inner, last.size))
                 continues = e.op("arith.andi", continues, is_next)
-            last[0] = e.select(continues, e.op("arith.muli", last[0], axis[0]), last[0])
-            axis[0] = e.select(continues, e.index(1), axis[0])
+            last.size = e.select(continues, e.op("arith.muli", last.size, axis.size), last.size)
+            axis.size = e.select(continues, e.index(1), axis.size)
 
     def turn_out_dense(self) -> Ir:
         """Whether the last axis has stride 1 in every view."""
         e = self._e
         are_dense = e.integer(1, "i1")
-        for stride in self._axes[-1][1:]:
+        for stride in self._axes[-1].strides:
             are_dense = e.op("arith.andi", are_dense, e.compare("eq", stride, 1))
         return are_dense
 
@@ -86,8 +96,8 @@ class MemoryOrder:
 
     def _view(self, number: int, is_dense: bool) -> Array:
         view, rank = self._views[number], len(self._axes)
-        sizes = [axis[0] for axis in self._axes]
-        strides = [axis[1 + number] for axis in self._axes][: rank - is_dense]
+        sizes = [axis.size for axis in self._axes]
+        strides = [axis.strides[number] for axis in self._axes][: rank - is_dense]
         statics = {
             "static_offsets": str([DYNAMIC]),
             "static_sizes": str([DYNAMIC] * rank),

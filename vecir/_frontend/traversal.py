@@ -14,6 +14,7 @@ from .values import Array, Ir, Span
 Visit = Callable[[list[Array], list[Ir]], list[Ir]]
 
 ANY_ORDER = {"vecir.reorder": "unit", "vecir.independent": "unit"}
+MOST_SORTED_AXES = 8  # The code that sorts them grows with the square of their number.
 
 
 def _can_merge_last_axes(array: Array) -> bool:
@@ -63,10 +64,10 @@ def _nest(
 
 def _gains_by_memory_order(e: Emitter, views: Sequence[Array]) -> bool:
     rank = len(views[0].spans)
-    if rank == 0 or any(len(view.spans) != rank for view in views):
+    if not 0 < rank <= MOST_SORTED_AXES or any(len(view.spans) != rank for view in views):
         return False
     # A loop around this could not see through views that are new in each iteration.
-    if e.in_lanes or (e.in_loop and not all(view.is_whole for view in views)):
+    if e.in_marked_loop or (e.in_loop and not all(view.is_whole for view in views)):
         return False
     return rank > 1 or not is_dense_along(views[0], -1)
 
@@ -78,8 +79,8 @@ def for_each_element(
 
     `simd` is the caller's word that the order does not matter.
     """
-    # A lanes loop around this must see every access as one to the array itself.
-    while not e.in_lanes and all(map(_can_merge_last_axes, views)):
+    # A lanes or prange loop around this must see every access as one to the array itself.
+    while not e.in_marked_loop and all(map(_can_merge_last_axes, views)):
         views = [_merge_last_axes(e, view) for view in views]
     if not simd or not _gains_by_memory_order(e, views):
         return _nest(e, views, inits, visit, ANY_ORDER if simd else {})

@@ -39,7 +39,7 @@ static bool get_lag(const Jam *jam, const Op *loop, const Op *first, const Op *s
 }
 
 /* `first` stands before `second`, or is the same. */
-static bool keeps_order(const Jam *jam, Op *first, Op *second)
+static bool stay_in_order(const Jam *jam, Op *first, Op *second)
 {
     int64_t rows, columns;
     bool knows_rows = get_lag(jam, jam->outer, first, second, &rows);
@@ -47,6 +47,7 @@ static bool keeps_order(const Jam *jam, Op *first, Op *second)
         return knows_rows && rows >= 0;
     if (part_of(jam, first) != PART_INNER || (knows_rows && rows == 0))
         return true;
+    /* Jammed, the column comes before the row in deciding the order, so the two must agree. */
     return get_lag(jam, jam->inner, first, second, &columns) &&
            (columns == 0 || (knows_rows && (rows > 0) == (columns > 0)));
 }
@@ -59,7 +60,7 @@ static bool may_swap_accesses(Jam *jam, Ops accesses)
             Value *x = access_base(first), *y = access_base(second);
             if (!is_store(first) && !is_store(second))
                 continue;
-            if (x == y && !keeps_order(jam, first, second) &&
+            if (x == y && !stay_in_order(jam, first, second) &&
                 !never_meet(jam->outer, first, second))
                 return false;
             if (x == y ? x->type->layout != NULL : !are_plainly_apart(x, y))
@@ -140,6 +141,8 @@ Progress unroll_and_jam(Version *version, int factor)
     Ops body = ops_between(op_block(inner, 0)->first, inner_yield);
     Ops after = ops_between(inner->next, outer_yield);
     int width = inner->results.count;
+    /* The author's word was for one row at a time. */
+    set_attr(inner, INDEPENDENT_ATTR, NULL);
     Builder b = builder_at_start(op_block(outer, 0), outer->loc);
     Values given = joined(b.arena, outer_yield->operands, NO_VALUES);
     Forms of_first = {0};

@@ -350,10 +350,12 @@ static void carry_chosen_element(Version *version, Op *loop, const Accesses *all
         return;
     Op *choice = defined_by(yielded(loop, 0).items[best->position - 1], OP_ARITH_SELECT);
     Op *load = load_along_fixed_row(check, loop);
-    int kept = choice && op_operand(choice, 1) == best ? 1 : 2;
-    Op *rival = load && choice && op_operand(choice, kept) == best && choice->block == load->block
-                    ? find_rival(load, choice, op_operand(choice, 3 - kept), all)
-                    : NULL;
+    if (!load || !choice || choice->block != load->block)
+        return;
+    Value *if_true = op_operand(choice, 1), *if_false = op_operand(choice, 2);
+    if (if_true != best && if_false != best)
+        return;
+    Op *rival = find_rival(load, choice, if_true == best ? if_false : if_true, all);
     if (!rival || rival == load || !require_apart(version, loop, load, all->stores))
         return;
 
@@ -363,8 +365,9 @@ static void carry_chosen_element(Version *version, Op *loop, const Accesses *all
     Builder b = builder_before(choice), some = begin_first_value(loop, load);
     clone_op(&some, check, &start);
     Value *element = end_first_value(loop, &some, op_result(clone_op(&some, load, &start)));
-    Value *next = kept == 1 ? build_select(&b, op_operand(choice, 0), element, op_result(rival))
-                            : build_select(&b, op_operand(choice, 0), op_result(rival), element);
+    Value *next = if_true == best
+                      ? build_select(&b, op_operand(choice, 0), element, op_result(rival))
+                      : build_select(&b, op_operand(choice, 0), op_result(rival), element);
     add_operand(op_block(loop, 0)->last, next);
     replace_op_with(load, element);
     erase_op(check);

@@ -86,11 +86,12 @@ static bool stores_all(Part *part, Op *first, const Op *end)
 
 static bool may_see_zeros(Value *array, Op *user)
 {
+    if (!is_load(user))
+        return !is_store(user) && !is_op(user, OP_MEMREF_DIM) && !is_op(user, OP_VECIR_DISJOINT);
     FOR_EACH_USE (use, array)
-        if (is_load(user) && is_store(use->user) && have_same_element(use->user, user) &&
-            precedes(use->user, user))
+        if (is_store(use->user) && have_same_element(use->user, user) && precedes(use->user, user))
             return false;
-    return !is_store(user) && !is_op(user, OP_MEMREF_DIM) && !is_op(user, OP_VECIR_DISJOINT);
+    return true;
 }
 
 static bool needs_zeros(Op *allocation)

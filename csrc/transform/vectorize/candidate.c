@@ -360,7 +360,7 @@ static void split_condition(Op *select, const Op *loop)
 }
 
 /* m if m > x else x  ->  x if x >= m else m, which shows the extreme. The two differ only for NaN.
- * So x gets a guard, and the m that comes in has a test on entry. */
+ * So x gets a guard, and the m that comes in has a test on entry in chunks.c. */
 static void assume_no_nan(Op *loop, int position)
 {
     static const FloatPredicate opposites[] = {
