@@ -159,8 +159,6 @@ void lower_vector_memory(Op *module, const PassInput *input)
     for (int i = ops.count - 1; i >= 0; i--)
         if (is_op(ops.items[i], OP_VECTOR_GATHER) && ops.items[i]->block)
             sink_past_checks(ops.items[i]);
-    FOR_EACH (op, ops)
-        if (op->block)
-            lower_table_gather(op, input->target);
+    lower_table_gathers(module, input->target);
     rewrite_once(module, lower_access, (void *)input->target);
 }

@@ -41,5 +41,5 @@ Value *call_shuffle(Builder *b, const Shuffle *shuffle, Values operands);
 /* compress.c: replaces a compressstore and returns true, if it can do so without a branch. */
 bool lower_compress(Builder *b, Op *op, const Target *target);
 
-/* tables.c: for a gather with TABLE_ATTR. It stays as the way for a table that is too long. */
-void lower_table_gather(Op *gather, const Target *target);
+/* tables.c: for the gathers with TABLE_ATTR. Each stays as the way for a table that is too long. */
+void lower_table_gathers(Op *module, const Target *target);

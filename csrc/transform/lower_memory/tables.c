@@ -2,7 +2,7 @@
 #include "dialect/arith/arith.h"
 #include "dialect/memref/memref.h"
 #include "dialect/scf/scf.h"
-#include "transform/analysis.h"
+#include "transform/loops/loops.h"
 #include "transform/lower_memory/lower_memory.h"
 
 typedef struct {
@@ -105,61 +105,72 @@ static Value *look_up(Builder *b, const Lookup *lookup)
     return build_select(b, access.mask, with_lanes_of(b, found, access.type->element), access.data);
 }
 
-typedef LIST(Lookup) Lookups;
-
-static bool can_share_branch(const Lookup *first, const Lookup *other)
+/* Puts `op` in the second branch of a new `scf.if`, and gives the first, which is still empty. */
+static Builder make_alternative(Op *op, Value *condition)
 {
-    FOR_EACH (operand, other->gather->operands)
-        if (operand->op && operand->op->block == first->gather->block &&
-            !precedes(operand->op, first->gather))
-            return false;
-    return other->access.index_vectors.items[0] == first->access.index_vectors.items[0] &&
-           !first->is_sure && !other->is_sure;
+    Builder b = builder_before(op);
+    Op *branch = build_if(&b, condition, types_of(b.ctx, op->results));
+    for (int i = 0; i < op->results.count; i++)
+        replace_uses(op->results.items[i], branch->results.items[i]);
+    Builder otherwise = builder_in(branch, 1);
+    move_op(op, otherwise.block, NULL);
+    build_yield(&otherwise, op->results);
+    return builder_in(branch, 0);
 }
 
-/* The gathers of a[k] and b[k] take their indices apart only once, if they stay in one block. */
-static Lookups with_same_indices(Lookup first, const Target *target)
+/* A test in each chunk would slow the gathers from long tables, which are the usual ones. So the
+ * loop gets a copy for the case that all its tables are short. */
+static void test_before_loop(Op *loop, const Target *target)
 {
-    enum { FARTHEST = 32 };
-    Lookups all = {0};
-    PUSH(first.gather->ctx->arena, all, first);
-    Op *op = first.gather->next;
-    for (int i = 0; op && i < FARTHEST && !(effects_of(op) & ~TRAIT_READS); i++, op = op->next) {
-        Lookup other;
-        if (find_lookup(op, target, &other) && can_share_branch(&first, &other))
-            PUSH(op->ctx->arena, all, other);
+    Builder b = builder_before(loop);
+    Ops ops = nested_ops(loop), gathers = {0};
+    Value *are_short = NULL;
+    Lookup lookup;
+    FOR_EACH (op, ops) {
+        if (!find_lookup(op, target, &lookup) || lookup.is_sure ||
+            is_defined_inside(lookup.access.base, loop) ||
+            is_defined_inside(LAST(lookup.access.indices), loop))
+            continue;
+        Value *is_short = build_table_test(&b, &lookup);
+        are_short = are_short ? build_and(&b, are_short, is_short) : is_short;
+        PUSH(b.arena, gathers, op);
     }
-    return all;
+    if (!are_short)
+        return;
+    Builder short_tables = make_alternative(loop, are_short);
+    Map copies = {0};
+    build_yield(&short_tables, clone_op(&short_tables, loop, &copies)->results);
+    FOR_EACH (gather, gathers) {
+        Op *copy = mapped(&copies, op_result(gather))->op;
+        b = builder_before(copy);
+        if (find_lookup(copy, target, &lookup))
+            replace_op_with(copy, look_up(&b, &lookup));
+        set_attr(gather, TABLE_ATTR, NULL);
+    }
 }
 
-void lower_table_gather(Op *gather, const Target *target)
+static void test_in_place(const Lookup *lookup)
 {
-    Lookup first;
-    if (!find_lookup(gather, target, &first))
-        return;
-    Builder b = builder_before(gather);
-    Lookups all = with_same_indices(first, target);
-    Value *are_short = build_bool(&b, true);
-    Types types = {0};
-    FOR_EACH (lookup, all) {
-        are_short = build_and(&b, are_short, build_table_test(&b, &lookup));
-        PUSH(b.arena, types, lookup.access.type);
-    }
-    if (is_constant_int(are_short, true) && all.count == 1) {
-        replace_op_with(gather, look_up(&b, &first));
+    Builder b = builder_before(lookup->gather);
+    Value *is_short = build_table_test(&b, lookup);
+    if (is_constant_int(is_short, true)) {
+        replace_op_with(lookup->gather, look_up(&b, lookup));
         return;
     }
-    Op *branch = build_if(&b, are_short, types);
-    Builder short_table = builder_in(branch, 0), long_table = builder_in(branch, 1);
-    Values found = {0}, gathered = {0};
-    for (int i = 0; i < all.count; i++) {
-        Op *op = all.items[i].gather;
-        PUSH(b.arena, found, look_up(&short_table, &all.items[i]));
-        replace_uses(op_result(op), branch->results.items[i]);
-        set_attr(op, TABLE_ATTR, NULL);
-        move_op(op, long_table.block, NULL);
-        PUSH(b.arena, gathered, op_result(op));
-    }
-    build_yield(&short_table, found);
-    build_yield(&long_table, gathered);
+    Builder short_table = make_alternative(lookup->gather, is_short);
+    build_yield(&short_table, VALUES(look_up(&short_table, lookup)));
+    set_attr(lookup->gather, TABLE_ATTR, NULL);
+}
+
+void lower_table_gathers(Op *module, const Target *target)
+{
+    Ops ops = nested_ops(module);
+    FOR_EACH (op, ops)
+        if (is_op(op, OP_SCF_FOR) && !has_inner_loop(op))
+            test_before_loop(op, target);
+    Lookup lookup;
+    ops = nested_ops(module);
+    FOR_EACH (op, ops)
+        if (find_lookup(op, target, &lookup))
+            test_in_place(&lookup);
 }
