@@ -76,6 +76,11 @@ class Idioms(Nest):
             *["out[i] = total"] * self.chance(0.3),
         ]
 
+    def look_round(self):
+        other = f"(k {self.pick('+ 1', '- 1', '+ 2', '+ 40', '- 19')}) % len(h)"
+        line = self.pick(f"out[i] = h[k] - h[{other}]", f"h[{other}] += x[i]; h[k] -= y[i]")
+        return [f"k = int(idx[i]){self.pick('', ' + 8', ' - 8')}", line]
+
     def remember(self):
         return [f"now = {self.value()}", "out[i] = now - before", "before = now"]
 
@@ -84,7 +89,7 @@ class Idioms(Nest):
 
     def loops(self):
         idioms = {self.store: 4, self.update: 4, self.choose: 2, self.extreme: 2, self.divide: 1}
-        idioms |= {self.remember: 1, self.leave: 1}
+        idioms |= {self.remember: 1, self.leave: 1, self.look_round: 1}
         steps = self.choices.several("idiom", 1, 1 + self.chance(0.3))
         body = [line for _ in steps for line in self.choices.weighted(idioms)()]
         bounds = self.pick("n", "n", "n", "1, n", "n - 1, -1, -1")

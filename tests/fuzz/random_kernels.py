@@ -64,6 +64,7 @@ STRATEGIES = {
     "slowly rising indices": "its index rises slowly",
     "quotients of the counter": "where its index steps",
     "remainders of the counter": "where its index starts again",
+    "neighbours on a ring": "wraps by a comparison",
     "batches": "run in batches",
     "paired updates": "updated as one pair",
 }

@@ -156,6 +156,7 @@ IDIOMS = {
     "slow rise": ("out[i] = t[i >> 1]", "rises slowly", lambda n: (n + 1) // 2),
     "period": ("out[i] = x[i] + t[i % m]", "where its index starts again", lambda n: min(n, 11)),
     "next round": ("out[i] = t[(i + n - 1) % n]", "t: load of consecutive", lambda n: n),
+    "ring": ("j = int(k[i]); out[i] = t[j] - t[(j + 1) % len(t)]", "by a comparison", lambda n: 8),
     "small table": ("out[i] = t[k[i] & 7]", "from registers, since", lambda n: 8),
     "short table": ("out[i] = t[k[i]]", "from registers instead", lambda n: 8),
     "batches": ("if x[i] > 0: t[k[i]] += x[i]", "in batches", lambda n: 8),
@@ -191,6 +192,16 @@ def test_an_extreme_among_zeros_and_nan(rng, is_forced, step, store):
     compiled = loop("x, out, n", step + store, before="s = x[0]", result="s")
     for pool, n in product([[0.0, -0.0], [*range(30), np.nan], [np.nan, 1]], [*range(1, N), 200]):
         assert_same(compiled, rng.choice(pool, n), np.zeros(n), n)
+
+
+@pytest.mark.parametrize("step", ["+ 1", "- 1", "+ 25", "- 25"])
+def test_a_neighbour_on_a_ring(rng, is_forced, step):
+    compiled = loop("t, k, out, n", f"out[i] = t[(k[i] {step}) % len(t)] - t[k[i]]")
+    for size in 1, 2, 11, 60:
+        t, k = numbers(rng, size), rng.integers(-size, size, N)
+        assert not assert_same_at_pages(compiled, t, k, numbers(rng, N), N)
+        k[20] = size
+        assert assert_same_at_pages(compiled, t, k, numbers(rng, N), N)
 
 
 @pytest.mark.parametrize("view", ["x", "x[:20]", "x[3:]"])

@@ -50,6 +50,10 @@ void collapse_loops(Version *version);
 
 void hoist_checks(Version *version);
 
+/* wrap_neighbours.c: returns whether it has changed the loop. */
+
+bool wrap_neighbours(Op *loop);
+
 /* reciprocals.c */
 
 void multiply_by_reciprocals(Op *nest);

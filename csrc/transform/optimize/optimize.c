@@ -95,6 +95,8 @@ static Version *improve_scalar_code(Optimizer *o, Op *loop, Version *outer)
         clean_up_loop(loop);
         hoist_checks(version);
     }
+    if (!has_inner_loop(loop) && wrap_neighbours(loop))
+        clean_up_loop(loop);
     open_window(version);
     if (collapses)
         collapse_loops(version);

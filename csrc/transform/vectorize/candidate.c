@@ -47,7 +47,7 @@ static void assume(Value *condition, bool outcome, Block *block, int depth)
     } else if (looks_inside && is_op(op, OP_SCF_IF)) {
         assume_of_branches(condition, outcome, depth - 1);
     } else {
-        build_guard(&b, build_cmpi_with(&b, CMP_EQ, condition, outcome), NO_VALUES);
+        build_guard(&b, outcome ? condition : build_not(&b, condition), NO_VALUES);
     }
 }
 
@@ -88,7 +88,7 @@ static void assume_short_conversion(Op *conversion)
     Value *real = op_operand(conversion, 0);
     Value *is_large = build_cmpf(&b, FCMP_UGE, build_unary(&b, OP_MATH_ABSF, real),
                                  build_float(&b, real->type, 0x1p31));
-    build_guard(&b, build_cmpi_with(&b, CMP_EQ, is_large, false), NO_VALUES);
+    build_guard(&b, build_not(&b, is_large), NO_VALUES);
     Value *word = build_cast(&b, OP_ARITH_FPTOSI, real, int_type(b.ctx, 32));
     replace_op_with(conversion, build_int_cast(&b, word, op_result(conversion)->type, false));
 }
