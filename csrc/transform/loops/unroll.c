@@ -51,6 +51,7 @@ Progress unroll_partly(Op *loop, int factor)
     Value *end = build_sub(&b, for_upper(loop), build_with_int(&b, OP_ARITH_REMUI, count, factor));
     Op *unrolled = build_for(&b, for_lower(loop), end, build_index(&b, factor), for_inits(loop));
     set_attr(unrolled, FINAL_ATTR, unit_attr(b.ctx));
+    set_attr(unrolled, LONG_ATTR, op_attr(loop, LONG_ATTR));
     if (walks_an_array(loop))
         set_attr(unrolled, ONE_PASS_ATTR, unit_attr(b.ctx));
     Builder body = builder_in(unrolled, 0);
