@@ -102,8 +102,8 @@ def _broadcast_copy(e: Emitter, target: Array, source: Array) -> list[Ir]:
 
 
 def _are_parallel(target: Array, source: Array) -> bool:
-    """Whether two views are rows of one array, and so the same or apart if it has no overlaps."""
-    return target.buffer is source.buffer and all(
+    """Whether two views of one array are rows of it: the same or apart, if it has no overlaps."""
+    return all(
         a is b or not (isinstance(a, Span) or isinstance(b, Span))
         for a, b in zip(target.axes, source.axes, strict=True)
     )

@@ -45,6 +45,18 @@ Builder build_when(Builder *b, Value *condition)
     return builder_before(op_block(op, 0)->last);
 }
 
+Builder build_alternative(Op *op, Value *condition)
+{
+    Builder b = builder_before(op);
+    Op *branch = build_if(&b, condition, types_of(b.ctx, op->results));
+    for (int i = 0; i < op->results.count; i++)
+        replace_uses(op->results.items[i], branch->results.items[i]);
+    Builder otherwise = builder_in(branch, 1);
+    move_op(op, otherwise.block, NULL);
+    build_yield(&otherwise, op->results);
+    return builder_in(branch, 0);
+}
+
 Op *build_cold_if(Builder *b, Value *condition, Types results)
 {
     Op *op = build_if(b, condition, results);

@@ -17,6 +17,10 @@ Builder build_when(Builder *b, Value *condition);
 Op *build_cold_if(Builder *b, Value *condition, Types results);
 Builder build_cold_when(Builder *b, Value *condition);
 
+/* Moves `op` to the second branch of a new `scf.if`, whose results take the place of its own. The
+ * builder stands in the first branch, which has yet to get its yield. */
+Builder build_alternative(Op *op, Value *condition);
+
 /* At the end of the block of one of `op`'s regions. */
 Builder builder_in(Op *op, int region);
 

@@ -165,6 +165,12 @@ bool get_distance(Form x, Form y, int64_t *distance)
            *distance != INT64_MIN;
 }
 
+bool same_form(Form x, Form y)
+{
+    int64_t distance;
+    return get_distance(x, y, &distance) && distance == 0;
+}
+
 bool is_invariant_form(Form form, const Op *loop, const Value *except)
 {
     FOR_EACH_ATOM (atom, form)

@@ -50,6 +50,7 @@ bool get_constant_form(Form form, int64_t *constant);
 
 /* Whether x - y is a constant. */
 bool get_distance(Form x, Form y, int64_t *distance);
+bool same_form(Form x, Form y);
 
 /* Whether all atoms but `except`, which may be NULL, are defined outside the loop. */
 bool is_invariant_form(Form form, const Op *loop, const Value *except);

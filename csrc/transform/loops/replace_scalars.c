@@ -305,11 +305,9 @@ static Op *find_rival(const Op *load, Op *choice, Value *position, const Accesse
     Values ours = access_indices(load);
     FOR_EACH (rival, all->loads) {
         Values theirs = access_indices(rival);
-        int64_t distance;
         bool matches = access_base(rival) == access_base(load) && rival->block == choice->block &&
                        precedes(rival, choice) &&
-                       get_distance(form_of(LAST(theirs)), form_of(position), &distance) &&
-                       distance == 0;
+                       same_form(form_of(LAST(theirs)), form_of(position));
         for (int d = 0; matches && d < ours.count - 1; d++)
             matches = ours.items[d] == theirs.items[d];
         if (matches)
@@ -330,9 +328,7 @@ static Op *load_along_fixed_row(const Op *check, const Op *loop)
             return NULL;
     Value *size = op_named(check, "size");
     Form length = size_form(access_base(load), access_indices(load).count - 1, load);
-    int64_t excess;
-    bool checks_whole_row = get_distance(signed_form_of(size), length, &excess) && excess == 0;
-    return checks_whole_row && !is_defined_inside(size, loop) ? load : NULL;
+    return same_form(signed_form_of(size), length) && !is_defined_inside(size, loop) ? load : NULL;
 }
 
 /* if x[i] < x[best]: best = i  ->  if x[i] < least: best, least = i, x[i]

@@ -261,8 +261,7 @@ Staging stage_rows(const Rows *rows)
     for (int i = 0; i < HELD_ROW; i++)
         add_operand(op_block(outer, 0)->last, held.items[i]);
 
-    Op *choice = build_if(&b, held.items[HELD_ROW], types_of(b.ctx, inner->results));
-    Builder staged = builder_in(choice, 0), unstaged = builder_in(choice, 1);
+    Builder staged = build_alternative(inner, held.items[HELD_ROW]);
     Op *by_width = build_if(&staged, are_narrow, types_of(b.ctx, inner->results));
     for (int i = 0; i < 2; i++) {
         Builder one = builder_in(by_width, i);
@@ -271,10 +270,6 @@ Staging stage_rows(const Rows *rows)
         PUSH(b.arena, staging.loops, row);
     }
     build_yield(&staged, by_width->results);
-    for (int i = 0; i < inner->results.count; i++)
-        replace_uses(inner->results.items[i], choice->results.items[i]);
-    move_op(inner, unstaged.block, NULL);
-    build_yield(&unstaged, inner->results);
     set_attr(inner, FINAL_ATTR, unit_attr(b.ctx));
     report(inner,
            "is staged if the rows are short and differ in length: %d entries are gathered at a "

@@ -118,9 +118,7 @@ bool is_known_in_range(const Version *version, Op *access)
     for (int d = 0; d < indices.count; d++) {
         Value *given = indices.items[d];
         Form index = form_of(given), size = size_form(access_base(access), d, access);
-        int64_t excess;
-        if (is_checked_index(given) &&
-            get_distance(signed_form_of(op_named(given->op, "size")), size, &excess) && excess == 0)
+        if (is_checked_index(given) && same_form(signed_form_of(op_named(given->op, "size")), size))
             continue;
         if (!is_known(version->known, index) ||
             !is_known(version->known, form_plus(form_difference(size, index), -1)))

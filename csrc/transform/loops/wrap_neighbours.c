@@ -8,11 +8,9 @@ enum { MOST_INDICES = 32 };
 /* How far `position` is from an index that a check finds in an array of this length; or 0. */
 static int64_t distance_from_index(Ops checks, Value *position, Value *length)
 {
-    int64_t distance, excess;
+    int64_t distance;
     FOR_EACH (check, checks)
-        if (get_distance(signed_form_of(op_named(check, "size")), signed_form_of(length),
-                         &excess) &&
-            excess == 0 &&
+        if (same_form(signed_form_of(op_named(check, "size")), signed_form_of(length)) &&
             get_distance(signed_form_of(position), signed_form_of(op_named(check, "index")),
                          &distance))
             return distance;

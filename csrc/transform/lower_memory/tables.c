@@ -105,19 +105,6 @@ static Value *look_up(Builder *b, const Lookup *lookup)
     return build_select(b, access.mask, with_lanes_of(b, found, access.type->element), access.data);
 }
 
-/* Puts `op` in the second branch of a new `scf.if`, and gives the first, which is still empty. */
-static Builder make_alternative(Op *op, Value *condition)
-{
-    Builder b = builder_before(op);
-    Op *branch = build_if(&b, condition, types_of(b.ctx, op->results));
-    for (int i = 0; i < op->results.count; i++)
-        replace_uses(op->results.items[i], branch->results.items[i]);
-    Builder otherwise = builder_in(branch, 1);
-    move_op(op, otherwise.block, NULL);
-    build_yield(&otherwise, op->results);
-    return builder_in(branch, 0);
-}
-
 /* A test in each chunk would slow the gathers from long tables, which are the usual ones. So the
  * loop gets a copy for the case that all its tables are short. */
 static void test_before_loop(Op *loop, const Target *target)
@@ -137,7 +124,7 @@ static void test_before_loop(Op *loop, const Target *target)
     }
     if (!are_short)
         return;
-    Builder short_tables = make_alternative(loop, are_short);
+    Builder short_tables = build_alternative(loop, are_short);
     Map copies = {0};
     build_yield(&short_tables, clone_op(&short_tables, loop, &copies)->results);
     FOR_EACH (gather, gathers) {
@@ -157,7 +144,7 @@ static void test_in_place(const Lookup *lookup)
         replace_op_with(lookup->gather, look_up(&b, lookup));
         return;
     }
-    Builder short_table = make_alternative(lookup->gather, is_short);
+    Builder short_table = build_alternative(lookup->gather, is_short);
     build_yield(&short_table, VALUES(look_up(&short_table, lookup)));
     set_attr(lookup->gather, TABLE_ATTR, NULL);
 }

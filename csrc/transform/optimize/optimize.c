@@ -313,14 +313,8 @@ static void divert_short_rows(Op *loop, int64_t least)
 {
     Builder b = builder_before(loop);
     Value *trips = build_sub(&b, for_upper(loop), for_lower(loop));
-    Op *branch =
-        build_if(&b, build_cmpi_with(&b, CMP_SLT, trips, least), types_of(b.ctx, loop->results));
-    Builder few = builder_in(branch, 0), many = builder_in(branch, 1);
+    Builder few = build_alternative(loop, build_cmpi_with(&b, CMP_SLT, trips, least));
     build_yield(&few, clone_op(&few, loop, &(Map){0})->results);
-    for (int i = 0; i < loop->results.count; i++)
-        replace_uses(loop->results.items[i], branch->results.items[i]);
-    move_op(loop, many.block, NULL);
-    build_yield(&many, loop->results);
 }
 
 /* Gives how far the version's fast code gets. */

@@ -17,12 +17,6 @@ typedef struct {
     int steps;
 } Part;
 
-static bool are_equal(Form x, Form y)
-{
-    int64_t distance;
-    return get_distance(x, y, &distance) && distance == 0;
-}
-
 /* No fixed index is negative, so a check gives it back as it is, or raises. */
 static bool stores_element(const Part *part, const Op *op)
 {
@@ -33,7 +27,7 @@ static bool stores_element(const Part *part, const Op *op)
         Op *check = defined_by(indices.items[d], OP_VECIR_INDEX);
         Value *index = check ? op_named(check, "index") : indices.items[d];
         if (!part->is_fixed[d] || index->type->width != 64 ||
-            !are_equal(form_of(index), part->indices[d]))
+            !same_form(form_of(index), part->indices[d]))
             return false;
     }
     return true;
@@ -59,7 +53,7 @@ static bool op_stores_all(Part *part, Op *op)
         return stores_element(part, op);
     for (int d = 0; d < rank_of(part->array->type); d++)
         if (!part->is_fixed[d] &&
-            are_equal(form_of(for_upper(op)), size_form(part->array, d, op)) &&
+            same_form(form_of(for_upper(op)), size_form(part->array, d, op)) &&
             stores_all_at(part, d, form_of(for_counter(op)), op_block(op, 0)->first, NULL))
             return true;
     return false;

@@ -28,7 +28,7 @@ static bool is_logic(const Op *op)
     return is_op(op, OP_ARITH_ANDI) || is_op(op, OP_ARITH_ORI) || is_op(op, OP_ARITH_XORI);
 }
 
-static bool is_comparison(const Op *op)
+static bool tests_numbers(const Op *op)
 {
     return is_op(op, OP_ARITH_CMPI) || is_op(op, OP_ARITH_CMPF) || is_op(op, OP_MATH_ISNAN) ||
            is_op(op, OP_MATH_ISINF) || is_op(op, OP_MATH_ISFINITE);
@@ -42,7 +42,7 @@ static int natural_width(Arena *arena, Value *mask)
     PUSH(arena, sources, mask);
     for (int i = 0; i < min_int(sources.count, MOST_VISITED); i++) {
         Op *op = sources.items[i]->op;
-        if (is_comparison(op)) {
+        if (tests_numbers(op)) {
             int width = 8 * (int)byte_size(op_operand(op, 0)->type->element);
             narrowest = narrowest && narrowest < width ? narrowest : width;
         } else if (is_mask(sources.items[i])) {

@@ -305,14 +305,14 @@ static Schedule schedule_at(const Facts *facts, const Target *target, int width,
         schedule.least = width * (int64_t)fmin(ceil(threshold / (width * scalar - chunk)), 64);
 
     /* The tail of an outermost loop runs once, so it is not worth its code. */
-    if (!is_in_loop(facts->loop))
+    if (!can_mask_tail(facts) || !is_in_loop(facts->loop))
         return schedule;
     Cost masked = chunk_cost(&tail) + prices[WORK_BRANCH].vector;
     Cost with_mask = (chunks + (left > 0 ? masked : 0)) / trips;
     Cost with_overlap = (chunks + (left > 0 ? chunk + prices[WORK_BRANCH].vector : 0)) / trips;
     /* A row that is shorter than a chunk gains nothing from an overlap. */
     bool may_overlap = trips >= width && !is_ragged(facts->loop) && can_repeat(facts);
-    if (can_mask_tail(facts) && with_mask < WORTH_MORE_CODE * schedule.cost &&
+    if (with_mask < WORTH_MORE_CODE * schedule.cost &&
         (!may_overlap || WORTH_OVERLAPPING * with_mask <= with_overlap)) {
         schedule.tail = TAIL_MASKED;
         schedule.cost = with_mask;
