@@ -168,6 +168,9 @@ IDIOMS = {
     "backwards": ("out[n - 1 - i] = t[n - 1 - i] * x[0]", "backwards", lambda n: n),
     "ordered sum": ("s += x[i] * t[i]", "in order", lambda n: n),
     "position": ("if t[i] < t[at]: at = i", "chosen element stays", lambda n: n),
+    "scan": ("s = max(s, t[i]); out[i] = s", "scan, over", lambda n: n),
+    "forward fill": ("if t[i] > 0: s = t[i]\nout[i] = s", "scan, over", lambda n: n),
+    "previous value": ("v = t[i]; out[i] = v - s; s = v", "from the lane before", lambda n: n),
     "swapped max": ("s = max(t[i], s)", "runs in SIMD", lambda n: n),
 }
 
@@ -209,6 +212,14 @@ def test_a_chosen_position_is_checked_as_python_does(rng, is_forced, view):
     compiled = loop("x, at, n", "if x[i] >= y[at]: at = i", before=f"y = {view}", result="at")
     for at, n in product([0, 7, -1, -N, -N - 1, N], [0, 1, N, N + 1]):
         assert_same_at_pages(compiled, numbers(rng, N), at, n)
+
+
+def test_bytes_are_summed_in_narrow_lanes(rng, each_cpu, always_simd):
+    compiled = loop("x, out, n", "out[i] = (int(x[i]) + int(x[i + 1]) + int(x[i + 2])) // 3")
+    for n in range(1, N):
+        x, out = rng.integers(0, 256, n + 2, np.uint8), np.zeros(n, np.uint8)
+        assert not assert_same_at_pages(compiled, x, out, n)
+    assert "vector<8xi16>" in compiled.inspect(x, out, n, cpu="x86-64-v3").ir
 
 
 @pytest.mark.parametrize("dtype", [np.int64, np.uint64])
