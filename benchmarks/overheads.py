@@ -52,7 +52,7 @@ def compile_times(
     """vecir's for each form of one kernel, and Numba's. Both are warm, and use no disk cache."""
     kernel = next(iter(forms.values()))
     types = tuple(map(numba.typeof, args))
-    key = vecir.jit(kernel)._key_of(args, ("",) * len(args))
+    key = vecir.jit(kernel)._key_of(args)
 
     def by_vecir(form: FunctionType) -> None:
         vecir.jit(form, gather=gather)._specialize(key)

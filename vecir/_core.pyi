@@ -1,5 +1,5 @@
-from collections.abc import Callable
-from typing import Any, final
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, Literal, final
 
 LLVM_VERSION: str
 MAX_THREADS: int
@@ -14,9 +14,25 @@ class Module:
     def run_passes(self, pipeline: str, stages: list[tuple[str, str]] | None, /) -> Module: ...
     def walk(self) -> list[tuple[str, list[str], list[str], list[tuple[str, str]], str, int]]: ...
 
+# Two handles are equal if they stand for the same thing.
+
+@final
+class Type:
+    width: int
+    """Of a scalar, in bits."""
+    is_float: bool
+    is_memref: bool
+    shape: tuple[int | None, ...]
+    """None for a size that is known only at run time."""
+    strides: tuple[int | None, ...] | None
+    """Of a memref that has a layout."""
+    offset: int | None
+
 @final
 class Value:
-    def type(self) -> str: ...
+    type: Type
+    block: Block
+    """The one that defines it."""
 
 @final
 class Block: ...
@@ -24,15 +40,16 @@ class Block: ...
 @final
 class Builder:
     def top_block(self) -> Block: ...
-    def new_block(self, types: list[str], /) -> tuple[Block, list[Value]]: ...
-    def add_argument(self, block: Block, type: str, /) -> Value: ...
+    def new_block(self, types: Sequence[Type | str], /) -> tuple[Block, list[Value]]: ...
+    def type(self, text: str, /) -> Type: ...
+    def add_argument(self, block: Block, type: Type | str, /) -> Value: ...
     def add_op(
         self,
         block: Block,
         location: tuple[str, int, int],
         name: str,
         operands: list[Value] | list[list[Value]],
-        result_types: list[str],
+        result_types: Sequence[Type | str],
         attributes: dict[str, str],
         bodies: list[Block] | list[list[Block]],
         successors: list[Block] = ...,
@@ -51,18 +68,51 @@ class Function:
     _origin: object
     def __call__(self, *args: Any) -> Any: ...
 
+@final
+class Argument:
+    """What selects the compiled code, of one argument. A tuple is followed by its items."""
+
+    sort: Literal["constant", "number", "array", "tuple"]
+    detail: Any
+    """A constant itself; the dtype of an array or a NumPy scalar; or else the Python type."""
+    count: int
+    """An array's rank, or a tuple's length."""
+    order: Literal["C", "rows", "columns", "any"]
+    row_length: int
+    """That of the last axis, if the code is compiled for it; or 0."""
+    is_large: bool
+    is_uncached: bool
+    has_python_items: bool
+
+@final
+class Key:
+    def __init__(self, values: tuple[Any, ...], names: tuple[str, ...], /) -> None: ...
+    def __iter__(self) -> Iterator[Argument]: ...
+
+@final
+class Specialization:
+    """One compilation of a kernel. It is made from a tuple of these fields."""
+
+    key: Key
+    function: Function
+    result_form: Any
+    """How to return the results; see `call_function` in csrc/python/function.h."""
+    guards: tuple[tuple[object, str, object], ...]
+    hidden: tuple[tuple[str, Any], ...]
+    """The global arrays that the function takes after the arguments, each with its name."""
+    hidden_key: Key
+    def __init__(self, fields: tuple[Any, ...], /) -> None: ...
+
 class Dispatcher:
     def __init__(
         self,
         names: tuple[str, ...],
         bind: Callable[..., tuple[Any, ...]],
         positional: int,
-        specializations: list[Any],
+        specializations: list[Specialization],
         /,
     ) -> None: ...
     def __call__(self, *args: Any, **kwargs: Any) -> Any: ...
-    @staticmethod
-    def _key_of(values: tuple[Any, ...], names: tuple[str, ...], /) -> bytes: ...
 
 def parse(text: bytes, filename: str, /) -> Module: ...
 def passes() -> list[tuple[str, str, str]]: ...

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Generic, overload
 from . import _core, _options
 from ._errors import Error, PerformanceWarning
 from ._frontend.arguments import label
-from ._frontend.source import Definition, Options
+from ._frontend.definition import Definition, Options
 from ._frontend.translate import Translated, translate
 from ._inspection import Inspection, inspect_module
 from ._portable import Portable
@@ -39,8 +39,8 @@ NUMBA_OPTIONS = {
     "parallel": (
         "leave it out, and write the loop with vecir.prange or vecir.lanes(..., parallel=True)"
     ),
-    "inline": "leave it out, as a kernel that another calls is always inlined",
-    "forceinline": "leave it out, as a kernel that another calls is always inlined",
+    "inline": "leave it out, as a call is inlined wherever that pays",
+    "forceinline": "leave it out, as a call is inlined wherever that pays",
     "error_model": (
         "leave it out; float faults give inf or NaN, and integer division by zero raises"
     ),
@@ -55,11 +55,18 @@ def _binder(definition: Definition) -> Callable[..., tuple[Any, ...]]:
     function, parameters = definition.function, definition.signature.parameters.values()
     bare = inspect.Signature([part.replace(default=part.empty) for part in parameters])
     # The text holds nothing but identifiers from a code object.
-    bind: FunctionType = eval(
+    bare_function: FunctionType = eval(
         f"lambda {str(bare)[1:-1]}: ({''.join(f'{name}, ' for name in bare.parameters)})", {}
     )
-    bind.__defaults__, bind.__kwdefaults__ = function.__defaults__, function.__kwdefaults__
-    bind.__qualname__ = function.__qualname__
+    bare_function.__qualname__ = function.__qualname__
+
+    def bind(*args: Any, **keywords: Any) -> tuple[Any, ...]:
+        # They may have been changed since the last call.
+        bare_function.__defaults__ = function.__defaults__
+        bare_function.__kwdefaults__ = function.__kwdefaults__
+        bound: tuple[Any, ...] = bare_function(*args, **keywords)
+        return bound
+
     return bind
 
 
@@ -81,9 +88,8 @@ class Kernel(Portable, _core.Dispatcher, Generic[Parameters, Result]):
     __qualname__: str
     _shares_code = False
 
-    def __init__(self, function: FunctionType, options: Options, gather: int, cache: bool) -> None:
-        definition = Definition(function, options)
-        parameters = definition.signature.parameters.values()
+    def __init__(self, definition: Definition, gather: int, cache: bool) -> None:
+        function, parameters = definition.function, definition.signature.parameters.values()
         if any(part.kind is part.VAR_KEYWORD for part in parameters):
             raise TypeError(
                 f"{function.__name__} takes **keywords, which a kernel cannot; name each"
@@ -96,7 +102,7 @@ class Kernel(Portable, _core.Dispatcher, Generic[Parameters, Result]):
         self._parameters = [part.name for part in parameters]
         self._labels = tuple(map(label, self._parameters))
         self._bind = _binder(definition)
-        self._specializations: list[tuple[Any, ...]] = []
+        self._specializations: list[_core.Specialization] = []
         is_plain = all(part.kind <= part.POSITIONAL_OR_KEYWORD for part in parameters)
         super().__init__(
             self._labels, self._bind, len(parameters) if is_plain else -1, self._specializations
@@ -119,13 +125,16 @@ class Kernel(Portable, _core.Dispatcher, Generic[Parameters, Result]):
 
     def inspect(self, *args: Any, cpu: str | None = None, **keywords: Any) -> Inspection:
         """Every stage of compiling for these arguments, on this CPU or a named one."""
-        return self._inspect(self._key_of(self._bind(*args, **keywords), self._labels), cpu)
+        return self._inspect(self._key_of(self._bind(*args, **keywords)), cpu)
 
-    def _inspect(self, key: bytes, cpu: str | None) -> Inspection:
+    def _key_of(self, bound: tuple[Any, ...]) -> _core.Key:
+        return _core.Key(bound, self._labels)
+
+    def _inspect(self, key: _core.Key, cpu: str | None) -> Inspection:
         module, source = self._translate(key).module, self._definition.source_lines()
         return inspect_module(module, False, self._gather, cpu or _options.running_cpu, source)
 
-    def _translate(self, key: bytes) -> Translated:
+    def _translate(self, key: _core.Key) -> Translated:
         try:
             return translate(self._definition, self._parameters, key)
         except Error as error:
@@ -144,20 +153,13 @@ class Kernel(Portable, _core.Dispatcher, Generic[Parameters, Result]):
         notices: Notices = [(UserWarning, *notice) for notice in translated.warnings]
         return slot[0], notices + [(PerformanceWarning, *notice) for notice in slow]
 
-    def _specialize(self, key: bytes) -> tuple[Any, ...]:
+    def _specialize(self, key: _core.Key) -> _core.Specialization:
         """The extension calls this for a key that has no function, or only a stale one."""
         translated = self._translate(key)
         function, notices = self._compile(translated)
-        entry = (
-            key,
-            function,
-            translated.result_form,
-            translated.guards,
-            translated.hidden,
-            translated.hidden_key,
-        )
+        entry = translated.specialization(key, function)
         self._specializations[:] = [
-            *(other for other in self._specializations if other[0] != key),
+            *(other for other in self._specializations if other.key != key),
             entry,
         ]
         for category, filename, line, text in notices:
@@ -180,6 +182,7 @@ def jit(
     fastmath: bool = ...,
     cache: bool = ...,
     gather: str = ...,
+    source: str | None = ...,
 ) -> Kernel[Parameters, Result]: ...
 @overload
 def jit(
@@ -189,6 +192,7 @@ def jit(
     fastmath: bool = ...,
     cache: bool = ...,
     gather: str = ...,
+    source: str | None = ...,
 ) -> Callable[[Callable[Parameters, Result]], Kernel[Parameters, Result]]: ...
 def jit(
     fn: Any = None,
@@ -197,16 +201,20 @@ def jit(
     fastmath: bool = False,
     cache: bool = False,
     gather: str = "auto",
+    source: str | None = None,
     **unknown: Any,
 ) -> Any:
     """Make a function a Kernel, which gives what the function gives under NumPy 2, or raises.
 
     `boundscheck=False` drops the checks of indices and of integer overflow. `fastmath` allows FMA
     and reassociation. `gather` may force the "hardware" or the "scalar" lowering. `cache` keeps
-    the machine code on disk, for later processes.
+    the machine code on disk, for later processes. `source` is the text that `exec` made the
+    function from.
     """
     for name in unknown:
-        advice = NUMBA_OPTIONS.get(name, "its options are boundscheck, fastmath, cache and gather")
+        advice = NUMBA_OPTIONS.get(
+            name, "its options are boundscheck, fastmath, cache, gather and source"
+        )
         raise TypeError(f"vecir.jit has no option '{name}': {advice}")
     options, choice = Options(bool(boundscheck), bool(fastmath)), _options.gather_choice(gather)
 
@@ -218,6 +226,7 @@ def jit(
                 "signature, since the types come from each call"
             )
         is_disabled = os.environ.get("VECIR_DISABLE_JIT", "0") not in ("", "0")
-        return (_PlainKernel if is_disabled else Kernel)(function, options, choice, bool(cache))
+        definition = Definition(function, options, source)
+        return (_PlainKernel if is_disabled else Kernel)(definition, choice, bool(cache))
 
     return decorate if fn is None else decorate(fn)

@@ -20,7 +20,7 @@ import numpy as np
 from . import __version__, _options
 from ._core import Function, parse
 from ._errors import CompileError
-from ._frontend.source import is_fixed, outer_variables
+from ._frontend.outer import is_fixed, outer_variables
 from ._frontend.text import Text
 from ._kernel import Kernel, jit
 from ._module import Compilation, Executable, Module, Source
@@ -90,7 +90,7 @@ def _kernel_record(kernel: Kernel, callers: list[Kernel]) -> Record:
     try:
         if kernel in callers:
             raise CompileError("a kernel cannot call itself")
-        chains = [chain for node in definition.tree.body for chain in _chains(node)]
+        chains = [chain for node in definition.parse().body for chain in _chains(node)]
     except CompileError as error:
         raise pickle.PicklingError(f"cannot pickle {kernel!r}: {error.message}") from None
     outer = [chain for chain in chains if chain[0] not in definition.code.co_varnames]

@@ -1,6 +1,6 @@
-/* Builds a module from Python, op by op. Types and attributes come as text. A block is filled
- * first and given to its op afterwards, when the op's result types are known. */
-#include "python/core.h"
+/* Builds a module from Python, op by op. Attributes come as text, and types as handles or as text.
+ * A block is filled first and given to its op afterwards, when the op's result types are known. */
+#include "python/handles.h"
 
 #include "dialect/func/func.h"
 #include "ir/spelling.h"
@@ -13,40 +13,9 @@ typedef struct {
     Op *module;
 } BuilderObject;
 
-/* A Value or a Block, which keeps its builder alive. */
-typedef struct {
-    PyObject_HEAD
-    PyObject *builder;
-    void *target;
-} Handle;
-
 static Context *context_of(PyObject *builder)
 {
     return ((BuilderObject *)builder)->module->ctx;
-}
-
-static PyObject *new_handle(PyObject *builder, PyTypeObject *type, void *target)
-{
-    Handle *handle = PyObject_New(Handle, type);
-    if (handle) {
-        handle->builder = Py_NewRef(builder);
-        handle->target = target;
-    }
-    return (PyObject *)handle;
-}
-
-static void handle_dealloc(PyObject *self)
-{
-    Py_DECREF(((Handle *)self)->builder);
-    PyObject_Free(self);
-}
-
-static void *target_of(PyObject *builder, PyTypeObject *type, PyObject *handle, Loc loc)
-{
-    if (!Py_IS_TYPE(handle, type) || ((Handle *)handle)->builder != builder)
-        fail(ERROR_VERIFY, loc, "expected a %s of the module that is being built",
-             type == &ValueType ? "value" : "block");
-    return ((Handle *)handle)->target;
 }
 
 static PyObject *value_handles(PyObject *builder, Values values)
@@ -77,14 +46,21 @@ static void expect_end(Parser *p)
         expected(p, "nothing more");
 }
 
-static Types types_from(Context *ctx, PyObject *list, Loc loc)
+static Type *type_from(PyObject *builder, PyObject *given, Loc loc)
+{
+    if (!PyUnicode_Check(given))
+        return target_of(builder, &TypeType, given, loc);
+    Parser p = parser_of(context_of(builder), given, loc);
+    Type *type = parse_type(&p);
+    expect_end(&p);
+    return type;
+}
+
+static Types types_from(PyObject *builder, PyObject *list, Loc loc)
 {
     Types types = {0};
-    for (Py_ssize_t i = 0; i < PyList_GET_SIZE(list); i++) {
-        Parser p = parser_of(ctx, PyList_GET_ITEM(list, i), loc);
-        PUSH(ctx->arena, types, parse_type(&p));
-        expect_end(&p);
-    }
+    for (Py_ssize_t i = 0; i < PyList_GET_SIZE(list); i++)
+        PUSH(context_of(builder)->arena, types, type_from(builder, PyList_GET_ITEM(list, i), loc));
     return types;
 }
 
@@ -187,7 +163,7 @@ static PyObject *add_op_body(PyObject *self, PyObject *args)
 
     Builder b = builder_at_end(target_of(self, &BlockType, where, loc), loc);
     OpSpec spec = {.code = def->code,
-                   .results = types_from(ctx, types, loc),
+                   .results = types_from(self, types, loc),
                    .attrs = attrs_from(ctx, def, attrs, loc)};
     add_operands(self, &spec, operands, loc, false);
     for (Py_ssize_t i = 0; i < PyList_GET_SIZE(bodies); i++)
@@ -271,8 +247,7 @@ static PyObject *new_block_body(PyObject *self, PyObject *args)
     PyObject *types;
     if (!PyArg_ParseTuple(args, "O!", &PyList_Type, &types))
         return NULL;
-    Block *block =
-        create_block(context_of(self), types_from(context_of(self), types, (Loc){.file = ""}));
+    Block *block = create_block(context_of(self), types_from(self, types, (Loc){.file = ""}));
     return Py_BuildValue("NN", new_handle(self, &BlockType, block),
                          value_handles(self, block->args));
 }
@@ -283,11 +258,17 @@ static PyObject *add_argument_body(PyObject *self, PyObject *args)
     PyObject *block, *type;
     if (!PyArg_ParseTuple(args, "OO", &block, &type))
         return NULL;
-    Parser p = parser_of(context_of(self), type, (Loc){.file = ""});
     return new_handle(self, &ValueType,
-                      add_block_arg(target_of(self, &BlockType, block, NO_LOC), parse_type(&p)));
+                      add_block_arg(target_of(self, &BlockType, block, NO_LOC),
+                                    type_from(self, type, (Loc){.file = ""})));
 }
 static PROTECTED(add_argument)
+
+static PyObject *type_handle_body(PyObject *self, PyObject *text)
+{
+    return new_handle(self, &TypeType, type_from(self, text, (Loc){.file = ""}));
+}
+static PROTECTED(type_handle)
 
 static PyObject *top_block(PyObject *self, PyObject *args)
 {
@@ -336,6 +317,7 @@ static PyMethodDef builder_methods[] = {
     {"add_op", add_op, METH_VARARGS, NULL},
     {"new_block", new_block, METH_VARARGS, NULL},
     {"add_argument", add_argument, METH_VARARGS, NULL},
+    {"type", type_handle, METH_O, NULL},
     {"top_block", top_block, METH_NOARGS, NULL},
     {"include", include, METH_VARARGS, NULL},
     {"function_signature", function_signature, METH_VARARGS, NULL},
@@ -350,26 +332,4 @@ PyTypeObject BuilderType = {
     .tp_new = builder_new,
     .tp_dealloc = builder_dealloc,
     .tp_methods = builder_methods,
-};
-
-static PyObject *value_type_body(PyObject *self, PyObject *args)
-{
-    (void)args;
-    return to_str(type_text(((Value *)((Handle *)self)->target)->type));
-}
-static PROTECTED(value_type)
-
-static PyMethodDef value_methods[] = {{"type", value_type, METH_NOARGS, NULL}, {0}};
-
-PyTypeObject ValueType = {
-    PyVarObject_HEAD_INIT(NULL, 0).tp_name = "vecir._core.Value",
-    .tp_basicsize = sizeof(Handle),
-    .tp_dealloc = handle_dealloc,
-    .tp_methods = value_methods,
-};
-
-PyTypeObject BlockType = {
-    PyVarObject_HEAD_INIT(NULL, 0).tp_name = "vecir._core.Block",
-    .tp_basicsize = sizeof(Handle),
-    .tp_dealloc = handle_dealloc,
 };

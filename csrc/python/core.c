@@ -4,6 +4,8 @@
 #include "codegen/codegen.h"
 #include "ir/spelling.h"
 #include "python/function.h"
+#include "python/handles.h"
+#include "python/key.h"
 #include "runtime/interrupt.h"
 #include "runtime/threads.h"
 #include "support/heap.h"
@@ -203,11 +205,13 @@ static bool find_main_thread(void)
 
 PyMODINIT_FUNC PyInit__core(void)
 {
-    if (PyArray_ImportNumPyAPI() < 0 || !find_main_thread())
+    if (PyArray_ImportNumPyAPI() < 0 || !find_main_thread() || !init_argument_type() ||
+        !init_specialization_type())
         return NULL;
     PyObject *module = PyModule_Create(&definition);
-    PyTypeObject *types[] = {&ModuleType, &BuilderType,  &ValueType,
-                             &BlockType,  &FunctionType, &DispatcherType};
+    PyTypeObject *types[] = {&ModuleType,   &BuilderType,       &ValueType, &BlockType,
+                             &FunctionType, &DispatcherType,    &TypeType,  &KeyType,
+                             &ArgumentType, &SpecializationType};
     bool complete = module &&
                     PyModule_AddStringConstant(module, "LLVM_VERSION", llvm_version()) == 0 &&
                     PyModule_AddIntMacro(module, MAX_THREADS) == 0;

@@ -64,7 +64,7 @@ PyObject *list_passes(PyObject *self, PyObject *args);
 
 /* builder.c */
 
-extern PyTypeObject BuilderType, ValueType, BlockType;
+extern PyTypeObject BuilderType;
 
 /* compile.c */
 
@@ -79,4 +79,6 @@ PyObject *read_recorder(PyObject *self, PyObject *owner);
 
 /* dispatch.c */
 
-extern PyTypeObject DispatcherType;
+extern PyTypeObject DispatcherType, SpecializationType;
+
+bool init_specialization_type(void);

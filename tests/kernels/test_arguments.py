@@ -80,7 +80,7 @@ def test_an_element_beyond_two_to_the_31():
         (np.ma.array([1.0]), np.zeros(1), TypeError, "'x' is a masked array"),
         (np.ones(1, complex), np.zeros(1), TypeError, "'x' has dtype complex128"),
         (np.ones(1, object), np.zeros(1), TypeError, "'x' has dtype object"),
-        ("abc", np.zeros(3), TypeError, "'x' is a str"),
+        ({}, np.zeros(3), TypeError, "'x' is a dict"),
         (2**63, np.zeros(3), OverflowError, "'x' does not fit"),
         (tuple(range(300)), np.zeros(3), TypeError, "at most 255"),
     ],

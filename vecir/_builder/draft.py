@@ -92,7 +92,7 @@ class Draft:
 
     def spelled(self, type: str) -> str:
         """The type in the printer's spelling."""
-        return Scope(self, [type], None).arguments[0].type()
+        return str(Scope(self, [type], None).arguments[0].type)
 
 
 _draft: ContextVar[Draft | None] = ContextVar("vecir builder", default=None)

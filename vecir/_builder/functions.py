@@ -47,7 +47,7 @@ def _define(draft: Draft, dialect: str, name: str, types: Sequence[str], body: B
 
     exits = (block for block in [scope, *scope.others] if block.terminator == f"{dialect}.return")
     results = types_of(next(exits, Scope(draft, [], None)).yielded)
-    inputs = [argument.type() for argument in scope.arguments]
+    inputs = [str(argument.type) for argument in scope.arguments]
     attributes = {
         "sym_name": quoted(name),
         "function_type": _function_type(dialect, inputs, results),

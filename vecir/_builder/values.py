@@ -92,7 +92,7 @@ class Value:
     @property
     def type(self) -> str:
         """Its type, as MLIR spells it."""
-        return self._handle.type()
+        return str(self._handle.type)
 
     def __repr__(self) -> str:
         return f"<vecir value of type {self.type}>"

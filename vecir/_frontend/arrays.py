@@ -52,7 +52,7 @@ def memref_type(
 
 def any_shape_type(array: Array) -> str:
     """The type of its buffer, without the length of short rows."""
-    return re.sub(r"x\dx", "x?x", array.buffer.type())
+    return re.sub(r"x\dx", "x?x", str(array.buffer.type))
 
 
 def any_layout_type(kind: Kind, rank: int) -> str:

@@ -130,7 +130,7 @@ def _assign_array(e: Emitter, target: Array, source: Array) -> None:
         e.implicit_if(apart, lambda: _broadcast_copy(e, target, source), through_a_copy)
     elif not _are_parallel(target, source):
         through_a_copy()
-    elif "strided" in target.buffer.type():
+    elif "strided" in str(target.buffer.type):
         apart = e.usually("vecir.injective", target.buffer)
         e.implicit_if(apart, lambda: _copy_elements(e, target, source), through_a_copy)
     else:

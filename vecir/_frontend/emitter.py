@@ -65,10 +65,10 @@ class Emitter:
         return self.add("arith.constant", [], [], {"value": f"{bits:#x} : {kind.ir}"})[0]
 
     def with_int(self, name: str, left: Ir, right: int) -> Ir:
-        return self.op(name, left, self.integer(right, left.type()))
+        return self.op(name, left, self.integer(right, str(left.type)))
 
     def compare(self, predicate: str, left: Ir, right: Ir | int) -> Ir:
-        type = left.type()
+        type = str(left.type)
         if isinstance(right, int):
             right = (
                 self.number(right, Kind(np.dtype(f"float{type[1:]}")))
@@ -135,7 +135,7 @@ class Emitter:
     ) -> list[Ir]:
         """A branch that the source does not have. Its results have the types of `like`."""
         regions = [self.region([], then), self.region([], otherwise)]
-        types = [value.type() for value in like]
+        types = [str(value.type) for value in like]
         return self.add("scf.if", [condition], types, {"vecir.implicit": "unit"}, regions)
 
     def counted_loop(
@@ -146,14 +146,14 @@ class Emitter:
         marks: dict[str, str] | None = None,
     ) -> list[Ir]:
         """`body` takes the counter and the carried values, and returns their next ones."""
-        block = self.region(["index", *(init.type() for init in inits)], body)
+        block = self.region(["index", *(str(init.type) for init in inits)], body)
         bounds = [self.index(0), count, self.index(1)]
         return self.add("scf.for", [*bounds, *inits], [], self.loop_marks(marks or {}), [block])
 
     def while_loop(
         self, inits: list[Ir], test: Callable[..., Ir], body: Callable[..., list[Ir]]
     ) -> list[Ir]:
-        types = [init.type() for init in inits]
+        types = [str(init.type) for init in inits]
         before = self.region(types, lambda *state: [test(*state), *state], "scf.condition")
         return self.add("scf.while", inits, types, {}, [before, self.region(types, body)])
 

@@ -16,9 +16,9 @@ from .._errors import CompileError
 from . import library
 from .arrays import Key, Slice, checked_index, read, shape_of, subscript
 from .casts import cast, convert, truth
+from .definition import Definition
 from .frame import Frame, UnsetRead
 from .operators import OPERATORS, apply_operator, apply_ufunc, fold
-from .source import Definition
 from .values import (
     BOOL,
     FALSE,

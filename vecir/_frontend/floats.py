@@ -137,7 +137,7 @@ def _power_of_two(e: Emitter, exponent: Ir) -> Ir:
 def _ldexp(e: Emitter, kind: Kind, x: Ir, exponent: Ir) -> Ir:
     """Scales the mantissa in two steps, of which only the second can round."""
     mantissa, own = _frexp(e, FLOAT, astype(e, x, kind, FLOAT))
-    if exponent.type() != "i64":
+    if str(exponent.type) != "i64":
         exponent = e.op("arith.extsi", exponent, to="i64")
 
     def clamped(value: Ir, limit: int) -> Ir:

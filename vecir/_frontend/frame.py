@@ -14,10 +14,11 @@ import numpy as np
 from .._errors import CompileError
 from .arguments import Arguments
 from .casts import convert
+from .definition import Definition
 from .emitter import Emitter
-from .liveness import Names
+from .liveness import Liveness, Names
 from .merging import Forms, Variables, all_types, flatten_all, join_into, rebuild_all
-from .source import Definition, Resolver
+from .outer import Resolver
 from .values import BOOL, Const, Refusal, Scalar, Value
 
 # Jumps are flags, so that control flow stays structured. No Python variable has such a name.
@@ -63,6 +64,8 @@ class Frame:
         self.shared = shared
         self.e = shared.e
         self.definition = definition
+        self.tree = definition.parse()
+        self.liveness = Liveness(self.tree.body)
         self.variables = variables
         self.live_at_jumps: Names = frozenset()
         self.live_around_marked_loops: Names = frozenset()

@@ -59,7 +59,7 @@ class Loops(Expressions):
         )
 
     def _live_around(self, loop: ast.For | ast.While) -> Names:
-        liveness = self.definition.liveness
+        liveness = self.liveness
         return (
             liveness.between_iterations[loop] | liveness.after[loop]
             if any(jumps_in(loop.body))
@@ -121,7 +121,7 @@ class Loops(Expressions):
                     if e.allocations > allocations:
                         e.add(
                             "vecir.sweep",
-                            [mark, *(ir for ir in carried if ir.type().startswith("memref"))],
+                            [mark, *(ir for ir in carried if str(ir.type).startswith("memref"))],
                         )
                     e.add(
                         "scf.yield",
@@ -144,7 +144,7 @@ class Loops(Expressions):
         marks: dict[str, str],
     ) -> list[Ir]:
         e, before = self.e, self.variables
-        types = [init.type() for init in inits]
+        types = [str(init.type) for init in inits]
 
         def condition(*state: Ir) -> list[Ir]:
             self.variables = before | rebuild_all(
@@ -173,7 +173,7 @@ class Loops(Expressions):
                 self.variables |= dict.fromkeys([SKIPPING, LEAVING, RETURNED], FALSE)
                 self.run(loop.orelse)
 
-            self.branch(left, lambda: None, otherwise, self.definition.liveness.after[loop])
+            self.branch(left, lambda: None, otherwise, self.liveness.after[loop])
 
     def _run_While(self, loop: ast.While) -> None:
         is_endless = isinstance(loop.test, ast.Constant) and bool(loop.test.value)
@@ -210,7 +210,7 @@ class Loops(Expressions):
         before = self.variables
 
         # Were these to pass through this loop, a marked one around it would seem to carry them.
-        fresh = self.definition.liveness.overwritten[loop] & self.live_around_marked_loops
+        fresh = self.liveness.overwritten[loop] & self.live_around_marked_loops
         self.variables = {name: value for name, value in before.items() if name not in fresh}
 
         e.in_lanes |= "vecir.lanes" in items.marks

@@ -20,7 +20,7 @@ class _Axis:
 
 def is_dense_along(array: Array, end: int) -> bool:
     """Whether its first axis (0) or its last (-1) is known to have stride 1."""
-    axis, layout = array.axes[end], re.search(r"strided<\[(.*?)\]", array.buffer.type())
+    axis, layout = array.axes[end], re.search(r"strided<\[(.*?)\]", str(array.buffer.type))
     has_unit_stride = layout[1].split(", ")[end] == "1" if layout else end == -1
     return has_unit_stride and isinstance(axis, Span) and axis.step is None
 

@@ -197,11 +197,11 @@ def _run_loop(e: Emitter, name: str, kinds: list[Kind], args: Sequence[Value]) -
     operands = [convert(e, arg, target) for arg, target in zip(args, kinds, strict=False)]
     widens = kind.dtype == np.float16 and name not in floats.EXACT_IN_HALF
     if widens:
-        operands = [astype(e, x, kind, SINGLE) if x.type() == "f16" else x for x in operands]
+        operands = [astype(e, x, kind, SINGLE) if str(x.type) == "f16" else x for x in operands]
     working = SINGLE if widens else kind
     result = _shortcut(e, name, working, operands[0], args[-1]) or loop(e, working, *operands)
     results = list(result) if isinstance(result, tuple) else [result]
-    return [astype(e, x, SINGLE, kind) if widens and x.type() == "f32" else x for x in results]
+    return [astype(e, x, SINGLE, kind) if widens and str(x.type) == "f32" else x for x in results]
 
 
 def apply_ufunc(e: Emitter, ufunc: np.ufunc, args: Sequence[Value]) -> Value:

@@ -11,11 +11,11 @@ from .._quoting import quoted
 from . import bulk
 from .arrays import at, read, subscript
 from .casts import convert
+from .definition import Definition
 from .frame import LEAVING, RESULT, RETURNED, SKIPPING, Translation
 from .liveness import always_jumps
 from .loops import Loops
 from .merging import Variables
-from .source import Definition
 from .values import (
     BOOL,
     FALSE,
@@ -65,8 +65,8 @@ def run_function(shared: Translation, definition: Definition, parameters: Variab
     outer = e.boundscheck, e.fastmath
     e.boundscheck, e.fastmath = options.boundscheck, options.fastmath
     shared.call_stack.append(definition)
-    frame.run(definition.tree.body)
-    with frame.at(definition.tree.body[-1]):
+    frame.run(frame.tree.body)
+    with frame.at(frame.tree.body[-1]):
         frame.unless(RETURNED, lambda: frame.variables.update({RESULT: NONE}), frozenset())
     shared.call_stack.pop()
     e.boundscheck, e.fastmath = outer
@@ -115,9 +115,7 @@ class Statements(Loops):
                 visit(node)
                 skipping = self.flag(SKIPPING)
                 if isinstance(skipping, Scalar) and rest:
-                    self.unless(
-                        SKIPPING, partial(self.run, rest), self.definition.liveness.after[body[-1]]
-                    )
+                    self.unless(SKIPPING, partial(self.run, rest), self.liveness.after[body[-1]])
                 if isinstance(skipping, Scalar) or skipping.value:
                     return
 
@@ -125,7 +123,7 @@ class Statements(Loops):
         branches = [
             body if always_jumps(body) else [*body, *rest] for body in (node.body, node.orelse)
         ]
-        live = self.definition.liveness.after[rest[-1] if rest else node]
+        live = self.liveness.after[rest[-1] if rest else node]
         self.branch(
             self.test(node.test),
             partial(self.run, branches[0]),
@@ -211,7 +209,7 @@ class Statements(Loops):
     # Jumps.
 
     def _jump(self, node: ast.stmt, leaves: bool, result: Value | None = None) -> None:
-        live = self.definition.liveness.after[node]
+        live = self.liveness.after[node]
         self.variables = {name: value for name, value in self.variables.items() if name in live}
         self.variables |= {SKIPPING: TRUE, LEAVING: TRUE if leaves else FALSE, RETURNED: FALSE}
         if result is not None:

@@ -87,6 +87,12 @@ def kept_text(function: FunctionType) -> Text | None:
     return text if code is function.__code__ else None
 
 
+def given_text(code: CodeType, source: str) -> Text:
+    """`source` is all that `exec` was given, so the function starts on the line that it names."""
+    lines = source.splitlines(keepends=True)[code.co_firstlineno - 1 :]
+    return Text(code.co_filename, code.co_firstlineno, "".join(inspect.getblock(lines)))
+
+
 def text_in_file(code: CodeType) -> Text:
     """Empty if there is none."""
     try:

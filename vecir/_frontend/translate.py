@@ -5,14 +5,15 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Any
 
-from .._core import Module
+from .._core import Function, Key, Module, Specialization
 from .._errors import CompileError
 from .._quoting import quoted
-from .arguments import Arguments, words_of
+from .arguments import Arguments
+from .definition import Definition
 from .emitter import Emitter
 from .frame import Translation
 from .merging import ArrayForm, Form, flatten, form_of
-from .source import Definition, Guard
+from .outer import Guard
 from .statements import run_function
 from .values import Const, Kind, Refusal, describe
 
@@ -24,8 +25,13 @@ class Translated:
     """How to return the results; see `call_function` in csrc/python/function.h."""
     guards: tuple[Guard, ...]
     hidden: tuple[tuple[str, Any], ...]
-    hidden_key: bytes
     warnings: list[tuple[str, int, str]]
+
+    def specialization(self, key: Key, function: Function) -> Specialization:
+        names, arrays = zip(*self.hidden, strict=True) if self.hidden else ((), ())
+        return Specialization(
+            (key, function, self.result_form, self.guards, self.hidden, Key(arrays, names))
+        )
 
 
 def _as_memrefs(form: Form) -> Form:
@@ -47,12 +53,12 @@ def _result_form(form: Form) -> Any:
     return None
 
 
-def translate(definition: Definition, parameters: list[str], key: bytes) -> Translated:
-    e, tree = Emitter(), definition.tree
+def translate(definition: Definition, parameters: list[str], key: Key) -> Translated:
+    e, tree = Emitter(), definition.parse()
     e.location = place = (definition.filename, tree.lineno, tree.col_offset + 1)
     arguments = Arguments(e)
     shared = Translation(e, arguments)
-    words = words_of(key)
+    words = iter(key)
     given = {name: arguments.declare(name, words) for name in parameters}
 
     try:
@@ -72,7 +78,7 @@ def translate(definition: Definition, parameters: list[str], key: bytes) -> Tran
         raise CompileError(
             "this kernel nests too deeply; split its longest expression or block", *place
         ) from None
-    result_types = [ir.type() for ir in results]
+    result_types = [str(ir.type) for ir in results]
     e.add("func.return", results)
 
     attributes = {
@@ -88,6 +94,5 @@ def translate(definition: Definition, parameters: list[str], key: bytes) -> Tran
         result_form,
         guards,
         tuple(arguments.hidden),
-        arguments.hidden_key,
         list(shared.warnings),
     )

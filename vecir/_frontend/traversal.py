@@ -19,7 +19,7 @@ MOST_SORTED_AXES = 8  # The code that sorts them grows with the square of their 
 
 def _can_merge_last_axes(array: Array) -> bool:
     """Whether its rows follow each other without gaps."""
-    if len(array.axes) < 2 or "strided" in array.buffer.type():
+    if len(array.axes) < 2 or "strided" in str(array.buffer.type):
         return False
     rows, row = array.axes[-2:]
     return (

@@ -6,6 +6,7 @@ import re
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
+from .._core import Key
 from .._errors import Error
 from .._inspection import Inspection, SourceLine
 from . import markup
@@ -42,7 +43,7 @@ def executable(functions: str, module: Module) -> str | None:
     )
 
 
-def _specialization(kernel: Kernel, key: bytes) -> str:
+def _specialization(kernel: Kernel, key: Key) -> str:
     try:
         inspection = kernel._inspect(key, None)
     except Error:
@@ -58,7 +59,7 @@ def kernel(kernel: Kernel) -> str | None:
     if not markup.can_highlight():
         return None
     source = "".join(f"{line.text}\n" for line in kernel._definition.source_lines())
-    keys = [entry[0] for entry in kernel._specializations[-MOST_SPECIALIZATIONS:]]
+    keys = [entry.key for entry in kernel._specializations[-MOST_SPECIALIZATIONS:]]
     waiting = markup.colored("Not compiled yet; call it, or use its inspect(...).", markup.GREY)
     sections = [_specialization(kernel, key) for key in keys] or [f"<div>{waiting}</div>"]
     return markup.page(markup.code(source, "python", "its file has all"), *sections)

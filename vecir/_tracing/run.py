@@ -110,8 +110,13 @@ def _kernel_call(
     kernel: Kernel, args: tuple[Any, ...], keywords: dict[str, Any]
 ) -> tuple[tuple[Any, ...], str, list[Any]]:
     bound = kernel._bind(*args, **keywords)
-    translated = kernel._translate(kernel._key_of(bound, kernel._labels))
-    values = [leaf for _, leaf in leaves("", bound) if leaf is not None]
+    key = kernel._key_of(bound)
+    translated, entries = kernel._translate(key), [entry for entry in key if entry.sort != "tuple"]
+    values = [
+        leaf
+        for (_, leaf), entry in zip(leaves("", bound), entries, strict=True)
+        if entry.sort != "constant"
+    ]
     values += [array for _, array in translated.hidden]
     return (translated.module, False, kernel._gather), kernel._definition.code.co_name, values
 

@@ -1,0 +1,50 @@
+/* The key of a call: all that selects the compiled code, of each argument. It is defined only here.
+ * The front end reads it as a sequence of `Argument` records, which _core.pyi describes. */
+#pragma once
+
+#include "python/core.h"
+
+typedef enum { SORT_CONSTANT, SORT_NUMBER, SORT_ARRAY, SORT_TUPLE } Sort;
+
+/* Which axis has stride 1: the last without gaps between rows, the last, the first, or none. */
+typedef enum { ORDER_C, ORDER_ROWS, ORDER_COLUMNS, ORDER_ANY } Order;
+
+/* It has no padding, so `memcmp` compares it. */
+typedef struct {
+    uint16_t count; /* an array's rank, or a tuple's length */
+    uint8_t sort, order, row_length;
+    bool is_large, is_uncached, has_python_items;
+} Traits;
+
+/* One argument. A tuple is followed by its items. */
+typedef struct {
+    Traits traits;
+    PyObject *detail; /* owned: the constant itself, a dtype, or a Python type */
+} KeyEntry;
+
+enum { MOST_ENTRIES = 255 };
+
+/* The arguments of one call, with their tuples taken apart. */
+typedef struct {
+    int count, leaf_count;
+    KeyEntry entries[MOST_ENTRIES];
+    PyObject *leaves[MOST_ENTRIES]; /* owned: the numbers and arrays, which the code is given */
+} Flattened;
+
+extern PyTypeObject KeyType, ArgumentType;
+
+bool init_argument_type(void);
+
+/* Appends one argument, which messages call `name`. False with an exception set. */
+bool flatten(Flattened *flat, PyObject *object, PyObject *name);
+
+/* Goes back to these numbers of entries and leaves. */
+void shorten(Flattened *flat, int count, int leaf_count);
+
+PyObject *new_key(const Flattened *flat);
+
+/* Whether the entries from `first` on are those of `key`. */
+bool matches_key(const Flattened *flat, int first, PyObject *key);
+
+/* Whether code that was compiled for one of these constants serves for the other. */
+bool is_same_constant(PyObject *a, PyObject *b);
