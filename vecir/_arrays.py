@@ -3,73 +3,78 @@
 from __future__ import annotations
 
 import sys
+import warnings
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ._tables import refuse_altered, with_common_dtype
+
 Array = NDArray[Any]
 
+BINARY_OPERATORS = "add sub mul matmul truediv floordiv mod divmod pow lshift rshift and or xor"
+OTHER_OPERATORS = "neg pos abs invert lt le gt ge eq ne getitem setitem iter len"
 
-def _refuse_masked(value: object, name: str) -> None:
+# A subclass that replaces one of these makes a function mean something else than its kernel does.
+MEANINGFUL_METHODS = frozenset(
+    [f"__{side}{name}__" for name in BINARY_OPERATORS.split() for side in ("", "r", "i")]
+    + [f"__{name}__" for name in OTHER_OPERATORS.split()]
+    + "__array_ufunc__ __array_function__ sum prod min max mean dot fill".split()
+)
+
+# Their indexing differs only in the class of what it gives.
+PLAIN_CLASSES = (object, np.ndarray, np.memmap, np.recarray)
+
+
+def _has_own_meaning(subclass: type) -> bool:
+    owners = (base for base in subclass.__mro__ if base not in PLAIN_CLASSES)
+    return any(not MEANINGFUL_METHODS.isdisjoint(vars(base)) for base in owners)
+
+
+def _without_subclass(value: Array, name: str) -> Array:
     if "numpy.ma" in sys.modules and isinstance(value, np.ma.MaskedArray):
         raise TypeError(f"{name} is a masked array; pass its .data and .mask as two arrays")
-
-
-def _refuse_altered_column(column: Any, made: np.dtype[Any], name: str) -> None:
-    """pandas turns whatever has no NumPy dtype of its own into floats, without a word."""
-    own, pandas = column.dtype, sys.modules["pandas"]
-    is_plain_float = own.kind == "f" and getattr(own, "na_value", None) is not pandas.NA
-    if not isinstance(own, np.dtype) and not is_plain_float and column.isna().any():
-        raise ValueError(
-            f"{name} has dtype {own} and missing values; fill or drop them, or choose what they "
-            "become with .to_numpy(dtype, na_value=...)"
+    if _has_own_meaning(type(value)):
+        warnings.warn(
+            f"{name} is a {type(value).__name__}, whose own indexing and arithmetic compiled code "
+            "ignores; if its bare numbers are meant, pass np.asarray of it",
+            stacklevel=3,
         )
-    if own.kind in "iu" and made.kind == "f" and len(column):
-        if max(int(column.max()), -int(column.min())) > 2 ** (np.finfo(made).nmant + 1):
-            raise ValueError(
-                f"{name} holds integers that are too large for {made}, the common dtype of the "
-                "columns; pass the columns one by one"
-            )
-
-
-def _has_nulls(value: Any) -> bool:
-    """For a table or a column of Polars or Arrow."""
-    for method in ("iter_columns", "itercolumns"):
-        if hasattr(value, method):
-            return any(map(_has_nulls, getattr(value, method)()))
-    nulls = getattr(value, "null_count", 0)  # a number in Arrow, and a method in Polars
-    return bool(nulls() if callable(nulls) else nulls)
-
-
-def _refuse_altered(value: Any, array: Array, name: str) -> None:
-    if array.dtype.kind not in "fO":
-        return
-    pandas = sys.modules.get("pandas")
-    if pandas and isinstance(value, pandas.DataFrame):
-        for position, (label, dtype) in enumerate(value.dtypes.items()):
-            if dtype != array.dtype:
-                column = value.iloc[:, position]
-                _refuse_altered_column(column, array.dtype, f"column {label!r} of {name}")
-    elif pandas and isinstance(
-        value, pandas.Series | pandas.Index | pandas.api.extensions.ExtensionArray
-    ):
-        _refuse_altered_column(value, array.dtype, name)
-    elif _has_nulls(value):
-        raise ValueError(f"{name} has missing values; fill or drop them")
+    return np.asarray(value)
 
 
 def _converted(value: object, name: str, dtype: np.dtype[Any] | None = None) -> Array:
     try:
-        array = np.asarray(value, dtype)
+        array = with_common_dtype(value, np.asarray(value, dtype))
     except (TypeError, ValueError, OverflowError) as error:
         raise type(error)(f"{name} cannot be made an array: {error}") from None
-    _refuse_altered(value, array, name)
+    refuse_altered(value, array, name)
     return array
+
+
+def _read_only(array: Array) -> Array:
+    view = array.view()
+    view.flags.writeable = False
+    return view
 
 
 def _describes_array(value: object) -> bool:
     return hasattr(value, "__array__") or hasattr(value, "__array_interface__")
+
+
+def _from_dlpack(value: Any, name: str) -> Array:
+    """Only a producer that can promise not to copy is written to."""
+    refusals = BufferError, RuntimeError, TypeError, ValueError
+    try:
+        array = np.from_dlpack(value, copy=False)
+    except refusals:
+        try:
+            array = _read_only((np.asarray if _describes_array(value) else np.from_dlpack)(value))
+        except refusals as error:
+            raise TypeError(f"{name} cannot be used as an array on the CPU: {error}") from None
+    refuse_altered(value, array, name)
+    return array
 
 
 def as_array(value: Any, name: str) -> Array:
@@ -77,18 +82,12 @@ def as_array(value: Any, name: str) -> Array:
 
     What `__array__` gives may be a copy, or be shared until it is written to, so it is only read.
     """
-    _refuse_masked(value, name)
     if isinstance(value, np.ndarray):
-        return np.asarray(value)
+        return _without_subclass(value, name)
     if hasattr(value, "__dlpack__"):
-        try:
-            return np.from_dlpack(value)
-        except (BufferError, RuntimeError, TypeError) as error:
-            raise TypeError(f"{name} cannot be used as an array on the CPU: {error}") from None
+        return _from_dlpack(value, name)
     if isinstance(value, list | tuple | range) or _describes_array(value):
-        array = _converted(value, name).view()
-        array.flags.writeable = False
-        return array
+        return _read_only(_converted(value, name))
     try:
         return np.asarray(memoryview(value))
     except TypeError:
@@ -101,9 +100,10 @@ def as_array(value: Any, name: str) -> Array:
 
 def as_vector(value: object, dtype: np.dtype[Any], name: str) -> Array:
     """A contiguous array in native byte order. Only Python numbers are converted to `dtype`."""
-    _refuse_masked(value, name)
-    array = _converted(value, name)
-    if not isinstance(value, np.ndarray):
+    if isinstance(value, np.ndarray):
+        array = _without_subclass(value, name)
+    else:
+        array = _converted(value, name)
         if (
             array.dtype.kind in "iu"
             and dtype.kind == "i"
@@ -150,6 +150,39 @@ def copy_with_strides(array: Array, strides: list[int | None] | None, name: str)
     )
     copy[...] = array
     return copy
+
+
+def _position_in(copy: Array, offset: int) -> Array:
+    """The indices of the element that lies `offset` bytes after the first."""
+    axes = [axis for axis in range(copy.ndim) if copy.shape[axis] > 1]
+    offset -= sum(min(copy.strides[axis], 0) * (copy.shape[axis] - 1) for axis in axes)
+    position = np.zeros(copy.ndim, int)
+    for axis in sorted(axes, key=lambda axis: -abs(copy.strides[axis])):
+        steps, offset = divmod(offset, abs(copy.strides[axis]))
+        position[axis] = steps if copy.strides[axis] > 0 else copy.shape[axis] - 1 - steps
+    return position
+
+
+def place_in_original(view: Array, copy: Array, original: Array) -> tuple[int, ...] | None:
+    """The offset and then the strides, in bytes, that pick from `original` what `view` picks from
+    its `copy`. None if there are none, as for most reshapes of an array with gaps."""
+    offset = view.ctypes.data - copy.ctypes.data
+    if view.itemsize != copy.itemsize:
+        return None
+    if view.size == 0:
+        return 0, *view.strides
+    if copy.strides == original.strides:
+        return offset, *view.strides
+    first = _position_in(copy, offset)
+    steps = np.zeros((view.ndim, copy.ndim), int)
+    for axis in range(view.ndim):
+        if view.shape[axis] > 1:
+            steps[axis] = _position_in(copy, offset + view.strides[axis]) - first
+    reach = steps.T * (np.array(view.shape, int) - 1)
+    lowest, highest = first + reach.clip(max=0).sum(1), first + reach.clip(min=0).sum(1)
+    if (lowest < 0).any() or (highest >= copy.shape).any():
+        return None
+    return tuple((np.vstack([first, steps]) @ np.array(original.strides, int)).tolist())
 
 
 def refuse_overlap(first: Array, first_name: str, second: Array, second_name: str) -> None:

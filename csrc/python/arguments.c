@@ -84,6 +84,33 @@ static bool has_element_type(const Parameter *parameter, PyArrayObject *array)
            scalar->sign != (PyTypeNum_ISUNSIGNED(given) ? SIGNED : UNSIGNED);
 }
 
+/* It does not, if each axis steps over all that the axes with shorter strides span. */
+static bool may_overlap_itself(PyArrayObject *array)
+{
+    for (int d = 0; d < PyArray_NDIM(array); d++) {
+        npy_intp step = labs(PyArray_STRIDE(array, d)), spanned = PyArray_ITEMSIZE(array);
+        for (int k = 0; k < PyArray_NDIM(array); k++)
+            if (k != d && labs(PyArray_STRIDE(array, k)) <= step)
+                spanned += labs(PyArray_STRIDE(array, k)) * (PyArray_DIM(array, k) - 1);
+        if (PyArray_DIM(array, d) > 1 && step < spanned)
+            return PyArray_SIZE(array) > 0;
+    }
+    return false;
+}
+
+/* NumPy warns of a write to what `np.broadcast_arrays` gives. A tensor whose elements overlap is
+ * copied, and not written to. */
+static bool check_writable(const Parameter *parameter, PyArrayObject *array)
+{
+    const char *name = parameter->name;
+    if (!PyArray_ISWRITEABLE(array)) {
+        PyErr_Format(PyExc_ValueError, "%s is written to, but it is read-only, or no array", name);
+        return false;
+    }
+    return (parameter->is_tensor && may_overlap_itself(array)) ||
+           PyArray_FailUnlessWriteable(array, name) == 0;
+}
+
 static bool check_array(const Parameter *parameter, PyArrayObject *array)
 {
     const char *name = parameter->name;
@@ -106,10 +133,6 @@ static bool check_array(const Parameter *parameter, PyArrayObject *array)
                          (long long)size, d, PyArray_DIM(array, d));
             return false;
         }
-    }
-    if (parameter->written && !PyArray_ISWRITEABLE(array)) {
-        PyErr_Format(PyExc_ValueError, "%s is written to, but it is read-only, or no array", name);
-        return false;
     }
     return true;
 }
@@ -148,7 +171,8 @@ static PyArrayObject *copy_in_layout(const Parameter *parameter, PyArrayObject *
 static bool bind_memref(const Parameter *parameter, PyObject *object, Bound *bound, uint64_t *words)
 {
     PyArrayObject *array = bound->array = as_array(object, parameter->name);
-    if (!array || !check_array(parameter, array))
+    if (!array || !check_array(parameter, array) ||
+        (parameter->written && !check_writable(parameter, array)))
         return false;
     if (!has_layout(parameter, array) && !(array = bound->copy = copy_in_layout(parameter, array)))
         return false;
@@ -216,20 +240,6 @@ static bool may_overlap(PyArrayObject *a, PyArrayObject *b)
     Bytes first = bytes_spanned(a), second = bytes_spanned(b);
     return first.start < second.end && second.start < first.end && PyArray_SIZE(a) &&
            PyArray_SIZE(b);
-}
-
-/* It does not, if each axis steps over all that the axes with shorter strides span. */
-static bool may_overlap_itself(PyArrayObject *array)
-{
-    for (int d = 0; d < PyArray_NDIM(array); d++) {
-        npy_intp step = labs(PyArray_STRIDE(array, d)), spanned = PyArray_ITEMSIZE(array);
-        for (int k = 0; k < PyArray_NDIM(array); k++)
-            if (k != d && labs(PyArray_STRIDE(array, k)) <= step)
-                spanned += labs(PyArray_STRIDE(array, k)) * (PyArray_DIM(array, k) - 1);
-        if (PyArray_DIM(array, d) > 1 && step < spanned)
-            return PyArray_SIZE(array) > 0;
-    }
-    return false;
 }
 
 /* Of a written tensor and one that is only read, the second gives way. */

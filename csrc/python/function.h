@@ -75,6 +75,12 @@ bool separate_tensors(const Function *function, Bound *bound, uint64_t *frame);
 /* A copy would hide what is written through another argument. */
 bool refuse_overlapping_copies(const Function *function, const Bound *bound);
 
+/* ownership.c */
+
+/* Gives a buffer from `take_buffer` to an array, and returns a new reference to that: `view` if it
+ * covers the whole buffer, and else a flat one. If that fails, the buffer is freed. */
+PyArrayObject *adopt_buffer(void *buffer, PyArrayObject *view);
+
 /* results.c */
 
 PyObject *box_results(const Function *function, PyObject *form, const uint64_t *frame,

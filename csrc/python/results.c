@@ -9,30 +9,8 @@ typedef struct {
     const Bound *bound;
     Call *call;
     int next;         /* the result to box next */
-    PyObject *owners; /* from the address of a buffer that has been taken over, to its capsule */
+    PyObject *owners; /* a list of the arrays that have taken over a buffer, or NULL */
 } Boxing;
-
-static void free_allocation(PyObject *capsule)
-{
-    free(PyCapsule_GetPointer(capsule, NULL));
-}
-
-/* A borrowed reference to what keeps the buffer alive: None if the call did not allocate it. */
-static PyObject *allocation_owner(Boxing *boxing, void *buffer)
-{
-    if (!boxing->owners && !(boxing->owners = PyDict_New()))
-        return NULL;
-    PyObject *key = PyLong_FromVoidPtr(buffer);
-    void *allocation = key ? take_allocation(boxing->call, buffer) : NULL;
-    PyObject *fresh =
-        allocation ? PyCapsule_New(allocation, NULL, free_allocation) : Py_NewRef(Py_None);
-    PyObject *owner = key && fresh ? PyDict_SetDefault(boxing->owners, key, fresh) : NULL;
-    if (!fresh)
-        free(allocation);
-    Py_XDECREF(key);
-    Py_XDECREF(fresh);
-    return owner;
-}
 
 /* The argument whose buffer this is, or NULL. */
 static const Bound *argument_with_buffer(const Boxing *boxing, uint64_t buffer)
@@ -74,26 +52,88 @@ static PyArrayObject *view_descriptor(const Parameter *result, const uint64_t *w
         NPY_ARRAY_WRITEABLE, NULL);
 }
 
-/* An argument itself, a view of one, a buffer that the call allocated, or else a copy. */
-static PyObject *own_view(Boxing *boxing, PyArrayObject *view, uint64_t buffer, bool any_dtype)
+static PyObject *with_base(PyArrayObject *view, PyArrayObject *base)
 {
-    const Bound *argument = argument_with_buffer(boxing, buffer);
-    PyObject *owner;
-    if (argument) {
-        PyArrayObject *seen = argument->copy ? argument->copy : argument->array;
-        if (is_same_view(view, seen) && (any_dtype || PyArray_TYPE(view) == PyArray_TYPE(seen)))
-            return Py_NewRef(argument->array);
-        if (!PyArray_ISWRITEABLE(argument->array))
-            PyArray_CLEARFLAGS(view, NPY_ARRAY_WRITEABLE);
-        bool is_value = boxing->function->arguments.items[argument - boxing->bound].is_tensor;
-        owner = is_value ? Py_None : (PyObject *)seen;
-    } else if (!(owner = allocation_owner(
-                     boxing, (void *)(uintptr_t)buffer))) { /* NOLINT(performance-no-int-to-ptr) */
-        return NULL;
-    }
-    if (owner == Py_None)
+    return PyArray_SetBaseObject(view, Py_NewRef(base)) < 0 ? NULL : Py_NewRef(view);
+}
+
+/* The same elements of the caller's array, where the code has seen a copy of it. */
+static PyObject *view_original(PyArrayObject *view, const Bound *argument)
+{
+    PyArrayObject *original = argument->array;
+    PyObject *place =
+        call_package("vecir._arrays", "place_in_original", "(OOO)", view, argument->copy, original);
+    npy_intp numbers[1 + 2 * MAX_RANK];
+    bool is_placed = place && place != Py_None &&
+                     PyArray_IntpFromSequence(place, numbers, COUNT_OF(numbers)) >= 0;
+    Py_XDECREF(place);
+    if (!is_placed)
+        return PyErr_Occurred() ? NULL : with_base(view, argument->copy);
+
+    PyArray_Descr *dtype = PyArray_ISNOTSWAPPED(original)
+                               ? (PyArray_Descr *)Py_NewRef(PyArray_DESCR(view))
+                               : PyArray_DescrNewByteorder(PyArray_DESCR(view), NPY_SWAP);
+    PyObject *moved = PyArray_NewFromDescr(
+        &PyArray_Type, dtype, PyArray_NDIM(view), PyArray_DIMS(view), numbers + 1,
+        PyArray_BYTES(original) + numbers[0], PyArray_FLAGS(view) & NPY_ARRAY_WRITEABLE, NULL);
+    if (moved)
+        Py_SETREF(moved, with_base((PyArrayObject *)moved, original));
+    return moved;
+}
+
+/* The argument itself, or a view of it. A part of a tensor is a value of its own. */
+static PyObject *from_argument(const Boxing *boxing, PyArrayObject *view, const Bound *argument,
+                               bool any_dtype)
+{
+    PyArrayObject *seen = argument->copy ? argument->copy : argument->array;
+    if (is_same_view(view, seen) && (any_dtype || PyArray_TYPE(view) == PyArray_TYPE(seen)))
+        return Py_NewRef(argument->array);
+    if (boxing->function->arguments.items[argument - boxing->bound].is_tensor)
         return PyArray_NewCopy(view, NPY_CORDER);
-    return PyArray_SetBaseObject(view, Py_NewRef(owner)) < 0 ? NULL : Py_NewRef(view);
+    if (!PyArray_ISWRITEABLE(argument->array))
+        PyArray_CLEARFLAGS(view, NPY_ARRAY_WRITEABLE);
+    return argument->copy ? view_original(view, argument) : with_base(view, seen);
+}
+
+/* A borrowed reference to the array that an earlier result has given this buffer to, or NULL. */
+static PyArrayObject *earlier_owner(const Boxing *boxing, const void *buffer)
+{
+    for (Py_ssize_t i = 0; boxing->owners && i < PyList_GET_SIZE(boxing->owners); i++) {
+        PyArrayObject *owner = (PyArrayObject *)PyList_GET_ITEM(boxing->owners, i);
+        if (PyArray_DATA(owner) == buffer)
+            return owner;
+    }
+    return NULL;
+}
+
+static bool remember_owner(Boxing *boxing, PyArrayObject *owner)
+{
+    if (boxing->next == boxing->function->results.count)
+        return true;
+    if (!boxing->owners)
+        boxing->owners = PyList_New(0);
+    return boxing->owners && PyList_Append(boxing->owners, (PyObject *)owner) == 0;
+}
+
+/* The array that owns a buffer which the call has allocated, or a view of that array. Anything
+ * else, such as a global, is copied. */
+static PyObject *from_buffer(Boxing *boxing, PyArrayObject *view, void *buffer)
+{
+    PyArrayObject *owner = (PyArrayObject *)Py_XNewRef(earlier_owner(boxing, buffer));
+    if (!owner) {
+        if (!take_buffer(boxing->call, buffer))
+            return PyArray_NewCopy(view, NPY_CORDER);
+        owner = adopt_buffer(buffer, view);
+        if (!owner || !remember_owner(boxing, owner)) {
+            Py_XDECREF(owner);
+            return NULL;
+        }
+    }
+    if (owner == view || (is_same_view(view, owner) && PyArray_TYPE(view) == PyArray_TYPE(owner)))
+        return (PyObject *)owner;
+    PyObject *part = with_base(view, owner);
+    Py_DECREF(owner);
+    return part;
 }
 
 /* Integers narrower than their dtype lie in memory zero-extended. */
@@ -132,8 +172,15 @@ static PyObject *box_next(Boxing *boxing, PyArray_Descr *dtype, bool any_dtype)
         return PyArray_Scalar(&bits, dtype, NULL);
     }
     PyArrayObject *view = view_descriptor(result, words, dtype);
-    PyObject *owned = view ? own_view(boxing, view, words[DESCRIPTOR_BUFFER], any_dtype) : NULL;
-    Py_XDECREF(view);
+    if (!view)
+        return NULL;
+    uintptr_t buffer = words[DESCRIPTOR_BUFFER];
+    const Bound *argument = argument_with_buffer(boxing, buffer);
+    PyObject *owned =
+        argument
+            ? from_argument(boxing, view, argument, any_dtype)
+            : from_buffer(boxing, view, (void *)buffer); /* NOLINT(performance-no-int-to-ptr) */
+    Py_DECREF(view);
     return owned;
 }
 

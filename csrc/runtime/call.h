@@ -53,8 +53,14 @@ void runtime_release(Call *call, void *buffer);
 int64_t runtime_mark(const Call *call);
 void runtime_sweep(Call *call, int64_t mark, void *const *kept, int64_t count);
 
-/* Hands a buffer over, to be freed with `free`; NULL if this call has not allocated it. */
-void *take_allocation(Call *call, void *buffer);
+/* Makes a buffer the caller's to free. False if this call has not allocated it. */
+bool take_buffer(Call *call, const void *buffer);
+
+/* For buffers that belong to no call. The first gives NULL if there is no memory, and the last
+ * takes that too. */
+void *new_buffer(int64_t bytes, int64_t alignment, bool is_zeroed);
+int64_t buffer_bytes(void *buffer);
+void free_buffer(void *buffer);
 
 /* Frees the buffers that are left. */
 void finish_call(Call *call);

@@ -5,12 +5,22 @@
 #include "runtime/interrupt.h"
 #include "support/heap.h"
 
-/* The start of a block from the heap; the buffer follows. */
+/* It lies just before its buffer, in one block from the heap. */
 struct Allocation {
     Allocation *earlier;
-    void *buffer;
-    int64_t number;
+    void *block;
+    int64_t number, bytes;
 };
+
+static void *buffer_of(Allocation *allocation)
+{
+    return allocation + 1;
+}
+
+static Allocation *allocation_of(void *buffer)
+{
+    return (Allocation *)buffer - 1;
+}
 
 static void *refuse(Call *call, const char *error, const char *message, int64_t value)
 {
@@ -30,6 +40,30 @@ static void ask_for_huge_pages(char *start, int64_t bytes)
 #endif
 }
 
+void *new_buffer(int64_t bytes, int64_t alignment, bool is_zeroed)
+{
+    size_t padded = (size_t)bytes + (size_t)alignment + sizeof(Allocation);
+    char *block = (is_zeroed ? try_allocate : try_allocate_unset)(padded);
+    if (!block)
+        return NULL;
+    char *buffer = block + sizeof(Allocation);
+    buffer += -(uintptr_t)buffer & (uintptr_t)(alignment - 1);
+    ask_for_huge_pages(buffer, bytes);
+    *allocation_of(buffer) = (Allocation){.block = block, .bytes = bytes};
+    return buffer;
+}
+
+int64_t buffer_bytes(void *buffer)
+{
+    return allocation_of(buffer)->bytes;
+}
+
+void free_buffer(void *buffer)
+{
+    if (buffer)
+        free(allocation_of(buffer)->block);
+}
+
 void *runtime_allocate(Call *call, const int64_t *factors, int64_t count, int64_t alignment,
                        int64_t is_zeroed)
 {
@@ -45,35 +79,33 @@ void *runtime_allocate(Call *call, const int64_t *factors, int64_t count, int64_
         return refuse(call, "MemoryError", "cannot allocate more than {} bytes", INT64_MAX);
     if (bytes > BRIEF_ELEMENTS)
         stop_holding_gil(call);
-    Allocation *allocation = (is_zeroed ? try_allocate : try_allocate_unset)((size_t)padded);
-    if (!allocation)
+    void *buffer = new_buffer(bytes, alignment, is_zeroed);
+    if (!buffer)
         return refuse(call, "MemoryError", "cannot allocate {} bytes", bytes);
 
-    char *start = (char *)(allocation + 1);
-    ask_for_huge_pages(start, bytes);
-    *allocation =
-        (Allocation){call->allocations, start + (-(uintptr_t)start & (uintptr_t)(alignment - 1)),
-                     call->allocations_made++};
+    Allocation *allocation = allocation_of(buffer);
+    allocation->earlier = call->allocations;
+    allocation->number = call->allocations_made++;
     call->allocations = allocation;
-    return allocation->buffer;
+    return buffer;
 }
 
 /* Buffers mostly go in the reverse of the order in which they came, so the search is short. */
-void *take_allocation(Call *call, void *buffer)
+bool take_buffer(Call *call, const void *buffer)
 {
     for (Allocation **link = &call->allocations; *link; link = &(*link)->earlier) {
-        Allocation *allocation = *link;
-        if (allocation->buffer == buffer) {
-            *link = allocation->earlier;
-            return allocation;
+        if (buffer_of(*link) == buffer) {
+            *link = (*link)->earlier;
+            return true;
         }
     }
-    return NULL;
+    return false;
 }
 
 void runtime_release(Call *call, void *buffer)
 {
-    free(take_allocation(call, buffer));
+    if (take_buffer(call, buffer))
+        free_buffer(buffer);
 }
 
 int64_t runtime_mark(const Call *call)
@@ -87,12 +119,12 @@ void runtime_sweep(Call *call, int64_t mark, void *const *kept, int64_t count)
         Allocation *allocation = *link;
         bool is_kept = false;
         for (int64_t i = 0; i < count; i++)
-            is_kept |= kept[i] == allocation->buffer;
+            is_kept |= kept[i] == buffer_of(allocation);
         if (is_kept) {
             link = &allocation->earlier;
         } else {
             *link = allocation->earlier;
-            free(allocation);
+            free(allocation->block);
         }
     }
 }
@@ -100,5 +132,5 @@ void runtime_sweep(Call *call, int64_t mark, void *const *kept, int64_t count)
 void finish_call(Call *call)
 {
     while (call->allocations)
-        runtime_release(call, call->allocations->buffer);
+        runtime_release(call, buffer_of(call->allocations));
 }
