@@ -22,8 +22,9 @@ OWN_FILE = re.compile(r"[0-9a-f]{64}\.vecir(\.\w+)?")
 
 def _path_of(description: bytes) -> Path:
     """Raises RuntimeError for a user who has no home folder."""
+    shared = os.environ.get("XDG_CACHE_HOME", "")  # Its specification rules out a relative path.
     folder = os.environ.get("VECIR_CACHE_DIR") or Path(
-        os.environ.get("XDG_CACHE_HOME") or "~/.cache", "vecir"
+        shared if os.path.isabs(shared) else "~/.cache", "vecir"
     )
     return Path(folder, f"{hashlib.sha256(description).hexdigest()}.vecir").expanduser()
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import Any, BinaryIO
 
 from . import _core, _options
-from ._errors import Error
+from ._errors import Error, ParseError
 from ._inspection import Inspection, Listing, inspect_module, numbered
 from ._portable import Portable
 
@@ -163,7 +163,12 @@ def parse(text: str | os.PathLike[str]) -> Module:
         return parse_source(read_source(os.fspath(text), open(text, "rb")))
     if not isinstance(text, str):
         raise TypeError(f"expected MLIR text or a pathlib.Path, not {type(text).__name__}")
-    return parse_source(Source("<string>", text.removeprefix("\ufeff")))
+    try:
+        return parse_source(Source("<string>", text.removeprefix("\ufeff")))
+    except ParseError:
+        if "\n" in text or not (text.endswith(".mlir") or os.path.isfile(text)):
+            raise
+    raise ParseError(f"a string is MLIR text; to read a file, pass pathlib.Path({text!r})")
 
 
 def compile(

@@ -64,16 +64,24 @@ static Isa describe_host(Arena *arena, Cpu *cpu)
                                                          : ISA_SSE2;
 }
 
+static Isa describe_with(Cpu *cpu, const char *name, Isa isa)
+{
+    const char *triple = isa == ISA_NEON ? "aarch64-unknown-linux-gnu" : "x86_64-unknown-linux-gnu";
+    *cpu = (Cpu){triple, name, "", {0}};
+    return isa;
+}
+
 static Isa describe_named(Arena *arena, Cpu *cpu, const char *name)
 {
+    /* Each architecture has a CPU of this name, so the host's is meant. */
+    if (equal(name, "generic"))
+        return describe_with(cpu, name,
+                             describe_host(arena, cpu) == ISA_NEON ? ISA_NEON : ISA_SSE2);
     for (int i = 0; i < COUNT_OF(known_cpus); i++) {
         if (!*name || strchr(name, ' ') || !lists(arena, known_cpus[i].names, ' ', name) ||
             llvm_major() < known_cpus[i].llvm_major)
             continue;
-        bool is_arm = known_cpus[i].isa == ISA_NEON;
-        *cpu =
-            (Cpu){is_arm ? "aarch64-unknown-linux-gnu" : "x86_64-unknown-linux-gnu", name, "", {0}};
-        return known_cpus[i].isa;
+        return describe_with(cpu, name, known_cpus[i].isa);
     }
     fail(ERROR_OPTION, NO_LOC,
          "'%s' is no CPU that vecir knows with LLVM %s; try x86-64, x86-64-v3, znver3, "
@@ -84,6 +92,7 @@ static Isa describe_named(Arena *arena, Cpu *cpu, const char *name)
 Cpu find_cpu(Arena *arena, const char *name, GatherChoice gather)
 {
     Cpu cpu;
+    name = name && equal(name, "native") ? NULL : name;
     Isa isa = name ? describe_named(arena, &cpu, name) : describe_host(arena, &cpu);
     cpu.target = targets[isa];
     if (lists(arena, cpu.features, ',', "-fma")) /* a hypervisor may hide it and show AVX2 */

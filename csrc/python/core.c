@@ -92,13 +92,14 @@ PyObject *call_protected(PyCFunction body, PyObject *self, PyObject *args)
     /* Enough to read, verify and print the deepest nesting. Passes and LLVM ask for their own. */
     enum { NEEDED = MAX_NESTING * 2048 };
     Entry entry = {body, self, args, NULL};
-    return stack_room() < NEEDED ? call_on_new_stack(enter_protected, &entry)
+    return stack_room() < NEEDED ? call_on_new_stack(enter_protected, &entry, NULL)
                                  : enter_protected(&entry);
 }
 
 typedef struct {
     PyObject *(*body)(void *data);
     void *data;
+    Cancellation *cancellation; /* NULL unless the waiting thread is to handle signals */
     PyObject *result, *exception[3];
 } Handover;
 
@@ -111,12 +112,37 @@ static void take_over(void *data)
     PyGILState_Release(state);
 }
 
-PyObject *call_on_new_stack(PyObject *(*body)(void *data), void *data)
+/* What a handler raises stays set in this thread. */
+static bool watch_signals(void *data)
 {
-    Handover h = {.body = body, .data = data};
+    Handover *h = data;
+    if (!h->cancellation || h->cancellation->is_requested)
+        return true;
+    pid_t process = getpid();
+    PyGILState_STATE state = PyGILState_Ensure();
+    bool has_raised = PyErr_CheckSignals() < 0, has_forked = getpid() != process;
+    if (has_raised)
+        cancel(h->cancellation);
+    else if (has_forked)
+        PyErr_SetString(PyExc_RuntimeError,
+                        "this call ran on another thread for lack of stack, and cannot go on in a "
+                        "child of fork; raise the stack's limit to 2 MB or more");
+    PyGILState_Release(state);
+    return !has_forked;
+}
+
+PyObject *call_on_new_stack(PyObject *(*body)(void *data), void *data, Cancellation *cancellation)
+{
+    Handover h = {body, data, .cancellation = is_main_thread() ? cancellation : NULL};
     PyThreadState *thread = PyEval_SaveThread();
-    bool ran = run_on_new_stack(0, take_over, &h);
+    bool ran = watch_on_new_stack(take_over, watch_signals, &h);
     PyEval_RestoreThread(thread);
+    if (PyErr_Occurred()) {
+        Py_XDECREF(h.result);
+        for (int i = 0; i < COUNT_OF(h.exception); i++)
+            Py_XDECREF(h.exception[i]);
+        return NULL;
+    }
     PyErr_Restore(h.exception[0], h.exception[1], h.exception[2]);
     return ran ? h.result : PyErr_NoMemory();
 }
@@ -192,22 +218,24 @@ static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "vecir._core",
                                  .m_doc = "The compiler. Private; see _core.pyi.", .m_size = -1,
                                  .m_methods = functions};
 
-static bool find_main_thread(void)
+/* Python runs a pending call on the thread that handles signals. `threading.main_thread` may name
+ * another, or a greenlet. */
+static int note_main_thread(void *unused)
 {
-    PyObject *thread = call_package("threading", "main_thread", "()");
-    PyObject *ident = thread ? PyObject_GetAttrString(thread, "ident") : NULL;
-    if (ident)
-        set_main_thread((pthread_t)PyLong_AsUnsignedLong(ident));
-    Py_XDECREF(thread);
-    Py_XDECREF(ident);
-    return !PyErr_Occurred();
+    (void)unused;
+    become_main_thread();
+    return 0;
 }
+
+/* threadpoolctl tells this library from others named _core by a symbol. */
+__attribute__((visibility("default"))) const char vecir_core = 0;
 
 PyMODINIT_FUNC PyInit__core(void)
 {
-    if (PyArray_ImportNumPyAPI() < 0 || !find_main_thread() || !init_argument_type() ||
-        !init_specialization_type())
+    if (PyArray_ImportNumPyAPI() < 0 || !init_argument_type() || !init_specialization_type())
         return NULL;
+    if (Py_AddPendingCall(note_main_thread, NULL) < 0)
+        return PyErr_Format(PyExc_ImportError, "Python's queue of pending calls is full");
     PyObject *module = PyModule_Create(&definition);
     PyTypeObject *types[] = {&ModuleType,   &BuilderType,       &ValueType, &BlockType,
                              &FunctionType, &DispatcherType,    &TypeType,  &KeyType,

@@ -13,6 +13,7 @@
 #include <numpy/arrayobject.h>
 
 #include "dialect/ops.h"
+#include "runtime/call.h"
 
 /* core.c */
 
@@ -23,8 +24,9 @@ PyObject *call_protected(PyCFunction body, PyObject *self, PyObject *args);
 PyObject *defer_decref(PyObject *object);
 
 /* For a thread whose stack is too small: another runs the body with the GIL, while this one waits
- * for its result or its exception. */
-PyObject *call_on_new_stack(PyObject *(*body)(void *data), void *data);
+ * for its result or its exception. With a `cancellation`, this one handles signals meanwhile, and
+ * cancels if a handler raises. */
+PyObject *call_on_new_stack(PyObject *(*body)(void *data), void *data, Cancellation *cancellation);
 
 /* Defines `name` as `name##_body`, protected. */
 #define PROTECTED(name)                                                                            \

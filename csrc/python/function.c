@@ -142,7 +142,7 @@ static void *release_gil(void)
 }
 
 static PyObject *bind_and_run(Function *function, PyObject *const *args, PyObject *form,
-                              Bound *bound, uint64_t *frame)
+                              Bound *bound, uint64_t *frame, const Cancellation *cancellation)
 {
     bool copies = false, is_brief = true;
     for (int i = 0; i < function->arguments.count; i++) {
@@ -161,6 +161,8 @@ static PyObject *bind_and_run(Function *function, PyObject *const *args, PyObjec
         .write = write_to_stdout, .print = print_in_python, .handle_signals = handle_signals};
     Call call = blank;
     call.flag = flag_of_this_thread();
+    if (cancellation)
+        make_cancellable(&call, cancellation);
     if (!is_brief || !try_holding_gil(&call, release_gil))
         call.thread_state = release_gil();
     int32_t failed = function->entry(&call, frame);
@@ -180,24 +182,10 @@ static PyObject *bind_and_run(Function *function, PyObject *const *args, PyObjec
     return results;
 }
 
-typedef struct {
-    Function *function;
-    PyObject *const *args;
-    PyObject *form;
-} Request;
-
-static PyObject *call_as_requested(void *data)
+/* `cancellation` may be NULL. */
+static PyObject *call_on_this_stack(Function *function, PyObject *const *args, PyObject *form,
+                                    const Cancellation *cancellation)
 {
-    Request *request = data;
-    return call_function(request->function, request->args, request->form);
-}
-
-PyObject *call_function(Function *function, PyObject *const *args, PyObject *form)
-{
-    /* With room beyond the margin, so that the function can call others too. */
-    if (stack_room() < STACK_MARGIN + STACK_MARGIN / 4)
-        return call_on_new_stack(call_as_requested, &(Request){function, args, form});
-
     uint64_t nearby[160];
     int count = function->arguments.count;
     size_t bytes = sizeof(uint64_t) * (size_t)function->frame_words + sizeof(Bound) * (size_t)count;
@@ -206,7 +194,7 @@ PyObject *call_function(Function *function, PyObject *const *args, PyObject *for
         return PyErr_NoMemory();
     Bound *bound = memset(frame + function->frame_words, 0, sizeof(Bound) * (size_t)count);
 
-    PyObject *results = bind_and_run(function, args, form, bound, frame);
+    PyObject *results = bind_and_run(function, args, form, bound, frame, cancellation);
     for (int i = 0; i < count; i++) {
         Py_XDECREF(bound[i].array);
         Py_XDECREF(bound[i].copy);
@@ -214,6 +202,29 @@ PyObject *call_function(Function *function, PyObject *const *args, PyObject *for
     if (frame != nearby)
         PyMem_Free(frame);
     return results;
+}
+
+typedef struct {
+    Function *function;
+    PyObject *const *args;
+    PyObject *form;
+    Cancellation cancellation;
+} Request;
+
+static PyObject *call_as_requested(void *data)
+{
+    Request *r = data;
+    return call_on_this_stack(r->function, r->args, r->form, &r->cancellation);
+}
+
+PyObject *call_function(Function *function, PyObject *const *args, PyObject *form)
+{
+    /* With room beyond the margin, so that the function can call others too. */
+    if (stack_room() >= STACK_MARGIN + STACK_MARGIN / 4)
+        return call_on_this_stack(function, args, form, NULL);
+    Request request = {.function = function, .args = args, .form = form};
+    prepare_cancellation(&request.cancellation, NULL);
+    return call_on_new_stack(call_as_requested, &request, &request.cancellation);
 }
 
 static bool has_dtypes(const Function *function, Parameters parameters)

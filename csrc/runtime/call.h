@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 typedef struct Allocation Allocation;
+typedef struct Cancellation Cancellation;
 
 typedef struct {
     const char *error;   /* the name of a built-in Python exception */
@@ -18,7 +19,8 @@ typedef struct {
 
 /* Starts zeroed, but for the flag and the functions. */
 typedef struct {
-    const atomic_bool *flag; /* see interrupt.h; first, because compiled code reads it */
+    atomic_bool *flag;                /* see interrupt.h; first, because compiled code reads it */
+    const Cancellation *cancellation; /* NULL unless another thread may end it */
     bool is_interrupted;
     Failure failure;
     Allocation *allocations; /* the latest first */

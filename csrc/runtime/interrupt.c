@@ -10,6 +10,9 @@ static pthread_t main_thread;
 /* Lowered only while a timer runs, so an idle process has no timer. */
 static atomic_bool main_flag = true, timer_runs;
 
+/* The flag of all other threads, while nothing can cancel their calls. */
+static atomic_bool never_raised;
+
 static void adopt_this_thread(void)
 {
     main_thread = pthread_self();
@@ -17,16 +20,47 @@ static void adopt_this_thread(void)
     timer_runs = false;
 }
 
-void set_main_thread(pthread_t thread)
+void become_main_thread(void)
 {
-    main_thread = thread;
+    adopt_this_thread();
     pthread_atfork(NULL, NULL, adopt_this_thread);
 }
 
-const atomic_bool *flag_of_this_thread(void)
+bool is_main_thread(void)
 {
-    static const atomic_bool never_raised;
-    return pthread_equal(pthread_self(), main_thread) ? &main_flag : &never_raised;
+    return pthread_equal(pthread_self(), main_thread);
+}
+
+atomic_bool *flag_of_this_thread(void)
+{
+    return is_main_thread() ? &main_flag : &never_raised;
+}
+
+void prepare_cancellation(Cancellation *cancellation, const Call *around)
+{
+    const Cancellation *outer = around ? around->cancellation : NULL;
+    bool shares_flag = around && around->flag != &never_raised;
+    *cancellation = (Cancellation){.flag = shares_flag ? around->flag : &cancellation->own_flag,
+                                   .outer = outer,
+                                   .worker = outer ? outer->worker : NULL};
+}
+
+void make_cancellable(Call *call, const Cancellation *cancellation)
+{
+    call->flag = cancellation->flag;
+    call->cancellation = cancellation;
+}
+
+/* If the main thread lowers its flag just then, the timer raises it again. */
+void cancel(Cancellation *cancellation)
+{
+    cancellation->is_requested = true;
+    *cancellation->flag = true;
+}
+
+static bool is_cancelled(const Cancellation *cancellation)
+{
+    return cancellation && (cancellation->is_requested || is_cancelled(cancellation->outer));
 }
 
 static void *raise_flag_later(void *unused)
@@ -47,7 +81,7 @@ static void lower_flag_if_busy(void)
             return;
         polls = 0;
         timer_runs = true;
-        if (!start_thread(raise_flag_later))
+        if (!start_thread(&(pthread_t){0}, NULL, raise_flag_later, NULL))
             timer_runs = false;
     }
     /* In this order, a timer that ends meanwhile still leaves the flag raised. */
@@ -83,11 +117,12 @@ static bool signals_allow_going_on(const Call *call)
     return goes_on;
 }
 
-/* Any other flag than the main thread's is a job's, and is raised only to stop it. */
 int32_t runtime_poll(Call *call)
 {
     stop_holding_gil(call);
-    if (*call->flag && !call->is_interrupted)
-        call->is_interrupted = call->flag != &main_flag || !signals_allow_going_on(call);
-    return call->is_interrupted;
+    if (call->flag == &main_flag && main_flag && !call->is_interrupted)
+        call->is_interrupted = !signals_allow_going_on(call);
+    if (call->cancellation && call->cancellation->worker)
+        pause_if_asked(call->cancellation->worker);
+    return call->is_interrupted || is_cancelled(call->cancellation);
 }

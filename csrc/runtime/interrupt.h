@@ -3,22 +3,35 @@
  * needed, and none can be replaced. */
 #pragma once
 
-#include <pthread.h>
-
-#include "runtime/call.h"
+#include "runtime/pool.h"
 
 /* One pass over an array of this size is over in microseconds. */
 enum { BRIEF_ELEMENTS = 1 << 12 };
 
 enum { NANOSECONDS_BETWEEN_CHECKS = 50000000 };
 
-/* Names the one thread that handles signals. In a child of fork, it is the thread that forked. */
-void set_main_thread(pthread_t thread);
+/* Makes this the one thread that handles signals. In a child of fork, it is the one that forked. */
+void become_main_thread(void);
+bool is_main_thread(void);
 
 /* For a call that starts on this thread. */
-const atomic_bool *flag_of_this_thread(void);
+atomic_bool *flag_of_this_thread(void);
 
-/* Returns 1 if the flag is raised and the call must end, with `is_interrupted` set. */
+/* Lets another thread end a call, at its next poll. */
+struct Cancellation {
+    atomic_bool *flag; /* the one that the call reads */
+    atomic_bool own_flag, is_requested;
+    const Cancellation *outer; /* that of the call around it on the same thread, or NULL */
+    Worker *worker;            /* if that thread is one of the pool's */
+};
+
+/* `around` is the call that is under way on the same thread, or NULL. */
+void prepare_cancellation(Cancellation *cancellation, const Call *around);
+void make_cancellable(Call *call, const Cancellation *cancellation);
+void cancel(Cancellation *cancellation);
+
+/* Returns 1 if the call must end: it is cancelled, or a handler has raised, which sets
+ * `is_interrupted`. */
 int32_t runtime_poll(Call *call);
 
 /* To release the GIL and take it back is a quarter of a short call. So a call on the main thread

@@ -8,6 +8,7 @@
 #include "runtime/copy.h"
 #include "runtime/interrupt.h"
 #include "runtime/output.h"
+#include "runtime/pool.h"
 #include "runtime/recorder.h"
 #include "runtime/runner.h"
 #include "runtime/threads.h"

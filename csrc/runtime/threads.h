@@ -1,14 +1,15 @@
-/* One pool of threads for the process. It starts on first use, and again after a fork. */
+/* How many threads a loop gets, and how the runtime starts one. */
 #pragma once
 
-#include "runtime/call.h"
+#include <pthread.h>
+#include <stdbool.h>
+#include <stdint.h>
 
 enum { MAX_THREADS = 1024 };
 
-typedef int32_t Task(Call *call, uint64_t *frame);
-
-/* The thread is detached and takes no signals, which are Python's. */
-bool start_thread(void *(*body)(void *));
+/* The thread is detached and takes no signals, which are Python's. `stack` has USUAL_STACK_BYTES,
+ * or is NULL for one from the C library. */
+bool start_thread(pthread_t *thread, void *stack, void *(*body)(void *), void *data);
 
 void set_thread_count(int count);
 int get_thread_count(void);
@@ -17,7 +18,3 @@ int get_thread_count(void);
 int exchange_work_per_thread(int work);
 /* For the op `vecir.threads_for`: a number of tasks, at most `shares` for each thread. */
 int64_t runtime_threads_for(int64_t work, int64_t shares);
-
-/* The frame's first word is the number of tasks. Each task gets a copy with its own number there.
- * While another caller has the pool, this one runs its tasks by itself. */
-int32_t runtime_launch(Call *call, Task *task, const uint64_t *frame, int64_t words);

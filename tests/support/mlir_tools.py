@@ -11,12 +11,21 @@ from pathlib import Path
 import pytest
 
 
+def _give_up(reason):
+    (pytest.fail if os.environ.get("VECIR_REQUIRE_MLIR") else pytest.skip)(reason)
+
+
 def tool_path(name):
-    path = shutil.which(f"{name}-22")
-    if path is None:
-        give_up = pytest.fail if os.environ.get("VECIR_REQUIRE_MLIR") else pytest.skip
-        give_up(f"needs {name}-22, from Debian's mlir-22-tools or llvm-22-tools")
-    return path
+    return shutil.which(f"{name}-22") or _give_up(
+        f"needs {name}-22, from Debian's mlir-22-tools or llvm-22-tools"
+    )
+
+
+def library_path(folder, name):
+    """The name without a version is a link that only libmlir-22-dev has."""
+    return max(map(str, folder.glob(f"lib{name}.so*")), default=None) or _give_up(
+        f"needs lib{name}.so, from Debian's libmlir-22"
+    )
 
 
 def run_tool(name, text, *flags, seconds=None):
@@ -37,7 +46,8 @@ def run_tool(name, text, *flags, seconds=None):
 def run_main(lowered, *flags):
     """What `main` prints under mlir-runner, with the libraries of its helpers."""
     folder = Path(tool_path("mlir-runner")).resolve().parents[1] / "lib"
-    libraries = f"{folder}/libmlir_runner_utils.so,{folder}/libmlir_c_runner_utils.so"
+    names = "mlir_runner_utils", "mlir_c_runner_utils"
+    libraries = ",".join(library_path(folder, name) for name in names)
     return run_tool(
         "mlir-runner", lowered, "--entry-point-result=void", f"--shared-libs={libraries}", *flags
     )
