@@ -35,7 +35,8 @@ def _stub(function: str, op: str) -> str:
         if parameter.kind == Parameter.KEYWORD_ONLY and "*" not in parameters:
             parameters.append("*")
         parameters.append(re.sub("'", "", str(parameter)))
-    return f"def {function}({', '.join(parameters)}) -> {signature.return_annotation}: ...\n"
+    header = f"def {function}({', '.join(parameters)}) -> {signature.return_annotation}:"
+    return f'{header}\n    """{row_of(op).summary}"""\n'
 
 
 def stubs() -> dict[str, str]:

@@ -40,15 +40,10 @@ def pass_table() -> str:
 
 
 def op_table(dialect: str, names: list[str]) -> str:
-    """Ops with one signature share a row."""
-    alike: dict[str, list[str]] = {}
-    for name in names:
-        alike.setdefault(" ".join(row_of(name).signature.replace("{}", "").split()), []).append(
-            name
-        )
-    text = f"\n## {dialect}\n\n| Ops | Signature |\n|---|---|\n"
-    for signature, group in alike.items():
-        text += f"| {', '.join(map(code, group))} | {code(signature)} |\n"
+    text = f"\n## {dialect}\n\n| Op | What it does | Signature |\n|---|---|---|\n"
+    for row in map(row_of, names):
+        signature = " ".join(row.signature.replace("{}", "").split())
+        text += f"| {code(row.name)} | {row.summary} | {code(signature)} |\n"
     return text
 
 

@@ -51,6 +51,7 @@ typedef bool Pattern(Builder *b, Op *op);
 struct OpDef {
     int code;
     const char *name;
+    const char *summary;   /* one line for users: what it does, and what its operands mean */
     const char *signature; /* see signature.h */
     const char *syntax;    /* see text/syntax.h; without one, the hooks or the generic form */
     unsigned traits;

@@ -231,11 +231,12 @@ static PyObject *op_rows_body(PyObject *self, PyObject *args)
         const OpDef *def = table->by_code[code];
         if (def->upgrade)
             continue;
-        if (!append_new(rows, Py_BuildValue("sssNNN", def->name, def->signature,
+        if (!append_new(rows, Py_BuildValue("sssNNNs", def->name, def->signature,
                                             def->syntax ? def->syntax : "",
                                             PyBool_FromLong(def->infer != NULL),
                                             PyBool_FromLong(def->traits & TRAIT_TERMINATOR),
-                                            PyBool_FromLong(def->traits & TRAIT_ELEMENTWISE))))
+                                            PyBool_FromLong(def->traits & TRAIT_ELEMENTWISE),
+                                            def->summary)))
             Py_CLEAR(rows);
     }
     return rows;

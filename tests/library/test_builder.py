@@ -12,6 +12,7 @@ from processes import run_python
 import vecir
 from tools import dialect_stubs
 from vecir import _core, dialects
+from vecir._builder.dialects import WRITTEN_OUT
 from vecir.dialects import (
     Block,
     affine,
@@ -36,12 +37,13 @@ def run(module, *args):
 
 
 def test_every_op_is_a_function():
-    for name, *_ in _core.Builder.op_rows():
+    for name, *_, summary in _core.Builder.op_rows():
         dialect, _, rest = name.partition(".")
         module, rest = getattr(dialects, dialect), rest.replace(".", "_")
         function = getattr(module, rest if rest in dir(module) else f"{rest}_")
         assert inspect.signature(function)
-        assert function.__doc__
+        assert function.__doc__ and summary.endswith(".")
+        assert name in WRITTEN_OUT or function.__doc__.startswith(summary)
 
 
 def test_a_dialect_can_be_imported_from():

@@ -183,6 +183,6 @@ def op_function(name: str) -> Callable[..., Any]:
 
     function.__name__ = function.__qualname__ = python_name(name.partition(".")[2])
     function.__module__ = f"vecir.dialects.{row.dialect}"
-    function.__doc__ = f"{name} {row.signature}"
+    function.__doc__ = f"{row.summary}\n\n{name} {row.signature}"
     function.__signature__ = signature  # type: ignore[attr-defined]
     return function

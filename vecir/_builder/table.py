@@ -26,6 +26,7 @@ class Row(NamedTuple):
     infers_results: bool
     is_terminator: bool
     is_elementwise: bool
+    summary: str
     operands: list[Slot]
     attributes: list[Slot]
     results: list[Slot]
@@ -45,7 +46,7 @@ _SLOT = re.compile(r"(\w+):\s*([#\w.|]+)(?:\((\w+)\)|<[^>]*>)?([?*]?)")
 
 
 @cache
-def _raw_rows() -> dict[str, tuple[str, str, str, bool, bool, bool]]:
+def _raw_rows() -> dict[str, tuple[str, str, str, bool, bool, bool, str]]:
     return {row[0]: row for row in _core.Builder.op_rows()}
 
 

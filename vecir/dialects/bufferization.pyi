@@ -8,6 +8,9 @@ from .._builder import functions as _functions, structured as _structured
 from .._builder.regions import Block
 from .._builder.values import Operand, Operands, Value
 
-def alloc_tensor(sizes: Operands, type: str, copy: Operand | None = None, size_hint: Operand | None = None, *, memory_space: Any = None) -> Value: ...
-def to_buffer(tensor: Operand, *, read_only: bool | None = None, type: str | None = None) -> Value: ...
-def to_tensor(buffer: Operand, *, restrict: bool | None = None, writable: bool | None = None, type: str | None = None) -> Value: ...
+def alloc_tensor(sizes: Operands, type: str, copy: Operand | None = None, size_hint: Operand | None = None, *, memory_space: Any = None) -> Value:
+    """A tensor with a buffer of its own: a copy of `copy`, or else new, with `sizes` for each ?."""
+def to_buffer(tensor: Operand, *, read_only: bool | None = None, type: str | None = None) -> Value:
+    """A buffer with the elements of `tensor`. Writing to it changes no tensor."""
+def to_tensor(buffer: Operand, *, restrict: bool | None = None, writable: bool | None = None, type: str | None = None) -> Value:
+    """A tensor with the elements that `buffer` has now."""

@@ -8,4 +8,5 @@ from .._builder import functions as _functions, structured as _structured
 from .._builder.regions import Block
 from .._builder.values import Operand, Operands, Value
 
-def module(body: Callable[..., Any], *, sym_name: str | None = None, sym_visibility: str | None = None) -> None: ...
+def module(body: Callable[..., Any], *, sym_name: str | None = None, sym_visibility: str | None = None) -> None:
+    """Holds functions, globals and other modules."""

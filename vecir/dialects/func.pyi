@@ -9,7 +9,10 @@ from .._builder.regions import Block
 from .._builder.values import Operand, Operands, Value
 
 call = _functions.call
-def call_indirect(callee: Operand, operands: Operands = (), *, type: Sequence[str] | None = None) -> Any: ...
-def constant(value: str, type: str) -> Value: ...
+def call_indirect(callee: Operand, operands: Operands = (), *, type: Sequence[str] | None = None) -> Any:
+    """Calls the function value `callee` with `operands`."""
+def constant(value: str, type: str) -> Value:
+    """The function named `value`, as a value that can be passed on and called."""
 func = _functions.func
-def return_(operands: Operands = ()) -> None: ...
+def return_(operands: Operands = ()) -> None:
+    """Leaves the function, with `operands` as its results."""

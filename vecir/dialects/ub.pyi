@@ -8,4 +8,5 @@ from .._builder import functions as _functions, structured as _structured
 from .._builder.regions import Block
 from .._builder.values import Operand, Operands, Value
 
-def poison(type: str, *, value: str | None = None) -> Value: ...
+def poison(type: str, *, value: str | None = None) -> Value:
+    """Stands for any value of its type. Compiled, it is zero."""

@@ -8,5 +8,7 @@ from .._builder import functions as _functions, structured as _structured
 from .._builder.regions import Block
 from .._builder.values import Operand, Operands, Value
 
-def load(address: Operand, offsets: Operand, mask: Operand, type: str) -> Value: ...
-def store(value: Operand, address: Operand, offsets: Operand, mask: Operand) -> None: ...
+def load(address: Operand, offsets: Operand, mask: Operand, type: str) -> Value:
+    """Reads each lane from `offsets` elements past `address`, where `mask` is on."""
+def store(value: Operand, address: Operand, offsets: Operand, mask: Operand) -> None:
+    """Writes each lane of `value` to `offsets` elements past `address`, where `mask` is on."""
