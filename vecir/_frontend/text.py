@@ -1,22 +1,20 @@
 """From a function to its source text, and back."""
 
 from __future__ import annotations
-import __future__
 
 import ast
 import inspect
+import io
 import linecache
-import time
-import warnings
-from collections.abc import Iterator
+import re
+import sys
 from functools import lru_cache
 from tokenize import TokenError
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
 from .._cells import readable_name
-
-STARTED = time.time()
+from .bytecode import nested_code
 
 
 class Text(NamedTuple):
@@ -46,39 +44,13 @@ class Text(NamedTuple):
         return function
 
 
-def _nested_code(code: CodeType) -> Iterator[CodeType]:
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield constant
-            yield from _nested_code(constant)
-
-
 @lru_cache
 def _code_of(text: Text) -> CodeType:
     node = text.parse()
     assert isinstance(node, ast.FunctionDef)
     module = compile(ast.Module([node], []), text.filename, "exec", dont_inherit=True)
     # A lambda among the decorators or the defaults has code too.
-    return next(code for code in _nested_code(module) if code.co_name == node.name)
-
-
-@lru_cache(1)
-def _code_in(file_text: str, flags: int) -> frozenset[CodeType]:
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            return frozenset(_nested_code(compile(file_text, "", "exec", flags, True)))
-    except (SyntaxError, ValueError):
-        return frozenset()
-
-
-def is_outdated(code: CodeType) -> bool:
-    """Whether the file that was just read was saved while this process ran, with other code."""
-    entry: Any = linecache.cache.get(code.co_filename, ())
-    if len(entry) != 4 or entry[1] is None or entry[1] < STARTED:
-        return False
-    flags = code.co_flags & __future__.annotations.compiler_flag
-    return code.co_filename.endswith(".py") and code not in _code_in("".join(entry[2]), flags)
+    return next(code for code in nested_code(module) if code.co_name == node.name)
 
 
 def kept_text(function: FunctionType) -> Text | None:
@@ -87,16 +59,52 @@ def kept_text(function: FunctionType) -> Text | None:
     return text if code is function.__code__ else None
 
 
-def given_text(code: CodeType, source: str) -> Text:
-    """`source` is all that `exec` was given, so the function starts on the line that it names."""
-    lines = source.splitlines(keepends=True)[code.co_firstlineno - 1 :]
-    return Text(code.co_filename, code.co_firstlineno, "".join(inspect.getblock(lines)))
+def split_lines(text: str) -> list[str]:
+    """As Python's parser does; `str.splitlines` would also split at a form feed."""
+    return io.StringIO(text, newline=None).readlines()
 
 
-def text_in_file(code: CodeType) -> Text:
-    """Empty if there is none."""
+def _command() -> str:
+    """The argument of `python -c`, which may be joined to the option."""
+    arguments = iter(sys.orig_argv[1:])
+    for argument in arguments:
+        if option := re.fullmatch(r"-[bBdEiIOPqRsSuvx]*c(.*)", argument, re.DOTALL):
+            return option[1] or next(arguments, "")
+    return ""
+
+
+def lines_of_file(function: FunctionType) -> list[str]:
+    """Those of the file, cell or command that a function claims to be from, or none."""
     try:
-        lines, first_line = inspect.getsourcelines(code)
-    except (OSError, SyntaxError, TokenError):
-        lines, first_line = [], code.co_firstlineno
-    return Text(readable_name(code.co_filename), first_line, "".join(lines))
+        return inspect.findsource(function)[0]
+    except (OSError, SyntaxError):
+        return split_lines(_command()) if function.__code__.co_filename == "<string>" else []
+
+
+def lines_on_disk(code: CodeType) -> list[str]:
+    """`linecache` overlooks an edit that keeps a file's size and time."""
+    entry: Any = linecache.cache.get(code.co_filename, ())
+    is_file = len(entry) == 4 and entry[1] is not None
+    return linecache.updatecache(code.co_filename) if is_file else []
+
+
+def _block_at(lines: list[str], start: int) -> str:
+    try:
+        return "".join(inspect.getblock(lines[start:]))
+    except (SyntaxError, TokenError, IndexError):
+        return ""
+
+
+def text_at_its_line(code: CodeType, lines: list[str]) -> Text:
+    first_line = code.co_firstlineno
+    return Text(readable_name(code.co_filename), first_line, _block_at(lines, first_line - 1))
+
+
+def texts_by_name(code: CodeType, lines: list[str]) -> list[Text]:
+    """Each def of that name, since it may have moved, or be only a part of what `exec` ran."""
+    heading = re.compile(rf"\s*def\s+{re.escape(code.co_name)}\b")
+    return [
+        Text(readable_name(code.co_filename), start + 1, _block_at(lines, start))
+        for start, line in enumerate(lines)
+        if heading.match(line)
+    ]
