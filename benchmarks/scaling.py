@@ -1,4 +1,7 @@
-"""How many times as long the work takes at ten times the data, or at ten times the IR."""
+"""How many times as long the work takes at ten times the data, or at ten times the IR.
+
+`python -m benchmarks.scaling` measures just that of a pattern in Python.
+"""
 
 from __future__ import annotations
 
@@ -8,6 +11,7 @@ import numba
 import numpy as np
 
 import vecir
+from vecir.dialects import arith
 
 from .timing import Times, fastest, with_loop
 from .workloads import floats, ints, masked_update, scatter_add, take, zeros
@@ -30,6 +34,19 @@ def long_function(ops: int) -> str:
             f"%v{i + 1} = arith.addi %y{i}, %c{i} : index",
         ]
     return "\n".join([*lines, f"return %v{ops // 4} : index", "}"])
+
+
+@vecir.pattern("arith.addi")
+def subtract_negation(op):
+    """x + c -> x - (-c)"""
+    left, right = op.operands
+    if right.constant is not None:
+        return arith.subi(left, -right.constant)
+
+
+def pattern_growth(seconds: float) -> float:
+    modules = (vecir.parse(long_function(ops)) for ops in (10**4, 10**5))
+    return growth(*(partial(module.run_passes, subtract_negation) for module in modules), seconds)
 
 
 def measure(seconds: float) -> dict[str, Times]:
@@ -60,4 +77,9 @@ def measure(seconds: float) -> dict[str, Times]:
             *(partial(vecir.parse(text).run_passes, PASSES) for text in texts), 3 * seconds
         )
     }
+    results["a pattern in Python"] = {"vecir": pattern_growth(seconds)}
     return results
+
+
+if __name__ == "__main__":
+    print(f"A pattern over 10^5 ops takes {pattern_growth(20):.1f} times as long as over 10^4.")

@@ -18,23 +18,31 @@ from ._errors import CompileError, Error, ParseError, PerformanceWarning, Verify
 from ._inspection import Inspection
 from ._kernel import Kernel, jit
 from ._loops import lanes, prange
-from ._module import Executable, Module, Op, compile, parse, passes
+from ._module import Executable, Module, compile, parse, passes
+from ._passes import pattern
 from ._threads import get_num_threads, set_num_threads
 
 if _typing.TYPE_CHECKING:
     from . import dialects
     from ._builder.functions import build
+    from ._builder.graph import Op
+    from ._comparison import Comparison, compare
     from ._tracing.run import Trace, trace
 else:
+    _LOADED_ON_USE = {
+        "build": "_builder.functions",
+        "Op": "_builder.graph",
+        "compare": "_comparison",
+        "Comparison": "_comparison",
+        "trace": "_tracing.run",
+        "Trace": "_tracing.run",
+    }
 
     def __getattr__(name):
-        """The builder and the tracer are loaded when they are first asked for."""
         if name == "dialects":
             return _importlib.import_module("vecir.dialects")
-        if name == "build":
-            return _importlib.import_module("vecir._builder.functions").build
-        if name in ("trace", "Trace"):
-            return getattr(_importlib.import_module("vecir._tracing.run"), name)
+        if name in _LOADED_ON_USE:
+            return getattr(_importlib.import_module(f"vecir.{_LOADED_ON_USE[name]}"), name)
         raise AttributeError(f"module 'vecir' has no attribute {name!r}")
 
     def __dir__():
@@ -51,6 +59,7 @@ def load_ipython_extension(shell: _typing.Any) -> None:
 __version__ = "0.1.0"
 
 __all__ = [
+    "Comparison",
     "CompileError",
     "Error",
     "Executable",
@@ -63,6 +72,7 @@ __all__ = [
     "Trace",
     "VerifyError",
     "build",
+    "compare",
     "compile",
     "dialects",
     "get_num_threads",
@@ -70,6 +80,7 @@ __all__ = [
     "lanes",
     "parse",
     "passes",
+    "pattern",
     "prange",
     "set_num_threads",
     "testing",

@@ -9,13 +9,13 @@ import sys
 from typing import Any
 
 
-def _shell() -> Any:
+def running_shell() -> Any:
     return getattr(sys.modules.get("IPython"), "get_ipython", lambda: None)()
 
 
 def cell_name(filename: str) -> str | None:
     """Such as "In[3]", if `filename` is that of a cell."""
-    shell = _shell()
+    shell = running_shell()
     # IPython 7 has no names for its cells.
     if shell is None or not hasattr(shell.compile, "format_code_name"):
         return None
@@ -27,7 +27,7 @@ def cell_statements(filename: str, text: str) -> list[ast.Module]:
     """What IPython compiles, one by one, for a cell. Empty for any other file."""
     if cell_name(filename) is None:
         return []
-    return [ast.Module([node], []) for node in _shell().transform_ast(ast.parse(text)).body]
+    return [ast.Module([node], []) for node in running_shell().transform_ast(ast.parse(text)).body]
 
 
 def readable_name(filename: str) -> str:

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
 from numpy.lib.array_utils import byte_bounds
 
-from ._arrays import Array
+from ._arrays import Array, as_array
+
+CACHE_LINE = 64  # bytes
 
 Copier = Callable[[list[Array]], list[Array]]
 
@@ -22,12 +25,13 @@ def copies_as_given(arrays: list[Array]) -> list[Array]:
             start, end, members = groups.pop()
             groups.append((start, max(end, high), [*members, position]))
         else:
-            groups.append((low - low % 8, high, [position]))
+            groups.append((low - low % CACHE_LINE, high, [position]))
     for start, end, members in groups:
-        memory = np.zeros((end - start) // 8 + 1, np.uint64)
+        memory = np.zeros(end - start + CACHE_LINE, np.uint8)
+        first_line = -memory.ctypes.data % CACHE_LINE
         for position in members:
             array = arrays[position]
-            offset = array.ctypes.data - start if array.size else 0
+            offset = first_line + array.ctypes.data - start if array.size else 0
             copy = copies[position] = np.ndarray(
                 array.shape, array.dtype, memory, offset, array.strides
             )
@@ -46,10 +50,46 @@ def leaves(name: str, value: Any) -> Iterator[tuple[str, Any]]:
         yield name, value
 
 
-def with_copies(args: tuple[Any, ...], arrays: list[Array], copier: Copier) -> tuple[Any, ...]:
+def _own_memory(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return _with_items(value, map(_own_memory, value))
+    if value is None or isinstance(value, int | float | np.generic | np.ndarray | list | range):
+        return value
+    try:
+        return as_array(value, "an argument")
+    except TypeError:
+        return value  # the call says what is wrong with it, if anything is
+
+
+def with_own_memory(args: tuple[Any, ...]) -> tuple[Any, ...]:
+    """With an array in place of any other object through which a call could write."""
+    return tuple(map(_own_memory, args))
+
+
+def _with_items(original: tuple[Any, ...], items: Iterator[Any]) -> tuple[Any, ...]:
+    made: tuple[Any, ...] = getattr(original, "_make", tuple)(items)
+    return made
+
+
+def _is_plain(array: Array) -> bool:
+    return not array.dtype.hasobject and not hasattr(array, "mask")
+
+
+def arrays_in(args: tuple[Any, ...]) -> list[Array]:
+    """Each once, but for those whose elements or mask a copy of their memory would not hold."""
+    arrays = (leaf for _, leaf in leaves("", args) if isinstance(leaf, np.ndarray))
+    return list({id(array): array for array in arrays if _is_plain(array)}.values())
+
+
+def with_copies(args: tuple[Any, ...], copier: Copier) -> tuple[Any, ...]:
+    arrays = arrays_in(args)
     copies = dict(zip(map(id, arrays), copier(arrays), strict=True))
 
     def swap(value: Any) -> Any:
-        return tuple(map(swap, value)) if isinstance(value, tuple) else copies.get(id(value), value)
+        if isinstance(value, tuple):
+            return _with_items(value, map(swap, value))
+        if id(value) in copies:
+            return copies[id(value)]
+        return deepcopy(value) if isinstance(value, list | np.ndarray) else value
 
     return tuple(map(swap, args))

@@ -3,6 +3,14 @@
 from __future__ import annotations
 
 import linecache
+import traceback
+
+
+def is_from_user(error: BaseException) -> bool:
+    """Whether its traceback so far has a frame that is not vecir's."""
+    frames = traceback.walk_tb(error.__traceback__)
+    packages = {str(frame.f_globals.get("__name__")).partition(".")[0] for frame, _ in frames}
+    return not packages <= {"vecir", "contextlib"}
 
 
 class Error(Exception):
@@ -27,6 +35,10 @@ class Error(Exception):
         self._source_line = "" if b"\0" in encoded else encoded.decode(errors="replace")
         if encoded and self._byte_column:
             self.column = len(encoded[: self._byte_column - 1].decode(errors="replace")) + 1
+
+    def _without_own_frames(self) -> Error:
+        """The compiler's frames say nothing, unless they lead to a pass that a user wrote."""
+        return self if is_from_user(self) else self.with_traceback(None)
 
     def _render_traceback_(self) -> list[str]:
         from ._notebook.errors import render

@@ -6,10 +6,12 @@ import linecache
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import dropwhile
 from typing import Any, NamedTuple
 
 from . import _core
+from ._options import Job
 
 
 class SourceLine(NamedTuple):
@@ -56,7 +58,7 @@ def _listing(text: str, language: str) -> Listing:
 
 @dataclass(frozen=True, repr=False)
 class Inspection:
-    """What `Kernel.inspect` and `Module.inspect` return."""
+    """What the `inspect` of a kernel, a module or an executable returns."""
 
     __module__ = "vecir"
 
@@ -69,8 +71,28 @@ class Inspection:
     stages: list[tuple[str, str]]
     """The input, and then the name of each pass with the IR after it."""
     report: str
-    """For each source line, what the vectorizer made of it."""
+    """For each source line, what the compiler made of it."""
     _source: Sequence[SourceLine] = field(default=(), compare=False)
+    _lowered: tuple[str, int, str | None] = field(default=("", 0, None), compare=False)
+    """The lowered IR, with its places; the choice of gathers; and the CPU."""
+
+    @cached_property
+    def hot_loop(self) -> str:
+        """The assembly of just the loops that do the work, each under its source lines.
+
+        The blocks that rarely run are left out. Code without such a loop is shown whole.
+        """
+        from ._hot_loop import hot_loop
+
+        ir, gather, cpu = self._lowered
+        job = Job(_core.parse(ir.encode(), "<inspection>"), False, gather, cpu)
+        lines = {line[:2]: line.text for line in self._source}
+        text = hot_loop(job, lambda *place: lines.get(place) or linecache.getline(*place))
+        return _listing(text, "gas")
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Another machine would find the hot loop of its own CPU."""
+        return vars(self) | {"hot_loop": self.hot_loop}
 
     def __repr__(self) -> str:
         return str(self.report or self.ir)
@@ -96,24 +118,32 @@ def _annotated(source: list[SourceLine], remarks: list[_core.Remark]) -> list[So
     return list(lines.values())
 
 
-def inspect_module(
-    module: _core.Module,
-    inserts_checks: bool,
-    gather: int,
-    cpu: str | None,
-    source: list[SourceLine],
-) -> Inspection:
-    ir, llvm, asm, stages, remarks = _core.inspect(module, inserts_checks, gather, cpu)
-    source = _annotated(source, remarks)
+def _untold(
+    lowerings: list[_core.Remark], told: list[_core.Remark], is_kernel: bool
+) -> list[_core.Remark]:
+    """The vectorizer has described its own accesses, unless a pass has rewritten them since."""
+    rewritten = {remark[:2] for remark in told if remark[2].startswith("rewritten by ")}
+    described = {remark[:2] for remark in told}
+    return [
+        remark
+        for remark in lowerings
+        if remark[:2] in rewritten or not (is_kernel or remark[:2] in described)
+    ]
+
+
+def inspect_job(job: Job, source: list[SourceLine], *, is_kernel: bool) -> Inspection:
+    stages, vector_stage, located, llvm, asm, remarks, lowerings = _core.inspect(*job)
+    source = _annotated(source, remarks + _untold(lowerings, remarks, is_kernel))
     report = ""
     for line in sorted(line for line in source if line.notes):
         report += f"{line.filename}:{line.number}: {line.text.strip()}\n"
         report += "".join(f"    {note}\n" for note in line.notes)
     return Inspection(
-        Listing(ir),
+        _listing(stages[vector_stage][1], "vector IR"),
         _listing(llvm, "llvm"),
         _listing(asm, "gas"),
         [(name, Listing(text)) for name, text in stages],
         _listing(report, "text"),
         source,
+        (located, job.gather, job.cpu),
     )

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import copy
+import dataclasses
 import functools
 import inspect
+import operator
 import os
 import warnings
 from collections.abc import Callable
@@ -15,12 +18,16 @@ from ._errors import Error, PerformanceWarning
 from ._frontend.arguments import label
 from ._frontend.definition import Definition, Options
 from ._frontend.translate import Translated, translate
-from ._inspection import Inspection, inspect_module
+from ._inspection import Inspection, inspect_job
+from ._loops import MOST_LANES
+from ._passes import Passes, as_passes, steps_of
 from ._portable import Portable
 
 if TYPE_CHECKING:
     # With defaults, so that a bare `Kernel` is a complete annotation.
     from typing_extensions import ParamSpec, TypeVar
+
+    from ._comparison import Comparison
 
     Parameters = ParamSpec("Parameters", default=...)
     Result = TypeVar("Result", covariant=True, default=Any)
@@ -71,7 +78,9 @@ def _binder(definition: Definition) -> Callable[..., tuple[Any, ...]]:
 
 
 @functools.lru_cache(_options.MOST_SHARED)
-def _shared_slot(ir: str, gather: int, cpu: str | None) -> list[_core.Function]:
+def _shared_slot(
+    ir: str, gather: int, cpu: str | None, steps: tuple[str, ...]
+) -> list[_core.Function]:
     """Where kernels that were unpickled leave their code, since each task may bring a new copy."""
     return []
 
@@ -87,8 +96,10 @@ class Kernel(Portable, _core.Dispatcher, Generic[Parameters, Result]):
     __name__: str
     __qualname__: str
     _shares_code = False
+    _width: int | None = None
 
-    def __init__(self, definition: Definition, gather: int, cache: bool) -> None:
+    def __init__(self, definition: Definition, options: dict[str, Any]) -> None:
+        """`options` are those of `jit`, checked, but for `source`."""
         function, parameters = definition.function, definition.signature.parameters.values()
         if any(part.kind is part.VAR_KEYWORD for part in parameters):
             raise TypeError(
@@ -97,8 +108,7 @@ class Kernel(Portable, _core.Dispatcher, Generic[Parameters, Result]):
         functools.update_wrapper(self, function)
         self.py_func = function
         self._definition = definition
-        self._gather = gather
-        self._cache = cache
+        self._options = options
         self._parameters = [part.name for part in parameters]
         self._labels = tuple(map(label, self._parameters))
         self._bind = _binder(definition)
@@ -127,28 +137,68 @@ class Kernel(Portable, _core.Dispatcher, Generic[Parameters, Result]):
         """Every stage of compiling for these arguments, on this CPU or a named one."""
         return self._inspect(self._key_of(self._bind(*args, **keywords)), cpu)
 
+    def with_options(self, **options: Any) -> Kernel[Parameters, Result]:
+        """A new kernel, with these of `jit`'s options changed.
+
+        `width` sets that of every `lanes` loop, and None leaves it to the source again.
+        """
+        width = options.pop("width", self._width)
+        if width is not None and not 1 <= operator.index(width) <= MOST_LANES:
+            raise ValueError(f"width must be from 1 to {MOST_LANES}, not {width}")
+        changed = jit(self.py_func, **self._options | options)
+        changed._width = width and operator.index(width)
+        if options.get("source") is None:
+            # The file may have been edited since this kernel read it.
+            definition = copy.copy(self._definition)
+            definition.options, changed._definition = changed._definition.options, definition
+        return changed
+
+    def tune(self, *args: Any, rtol: float | None = None, atol: float | None = None) -> Comparison:
+        """`vecir.compare` of this kernel, and of the other widths and lowerings it could have."""
+        from ._comparison import compare
+        from ._tuning import variants_of
+
+        return compare(variants_of(self, args), *args, rtol=rtol, atol=atol)
+
     def _key_of(self, bound: tuple[Any, ...]) -> _core.Key:
         return _core.Key(bound, self._labels)
 
+    def _job(self, translated: Translated, cpu: str | None = None) -> _options.Job:
+        options = self._options
+        return _options.Job(
+            translated.module,
+            inserts_checks=False,
+            gather=_options.gather_choice(options["gather"]),
+            cpu=cpu or _options.running_cpu,
+            uses_cache=options["cache"],
+            steps=steps_of(options["passes"]),
+            checks_edits=options["boundscheck"],
+        )
+
     def _inspect(self, key: _core.Key, cpu: str | None) -> Inspection:
-        module, source = self._translate(key).module, self._definition.source_lines()
-        return inspect_module(module, False, self._gather, cpu or _options.running_cpu, source)
+        job = self._job(self._translate(key), cpu)
+        return inspect_job(job, self._definition.source_lines(), is_kernel=True)
 
     def _translate(self, key: _core.Key) -> Translated:
         try:
-            return translate(self._definition, self._parameters, key)
+            translated = translate(self._definition, self._parameters, key)
         except Error as error:
             raise error.with_traceback(None) from None
+        if self._width is None:
+            return translated
+        return dataclasses.replace(translated, module=translated.module.with_width(self._width))
 
     def _compile(self, translated: Translated) -> tuple[_core.Function, Notices]:
         """With the warnings that are due. Code that is reused has had its own."""
-        module, cpu = translated.module, _options.running_cpu
-        slot = (
-            _shared_slot(module.to_located_text(), self._gather, cpu) if self._shares_code else []
-        )
+        job, slot = self._job(translated), []
+        # What a pass in Python will do cannot be told without running it.
+        if self._shares_code and all(isinstance(step, str) for step in job.steps):
+            slot = _shared_slot(job.module.to_located_text(), job.gather, job.cpu, job.steps)
         if slot:
             return slot[0], []
-        slot[:], remarks = _core.compile(module, False, self._gather, cpu, self._cache)
+        functions, remarks = _core.compile(*job)
+        # A pass may have brought in other functions.
+        slot[:] = sorted(functions, key=lambda each: each.__name__ != self._definition.code.co_name)
         slow = dict.fromkeys(remark[:3] for remark in remarks if remark[3])
         notices: Notices = [(UserWarning, *notice) for notice in translated.warnings]
         return slot[0], notices + [(PerformanceWarning, *notice) for notice in slow]
@@ -182,6 +232,7 @@ def jit(
     fastmath: bool = ...,
     cache: bool = ...,
     gather: str = ...,
+    passes: Passes = ...,
     source: str | None = ...,
 ) -> Kernel[Parameters, Result]: ...
 @overload
@@ -192,6 +243,7 @@ def jit(
     fastmath: bool = ...,
     cache: bool = ...,
     gather: str = ...,
+    passes: Passes = ...,
     source: str | None = ...,
 ) -> Callable[[Callable[Parameters, Result]], Kernel[Parameters, Result]]: ...
 def jit(
@@ -201,6 +253,7 @@ def jit(
     fastmath: bool = False,
     cache: bool = False,
     gather: str = "auto",
+    passes: Passes = (),
     source: str | None = None,
     **unknown: Any,
 ) -> Any:
@@ -208,15 +261,22 @@ def jit(
 
     `boundscheck=False` drops the checks of indices and of integer overflow. `fastmath` allows FMA
     and reassociation. `gather` may force the "hardware" or the "scalar" lowering. `cache` keeps
-    the machine code on disk, for later processes. `source` is the text that `exec` made the
-    function from.
+    the machine code on disk, for later processes. `passes` run on the vector IR, before it is
+    lowered. `source` is the text that `exec` made the function from.
     """
     for name in unknown:
         advice = NUMBA_OPTIONS.get(
-            name, "its options are boundscheck, fastmath, cache, gather and source"
+            name, "its options are boundscheck, fastmath, cache, gather, passes and source"
         )
         raise TypeError(f"vecir.jit has no option '{name}': {advice}")
-    options, choice = Options(bool(boundscheck), bool(fastmath)), _options.gather_choice(gather)
+    _options.gather_choice(gather)
+    options: dict[str, Any] = {
+        "boundscheck": bool(boundscheck),
+        "fastmath": bool(fastmath),
+        "cache": bool(cache),
+        "gather": gather,
+        "passes": as_passes(passes),
+    }
 
     def decorate(function: Any) -> Kernel:
         function = getattr(function, "py_func", function)
@@ -226,7 +286,7 @@ def jit(
                 "signature, since the types come from each call"
             )
         is_disabled = os.environ.get("VECIR_DISABLE_JIT", "0") not in ("", "0")
-        definition = Definition(function, options, source)
-        return (_PlainKernel if is_disabled else Kernel)(definition, choice, bool(cache))
+        definition = Definition(function, Options(bool(boundscheck), bool(fastmath)), source)
+        return (_PlainKernel if is_disabled else Kernel)(definition, options)
 
     return decorate if fn is None else decorate(fn)

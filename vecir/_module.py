@@ -5,29 +5,22 @@ from __future__ import annotations
 import io
 import linecache
 import os
+import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
-from . import _core, _options
+import vecir._core as _core
+
+from . import _options
 from ._errors import Error, ParseError
-from ._inspection import Inspection, Listing, inspect_module, numbered
+from ._inspection import Inspection, Listing, inspect_job, numbered
+from ._passes import Pass, Passes, as_passes, steps_of
 from ._portable import Portable
 
-
-@dataclass(frozen=True)
-class Op:
-    """One op of a module, to read. Types and attributes are given as MLIR spells them."""
-
-    __module__ = "vecir"
-
-    name: str
-    operand_types: tuple[str, ...]
-    result_types: tuple[str, ...]
-    attributes: dict[str, str]
-    filename: str
-    line: int
+if TYPE_CHECKING:
+    from ._builder.graph import Op
 
 
 @dataclass(frozen=True)
@@ -48,7 +41,7 @@ class Source:
             yield
         except Error as error:
             error._show(self.line(error.filename, error.line))
-            raise error.with_traceback(None) from None
+            raise error._without_own_frames() from error.__cause__
 
 
 class Module(Portable):
@@ -59,6 +52,7 @@ class Module(Portable):
     def __init__(self, handle: _core.Module, source: Source) -> None:
         self._handle = handle
         self._source = source
+        self._graph: Callable[[], Any] = lambda: None  # a weak reference, once it is walked
 
     def __repr__(self) -> str:
         return self.to_text()
@@ -73,39 +67,66 @@ class Module(Portable):
         """The module in MLIR's custom syntax, or in its generic one."""
         return self._handle.to_text(bool(generic))
 
-    def run_passes(self, pipeline: str) -> Module:
-        """A new module, after passes such as "canonicalize,cse"."""
+    def run_passes(self, pipeline: Passes) -> Module:
+        """A new module, after passes such as "canonicalize,cse".
+
+        A list may mix such text, patterns, and functions that change the root op of a private copy.
+        """
         return self._run_passes(pipeline, None)
 
-    def _run_passes(self, pipeline: str, stages: list[tuple[str, str]] | None) -> Module:
+    def _run_passes(self, pipeline: Passes, stages: list[tuple[str, str]] | None) -> Module:
+        steps = steps_of(as_passes(pipeline))
         with self._source.shown_in_errors():
-            return Module(self._handle.run_passes(pipeline, stages), self._source)
+            return Module(self._handle.run_passes(steps, stages), self._source)
 
     def walk(self) -> Iterator[Op]:
         """Every op inside the module, in the order of its text."""
-        for name, operands, results, attributes, filename, line in self._handle.walk():
-            yield Op(name, tuple(operands), tuple(results), dict(attributes), filename, line)
+        from ._builder.graph import Op, root_of
+
+        draft = self._graph() or root_of(self._handle)._draft
+        self._graph = weakref.ref(draft)
+        return Op._of(draft, draft.builder.root()).walk()
 
     def inspect(self, cpu: str | None = None) -> Inspection:
         """Every stage of compiling the module, with checks, for this CPU or a named one."""
-        source = numbered(self._source.filename, self._source.text, "mlir")
-        with self._source.shown_in_errors():
-            return inspect_module(self._handle, True, _options.gather_choice("auto"), cpu, source)
+        return Compilation(self, True, "auto").inspect(cpu)
 
 
 class Compilation(Portable):
     """What an executable is made from, and can be made from again on another machine."""
 
-    def __init__(self, module: Module, boundscheck: bool, gather: str) -> None:
-        self.module, self.boundscheck, self.gather = module, boundscheck, gather
+    def __init__(
+        self, module: Module, boundscheck: bool, gather: str, passes: tuple[Pass, ...] = ()
+    ) -> None:
+        self.module, self.boundscheck, self.gather, self.passes = (
+            module,
+            boundscheck,
+            gather,
+            passes,
+        )
+
+    def job(self, cpu: str | None) -> _options.Job:
+        return _options.Job(
+            self.module._handle,
+            self.boundscheck,
+            _options.gather_choice(self.gather),
+            cpu,
+            steps=steps_of(self.passes),
+            checks_edits=self.boundscheck,
+        )
 
     def run(self) -> Executable:
-        choice, cpu = _options.gather_choice(self.gather), _options.running_cpu
         with self.module._source.shown_in_errors():
-            functions, _ = _core.compile(self.module._handle, self.boundscheck, choice, cpu)
+            functions, _ = _core.compile(*self.job(_options.running_cpu))
         for function in functions:
             function._origin = self
         return Executable(functions, self)
+
+    def inspect(self, cpu: str | None) -> Inspection:
+        source = self.module._source
+        with source.shown_in_errors():
+            lines = numbered(source.filename, source.text, "mlir")
+            return inspect_job(self.job(cpu), lines, is_kernel=False)
 
 
 class Executable(Portable):
@@ -129,6 +150,10 @@ class Executable(Portable):
         if name not in self.__functions:
             raise AttributeError(self.__lacks(name))
         return self.__functions[name]
+
+    def inspect(self, cpu: str | None = None) -> Inspection:
+        """Every stage of the code that runs, with the options that `vecir.compile` was given."""
+        return self.__origin.inspect(cpu or _options.running_cpu)
 
     def __repr__(self) -> str:
         return f"<vecir.Executable with {self.__listing('no public function')}>"
@@ -172,12 +197,19 @@ def parse(text: str | os.PathLike[str]) -> Module:
 
 
 def compile(
-    module: Module | str | os.PathLike[str], *, boundscheck: bool = True, gather: str = "auto"
+    module: Module | str | os.PathLike[str],
+    *,
+    boundscheck: bool = True,
+    gather: str = "auto",
+    passes: Passes = (),
 ) -> Executable:
-    """Compile a module, MLIR text, or the file at a path, for this CPU."""
+    """Compile a module, MLIR text, or the file at a path, for this CPU.
+
+    `passes` run on the vector IR, before it is lowered.
+    """
     if not isinstance(module, Module):
         module = parse(module)
-    return Compilation(module, bool(boundscheck), gather).run()
+    return Compilation(module, bool(boundscheck), gather, as_passes(passes)).run()
 
 
 def passes() -> dict[str, str]:

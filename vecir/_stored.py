@@ -11,8 +11,8 @@ import importlib
 import pickle
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
-from types import ModuleType, SimpleNamespace
+from functools import cache, lru_cache
+from types import FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -20,12 +20,16 @@ import numpy as np
 from . import __version__, _options
 from ._core import Function, parse
 from ._errors import CompileError
+from ._frontend.bytecode import nested_code
+from ._frontend.definition import Definition, Options
 from ._frontend.outer import is_fixed, outer_variables
 from ._frontend.text import Text
 from ._kernel import Kernel, jit
 from ._module import Compilation, Executable, Module, Source
+from ._passes import Pass, Pattern
 
-VERSION = 1
+VERSION = 2
+NEW_IN_2 = {"group", "member", "pattern", "passes", "width"}  # kinds and fields
 
 
 @dataclass(frozen=True)
@@ -33,8 +37,13 @@ class Record:
     kind: str
     fields: dict[str, Any]
 
+    @property
+    def version(self) -> int:
+        """The oldest that has all of it, so that older releases read what they can."""
+        return 2 if self.kind in NEW_IN_2 or self.fields.keys() & NEW_IN_2 else 1
+
     def __reduce__(self) -> tuple[Any, ...]:
-        return load, (VERSION, self.kind, self.fields)
+        return load, (self.version, self.kind, self.fields)
 
     def __dask_tokenize__(self) -> object:
         from dask.base import normalize_token
@@ -61,64 +70,132 @@ def _chains(node: ast.AST, attributes: Chain = ()) -> Iterator[Chain]:
             yield from _chains(child)
 
 
-def _members(
-    lookup: Callable[[str, Any], Any], chains: list[Chain], callers: list[Kernel]
-) -> dict[str, Any]:
-    """What the chains start with. A name that is not defined stays so."""
-    found, absent = {}, object()
-    for name in sorted({chain[0] for chain in chains}):
-        if (value := lookup(name, absent)) is not absent:
-            uses = [chain[1:] for chain in chains if chain[0] == name]
-            found[name] = _portable(value, uses, callers)
-    return found
+def _outer_chains(definition: Definition) -> list[Chain]:
+    """Raises CompileError for a function that cannot go as text."""
+    code = definition.code
+    named = {name for each in (code, *nested_code(code)) for name in each.co_names}
+    outer = (named - {*code.co_varnames, *code.co_cellvars}) | {*code.co_freevars}
+    return [
+        chain for node in definition.parse().body for chain in _chains(node) if chain[0] in outer
+    ]
 
 
-def _portable(value: Any, uses: list[Chain], callers: list[Kernel]) -> Any:
-    """Of an object that is only asked for attributes, just those go, so its class need not."""
-    if isinstance(value, tuple):
-        return tuple(_portable(item, [()], callers) for item in value)
-    if isinstance(value, Kernel):
-        _kernel_record(value, callers)  # pickle would follow a cycle until its stack ran out
-    if all(uses) and not isinstance(value, USED_WHOLE) and not is_fixed(value):
-        read = _members(lambda name, absent: getattr(value, name, absent), uses, callers)
-        return Record("attributes", {"values": read})
-    return Record("import", {"name": value.__name__}) if isinstance(value, ModuleType) else value
+class _Writer:
+    """Describes a value with the kernels and passes that it leads to, which are its members.
 
+    Each member is described once, and is referred to by its number, so they may form cycles.
+    """
 
-def _kernel_record(kernel: Kernel, callers: list[Kernel]) -> Record:
-    definition, function = kernel._definition, kernel._definition.function
-    try:
-        if kernel in callers:
-            raise CompileError("a kernel cannot call itself")
-        chains = [chain for node in definition.parse().body for chain in _chains(node)]
-    except CompileError as error:
-        raise pickle.PicklingError(f"cannot pickle {kernel!r}: {error.message}") from None
-    outer = [chain for chain in chains if chain[0] not in definition.code.co_varnames]
-    callers = [*callers, kernel]
-    keywords = function.__kwdefaults__ or {}
-    return Record(
-        "kernel",
-        {
+    def __init__(self) -> None:
+        self.members: list[dict[str, Any]] = []
+        self.needs_group = False
+        self._numbers: dict[object, int] = {}
+
+    def _reference(self, member: Any, describe: Callable[[], dict[str, Any]]) -> Any:
+        if member not in self._numbers:
+            number = self._numbers[member] = len(self.members)
+            self.members.append({})
+            self.members[number] = describe()
+        self.needs_group |= not self.members[self._numbers[member]]
+        return Record("member", {"number": self._numbers[member]})
+
+    def _named(
+        self, lookup: Callable[[str, Any], Any], chains: list[Chain], home: object
+    ) -> dict[str, Any]:
+        """What the chains start with. A name that is not defined stays so."""
+        found, absent = {}, object()
+        for name in sorted({chain[0] for chain in chains}):
+            if (value := lookup(name, absent)) is not absent:
+                uses = [chain[1:] for chain in chains if chain[0] == name]
+                found[name] = self.portable(value, uses, home)
+        return found
+
+    def portable(self, value: Any, uses: list[Chain], home: object = None) -> Any:
+        """Of an object that is only asked for attributes, just those go, so its class need not.
+
+        Functions whose globals are `home` help a pass, and go as text with it.
+        """
+        if isinstance(value, tuple):
+            return tuple(self.portable(item, [()], home) for item in value)
+        if isinstance(value, Kernel):
+            return self.callee(value)
+        if isinstance(value, Pattern) or getattr(value, "__globals__", self) is home:
+            return self.portable_pass(value)
+        if all(uses) and not isinstance(value, USED_WHOLE) and not is_fixed(value):
+            read = self._named(lambda name, absent: getattr(value, name, absent), uses, home)
+            return Record("attributes", {"values": read})
+        return (
+            Record("import", {"name": value.__name__}) if isinstance(value, ModuleType) else value
+        )
+
+    def portable_pass(self, value: Pass) -> Any:
+        """What has no text of its own, such as a lambda, is left to the pickler."""
+        if isinstance(value, Pattern):
+            function = self.portable_pass(value._function)
+            return Record("pattern", {"function": function, "names": value._names})
+        if not isinstance(value, FunctionType):
+            return value
+        definition = Definition(value, Options(True, False))
+        try:
+            chains = _outer_chains(definition)
+        except CompileError:
+            return value
+        self.needs_group = True
+        return self._reference(value, lambda: self._function(definition, chains, value.__globals__))
+
+    def callee(self, kernel: Kernel) -> Any:
+        return self._reference(kernel, lambda: self.kernel(kernel))
+
+    def kernel(self, kernel: Kernel) -> dict[str, Any]:
+        try:
+            chains = _outer_chains(kernel._definition)
+        except CompileError as error:
+            raise pickle.PicklingError(f"cannot pickle {kernel!r}: {error.message}") from None
+        fields = self._function(kernel._definition, chains, None) | kernel._options
+        if passes := fields.pop("passes"):
+            fields["passes"] = tuple(map(self.portable_pass, passes))
+        return fields | ({"width": kernel._width} if kernel._width else {})
+
+    def _function(
+        self, definition: Definition, chains: list[Chain], home: object
+    ) -> dict[str, Any]:
+        function = definition.function
+        keywords = function.__kwdefaults__ or {}
+        return {
             "source": definition.text.source,
             "filename": definition.text.filename,
             "line": definition.text.first_line,
             "name": function.__name__,
             "qualname": function.__qualname__,
             "module": function.__module__,
-            "variables": _members(outer_variables(function).get, outer, callers),
-            "defaults": _portable(function.__defaults__ or (), [()], callers),
-            "keyword_defaults": _members(keywords.get, [(name,) for name in keywords], callers),
-            "boundscheck": definition.options.boundscheck,
-            "fastmath": definition.options.fastmath,
-            "cache": kernel._cache,
-            "gather": _options.GATHER_CHOICES[kernel._gather],
-        },
+            "variables": self._named(outer_variables(function).get, chains, home),
+            "defaults": self.portable(function.__defaults__ or (), [()], home),
+            "keyword_defaults": self._named(keywords.get, [(name,) for name in keywords], home),
+        }
+
+
+class _LoneWriter(_Writer):
+    """For a kernel that needs no group. The pickler comes to its callees by itself."""
+
+    def callee(self, kernel: Kernel) -> Any:
+        return kernel
+
+
+def _group_record(value: Any) -> Record:
+    writer = _Writer()
+    described = (
+        tuple(map(writer.portable_pass, value))
+        if isinstance(value, tuple)
+        else writer.portable(value, [()])
     )
+    if isinstance(value, Kernel) and not writer.needs_group:
+        return Record("kernel", _LoneWriter().kernel(value))
+    return Record("group", {"members": writer.members, "value": described})
 
 
 def record_of(value: object) -> Record:
-    if isinstance(value, Kernel):
-        return _kernel_record(value, [])
+    if isinstance(value, Kernel | Pattern):
+        return _group_record(value)
     if isinstance(value, Module):
         return Record(
             "module",
@@ -131,6 +208,7 @@ def record_of(value: object) -> Record:
         )
     if isinstance(value, Compilation):
         options = {"boundscheck": value.boundscheck, "gather": value.gather}
+        options |= {"passes": _group_record(value.passes)} if value.passes else {}
         return Record("executable", {"module": value.module, **options})
     if isinstance(value, Executable):
         return Record("part", {"executable": vars(value)["_Executable__origin"], "name": None})
@@ -145,7 +223,30 @@ def reduce(value: object) -> tuple[Any, ...]:
 # Reading.
 
 
-def _load_kernel(
+@dataclass(frozen=True)
+class _Member:
+    """Stands for a kernel or a function until its group is loaded."""
+
+    number: int
+
+
+def _resolved(value: Any, member: Callable[[int], Any]) -> Any:
+    if isinstance(value, _Member):
+        return member(value.number)
+    if type(value) is tuple:
+        return tuple(_resolved(item, member) for item in value)
+    if type(value) is SimpleNamespace:
+        return SimpleNamespace(**_all_resolved(vars(value), member))
+    if isinstance(value, Pattern):
+        return Pattern(_resolved(value._function, member), value._names)
+    return value
+
+
+def _all_resolved(values: dict[str, Any], member: Callable[[int], Any]) -> dict[str, Any]:
+    return {name: _resolved(value, member) for name, value in values.items()}
+
+
+def _load_function(
     source: str,
     filename: str,
     line: int,
@@ -155,14 +256,33 @@ def _load_kernel(
     variables: dict[str, Any],
     defaults: tuple[Any, ...],
     keyword_defaults: dict[str, Any],
+    width: int | None = None,
     **options: Any,
-) -> Kernel:
+) -> Any:
+    """A kernel, if it has options."""
     function = Text(filename, line, source).to_function(dict(variables))
     function.__name__, function.__qualname__, function.__module__ = name, qualname, module
     function.__defaults__, function.__kwdefaults__ = defaults or None, keyword_defaults or None
+    if not options:
+        return function
     kernel: Kernel = jit(function, **options)
-    kernel._shares_code = True
+    kernel._shares_code, kernel._width = True, width
     return kernel
+
+
+def _load_group(members: list[dict[str, Any]], value: Any) -> Any:
+    """Only variables can close a cycle, so they are filled in once all members exist."""
+
+    @cache
+    def member(number: int) -> Any:
+        fields: dict[str, Any] = _all_resolved(members[number], member) | {"variables": {}}
+        fields["keyword_defaults"] = _all_resolved(fields["keyword_defaults"], member)
+        return _load_function(**fields)
+
+    for number, fields in enumerate(members):
+        function = getattr(member(number), "py_func", member(number))
+        function.__globals__.update(_all_resolved(fields["variables"], member))
+    return _resolved(value, member)
 
 
 @lru_cache(_options.MOST_SHARED)
@@ -187,13 +307,18 @@ def _shared_executable(
     return None if has_state else Compilation(module, boundscheck, gather).run()
 
 
-def _load_executable(module: Module, boundscheck: bool, gather: str) -> Executable:
-    shared = _shared_executable(module, boundscheck, gather, _options.running_cpu)
-    return shared or Compilation(module, boundscheck, gather).run()
+def _load_executable(
+    module: Module, boundscheck: bool, gather: str, passes: tuple[Pass, ...] = ()
+) -> Executable:
+    shared = not passes and _shared_executable(module, boundscheck, gather, _options.running_cpu)
+    return shared or Compilation(module, boundscheck, gather, passes).run()
 
 
 LOADERS: dict[str, Callable[..., Any]] = {
-    "kernel": _load_kernel,
+    "kernel": _load_function,
+    "group": _load_group,
+    "member": _Member,
+    "pattern": Pattern,
     "module": _load_module,
     "executable": _load_executable,
     "part": lambda executable, name: executable if name is None else executable[name],

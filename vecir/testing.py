@@ -1,20 +1,25 @@
-"""Checks a kernel against the plain Python that it was made from."""
+"""Checks of kernels, compiled functions and passes, and inputs to check them on."""
 
 from __future__ import annotations
 
+import operator
+import os
+import warnings
 from collections.abc import Callable
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 
+from . import _core
 from ._arrays import Array
-from ._copies import Copier, copies_as_given, leaves, with_copies
+from ._copies import Copier, arrays_in, copies_as_given, with_copies, with_own_memory
 from ._kernel import Kernel
+from ._module import Executable, Module, compile, parse
+from ._outcomes import argument_names, attempt, difference
+from ._passes import Passes, as_passes
 
-__all__ = ["assert_matches"]
-
-_DEFAULT_RTOL = {2: 1e-2, 4: 1e-4, 8: 1e-10}
+__all__ = ["assert_matches", "assert_preserves", "index_patterns"]
 
 
 def _spaced(step: int) -> Copier:
@@ -37,92 +42,46 @@ _LAYOUTS: dict[str, Copier] = {
 }
 
 
-def _attempt(function: Callable[..., Any], args: tuple[Any, ...]) -> Any:
-    try:
-        with np.errstate(all="ignore"):
-            return function(*args)
-    except (
-        ArithmeticError,
-        AssertionError,
-        LookupError,
-        NameError,
-        RuntimeError,
-        ValueError,
-    ) as error:
-        return error
-
-
-def _agreement(actual: Array, expected: Array, rtol: float | None, atol: float | None) -> Array:
-    widths = [array.dtype.itemsize for array in (actual, expected) if array.dtype.kind == "f"]
-    if not widths:
-        return np.asarray(actual == expected)
-    rtol = _DEFAULT_RTOL[min(*widths, 8)] if rtol is None else rtol
-    actual, expected = actual.astype(np.float64), expected.astype(np.float64)
-    if atol is None:
-        # A sum that is reordered loses digits of its large terms, however small it ends up.
-        finite = np.abs(expected[np.isfinite(expected)])
-        atol = rtol / 10 * float(np.median(finite)) if finite.size else 0.0
-    with np.errstate(all="ignore"):
-        return np.asarray(np.isclose(actual, expected, rtol, atol, equal_nan=True))
-
-
-def _difference(actual: Any, expected: Any, rtol: float | None, atol: float | None) -> str | None:
-    if actual is None or expected is None:
-        return None if actual is expected else f"is {actual!r}, but should be {expected!r}"
-    both_arrays = isinstance(actual, np.ndarray) and isinstance(expected, np.ndarray)
-    actual, expected = np.asarray(actual), np.asarray(expected)
-    if actual.shape != expected.shape:
-        return f"has shape {actual.shape}, but should have {expected.shape}"
-    if both_arrays and actual.dtype != expected.dtype:
-        return f"has dtype {actual.dtype}, but should have {expected.dtype}"
-    wrong = np.argwhere(~_agreement(actual, expected, rtol, atol))
-    if len(wrong) == 0:
-        return None
-    first = tuple(wrong[0].tolist())
-    values = f"is {actual[first]}, but should be {expected[first]}"
-    return (
-        f"at {list(first)} {values} ({len(wrong)} of {actual.size} elements differ)"
-        if first
-        else values
-    )
-
-
-def _compare_outcomes(
-    names: list[str],
-    runs: list[tuple[Any, ...]],
-    outcomes: list[Any],
+def _assert_alike(
+    sides: dict[str, Callable[..., Any]],
+    args: tuple[Any, ...],
     rtol: float | None,
     atol: float | None,
-) -> str | None:
-    actual, expected = outcomes
-    if isinstance(actual, Exception) or isinstance(expected, Exception):
-        told = [
-            f"raised {outcome!r}" if isinstance(outcome, Exception) else "returned"
-            for outcome in outcomes
-        ]
-        return (
-            None
-            if type(actual) is type(expected)
-            else f"the kernel {told[0]}, but the reference {told[1]}"
+) -> None:
+    """`sides` has what is tested and what it should equal, each under its name in messages."""
+    __tracebackhide__ = True
+    (tested_name, tested), (other_name, _) = sides.items()
+    names, args = argument_names(tested, len(args)), with_own_memory(args)
+    arrays = arrays_in(args)
+    overlap = any(np.shares_memory(*pair) for pair in combinations(arrays, 2))
+
+    tried: set[tuple[tuple[int, ...], ...]] = set()
+    has_returned = False
+    for layout, copier in _LAYOUTS.items():
+        runs = [with_copies(args, copier) for _ in sides]
+        strides = tuple(array.strides for array in arrays_in(runs[0]))
+        if strides in tried or (tried and overlap):
+            continue
+        tried.add(strides)
+        actual, expected = map(attempt, sides.values(), runs)
+        if not actual.has_raised and not expected.has_raised:
+            has_returned, failure = True, difference(actual, expected, names, rtol, atol)
+        elif type(actual.result) is not type(expected.result):
+            failure = f"{tested_name} {actual.told()}, but {other_name} {expected.told()}"
+        else:
+            failure = None
+        if failure:
+            raise AssertionError(f"{tested.__name__}, with the layout '{layout}': {failure}")
+    if not has_returned:
+        warnings.warn(
+            f"both sides only raised, so no result of {tested.__name__} was compared: "
+            f"{actual.result!r}",
+            stacklevel=3,
         )
-    sides = [
-        dict(
-            leaf
-            for pair in [("the result", outcome), *zip(names, args, strict=True)]
-            for leaf in leaves(*pair)
-        )
-        for outcome, args in zip(outcomes, runs, strict=True)
-    ]
-    if sides[0].keys() != sides[1].keys():
-        return f"the result is {actual!r}, but should be {expected!r}"
-    for name, value in sides[0].items():
-        if difference := _difference(value, sides[1][name], rtol, atol):
-            return f"{name} {difference}"
-    return None
 
 
 def assert_matches(
-    kernel: Kernel,
+    kernel: Callable[..., Any],
     *args: Any,
     reference: Callable[..., Any] | None = None,
     rtol: float | None = None,
@@ -130,32 +89,90 @@ def assert_matches(
 ) -> None:
     """Run the kernel and a reference on copies of `args`, in several layouts, and compare them.
 
-    The reference is `kernel.py_func` unless another is given. The two must return the same, leave
-    the same in each array, or raise the same type of exception. Integers must be equal. For floats,
-    `rtol` defaults to 1e-2, 1e-4 and 1e-10 for float16, float32 and float64, and `atol` to a tenth
-    of that share of the median expected magnitude. Arrays that overlap are tried only as given.
+    The reference is `kernel.py_func` unless another is given. A function of an executable may take
+    the kernel's place, and needs one. The two must return the same, leave the same in each array,
+    or raise the same type of exception; it warns if they only raised. Integers must be equal. For
+    floats, `rtol` defaults to 1e-2, 1e-4 and 1e-10 for float16, float32 and float64, and `atol` to
+    a tenth of that share of the median expected magnitude. Arrays that overlap are tried only as
+    given.
     """
     __tracebackhide__ = True
-    if not isinstance(kernel, Kernel):
-        raise TypeError(f"expected a function with @vecir.jit, not {type(kernel).__name__}")
-    labels = kernel._labels
-    names = [labels[i] if i < len(labels) else f"argument {i}" for i in range(len(args))]
-    arrays = list(
-        {id(leaf): leaf for _, leaf in leaves("", args) if isinstance(leaf, np.ndarray)}.values()
-    )
-    overlap = any(np.shares_memory(*pair) for pair in combinations(arrays, 2))
-
-    tried: set[tuple[tuple[int, ...], ...]] = set()
-    for layout, copier in _LAYOUTS.items():
-        runs = [with_copies(args, arrays, copier) for _ in range(2)]
-        strides = tuple(
-            leaf.strides for _, leaf in leaves("", runs[0]) if isinstance(leaf, np.ndarray)
+    sides: dict[str, Callable[..., Any]]
+    if isinstance(kernel, Kernel):
+        sides = {"the kernel": kernel, "the reference": reference or kernel.py_func}
+    elif not isinstance(kernel, _core.Function):
+        raise TypeError(
+            "expected a function with @vecir.jit, or one of an executable such as "
+            f"vecir.compile(module).name, not {type(kernel).__name__}"
         )
-        if strides in tried or (tried and overlap):
-            continue
-        tried.add(strides)
-        outcomes = [_attempt(kernel, runs[0]), _attempt(reference or kernel.py_func, runs[1])]
-        if failure := _compare_outcomes(names, runs, outcomes, rtol, atol):
-            raise AssertionError(
-                f"{kernel.py_func.__name__}, with the layout '{layout}': {failure}"
-            )
+    elif reference is None:
+        raise TypeError(f"{kernel.__name__} has no Python function of its own; give a reference=")
+    else:
+        sides = {"the function": kernel, "the reference": reference}
+    _assert_alike(sides, args, rtol, atol)
+
+
+def _only_function(executable: Executable) -> str:
+    names: list[str] = list(vars(executable)["_Executable__functions"])
+    if len(names) != 1:
+        raise TypeError(
+            f"the module has {len(names)} public functions, so function= must name one of {names}"
+        )
+    return names[0]
+
+
+def assert_preserves(
+    module: Module | Kernel | str | os.PathLike[str],
+    passes: Passes,
+    *args: Any,
+    function: str | None = None,
+    rtol: float | None = None,
+    atol: float | None = None,
+) -> None:
+    """Run a module before and after `module.run_passes(passes)`, and compare as `assert_matches`.
+
+    `function` says which to call, if the module has several. For a kernel, the passes run on its
+    vector IR, after any that it has already.
+    """
+    __tracebackhide__ = True
+    before: Callable[..., Any]
+    after: Callable[..., Any]
+    if isinstance(module, Kernel):
+        all_passes = (*module._options["passes"], *as_passes(passes))
+        before, after = module, module.with_options(passes=all_passes)
+    else:
+        module = module if isinstance(module, Module) else parse(module)
+        executable = compile(module)
+        function = _only_function(executable) if function is None else function
+        before, after = executable[function], compile(module.run_passes(passes))[function]
+    _assert_alike({"after the passes it": after, "before them it": before}, args, rtol, atol)
+
+
+def index_patterns(size: int, count: int, seed: int = 0) -> dict[str, Array]:
+    """Arrays of `count` int64 indices into an array of `size` elements, by name.
+
+    in order      0, 1, 2..., starting again at `size`
+    reversed      the same, from the last element down
+    strided       a step of 17, or the next with which each element is reached
+    sorted        random, in rising order
+    random        each element is as likely as any other
+    clustered     runs of 64 that each stay within 32 neighbours
+    all the same  one element
+    negative      random, counted from the end
+    """
+    if operator.index(size) < 1 or operator.index(count) < 0:
+        raise ValueError(f"size must be positive and count not negative, not {size} and {count}")
+    rng, positions = np.random.default_rng(seed), np.arange(count, dtype=np.int64)
+    step = next(step for step in range(17, size + 18) if np.gcd(step, size) == 1)
+    near = min(size, 32)
+    starts = rng.integers(0, size - near + 1, count // 64 + 1)
+    return {
+        "in order": positions % size,
+        "reversed": size - 1 - positions % size,
+        "strided": positions * step % size,
+        "sorted": np.sort(rng.integers(0, size, count)),
+        "random": rng.integers(0, size, count),
+        "clustered": starts[positions // 64] + rng.integers(0, near, count),
+        "all the same": np.full(count, rng.integers(size)),
+        "negative": rng.integers(-size, 0, count),
+    }

@@ -20,8 +20,9 @@ const char *llvm_version(void);
 /* A module in LLVM's own IR. */
 typedef struct Translation Translation;
 
-/* `module` must be verified, and hold only the LLVM dialect. */
-Translation *translate_module(Op *module, const Cpu *cpu);
+/* `module` must be verified, and hold only the LLVM dialect. With a line table, the assembly has
+ * `.loc` directives, whose line is the column of the op that the next instructions come from. */
+Translation *translate_module(Op *module, const Cpu *cpu, bool has_line_table);
 void optimize(Translation *translation);
 
 /* These live in the module's arena. Emitting changes the IR, so print it first, and emit once. */

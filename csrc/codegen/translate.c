@@ -465,17 +465,24 @@ static void translate_body(Translation *t, Op *op)
     }
     FOR_EACH (block, order) {
         LLVMPositionBuilderAtEnd(t->builder, counterpart(t, block));
-        FOR_EACH_OP (inner, block)
+        FOR_EACH_OP (inner, block) {
+            note_line(t, function, inner);
             translate_op(t, inner);
+        }
     }
+    note_line(t, function, NULL);
 }
 
-Translation *translate_module(Op *module, const Cpu *cpu)
+Translation *translate_module(Op *module, const Cpu *cpu, bool has_line_table)
 {
     Translation *t = begin_translation(module->ctx->arena, cpu, weigh_module(module, &cpu->target));
+    if (has_line_table)
+        begin_line_table(t);
     FOR_EACH_OP (op, op_block(module, 0))
         declare_symbol(t, op);
     FOR_EACH_OP (op, op_block(module, 0))
         translate_body(t, op);
+    if (has_line_table)
+        end_line_table(t);
     return t;
 }

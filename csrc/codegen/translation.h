@@ -22,8 +22,10 @@ struct Translation {
     LLVMTargetMachineRef machine;
     char diagnostic[256]; /* the first error that LLVM reported */
     bool has_large_frame;
-    Map values; /* from our values, blocks and symbols to LLVM's */
-    Op *op;     /* the one being translated */
+    Map values;             /* from our values, blocks and symbols to LLVM's */
+    Op *op;                 /* the one being translated */
+    LLVMDIBuilderRef debug; /* NULL without a line table */
+    LLVMMetadataRef debug_file;
 };
 
 /* budget.c */
@@ -42,6 +44,12 @@ Translation *begin_translation(Arena *arena, const Cpu *cpu, Weight weight);
 
 /* Fails with ERROR_COMPILE if there is an error, which it consumes. */
 void require_success(LLVMErrorRef error, const char *action);
+
+/* line_table.c */
+
+void begin_line_table(Translation *t);
+void note_line(Translation *t, LLVMValueRef function, const Op *op); /* NULL after the last op */
+void end_line_table(Translation *t);
 
 /* translate.c */
 

@@ -132,6 +132,9 @@ static void verify_shape(Op *op)
     Attr *name = has_trait(op, TRAIT_SYMBOL | TRAIT_SYMBOL_TABLE) ? op_attr(op, "sym_name") : NULL;
     if (name && (name->length == 0 || strlen(name->text) != name->length))
         op_error(op, "needs a name that is not empty and has no zero byte");
+    FOR_EACH (target, op->successors)
+        if (target->region != op->block->region)
+            op_error(op, "cannot branch to a block of another region");
     if (has_trait(op, TRAIT_TERMINATOR) && op->next)
         op_error(op, "must be the last op of its block");
     if (has_trait(op, TRAIT_TERMINATOR) && parent_op(op) &&

@@ -1,5 +1,6 @@
 /* Builds a module from Python, op by op. Attributes come as text, and types as handles or as text.
  * A block is filled first and given to its op afterwards, when the op's result types are known. */
+#include "python/builder.h"
 #include "python/handles.h"
 
 #include "dialect/func/func.h"
@@ -8,23 +9,14 @@
 #include "text/parser.h"
 #include "text/printer.h"
 
-typedef struct {
-    PyObject_HEAD
-    Op *module;
-} BuilderObject;
+static Op *module_of(PyObject *builder)
+{
+    return journal_of(builder)->root;
+}
 
 static Context *context_of(PyObject *builder)
 {
-    return ((BuilderObject *)builder)->module->ctx;
-}
-
-static PyObject *value_handles(PyObject *builder, Values values)
-{
-    PyObject *handles = PyList_New(0);
-    for (int i = 0; handles && i < values.count; i++)
-        if (!append_new(handles, new_handle(builder, &ValueType, values.items[i])))
-            Py_CLEAR(handles);
-    return handles;
+    return module_of(builder)->ctx;
 }
 
 static Parser parser_of(Context *ctx, PyObject *text, Loc loc)
@@ -90,6 +82,7 @@ static void add_operands(PyObject *builder, OpSpec *spec, PyObject *list, Loc lo
             add_operands(builder, spec, item, loc, true);
         } else {
             PUSH(arena, spec->operands, target_of(builder, &ValueType, item, loc));
+            require_defined(LAST(spec->operands), loc);
         }
     }
 }
@@ -145,21 +138,34 @@ static void verify_alone(Op *op, Op *module)
         op->def->verify(op);
 }
 
+static void discard(void *op)
+{
+    erase_op(op);
+}
+
+/* With an anchor, the op is an edit: it takes the anchor's place in the source, and stands before
+ * the anchor if that is in the same block. */
 static PyObject *add_op_body(PyObject *self, PyObject *args)
 {
     Context *ctx = context_of(self);
-    PyObject *where, *operands, *types, *attrs, *bodies, *successors = NULL;
+    PyObject *where, *operands, *types, *attrs, *bodies, *successors = NULL,
+                                                         *anchor_handle = Py_None;
     const char *name;
     int verifies = false;
     Loc loc;
-    if (!PyArg_ParseTuple(args, "O(sii)sO!O!O!O!|O!p", &where, &loc.file, &loc.line, &loc.column,
+    if (!PyArg_ParseTuple(args, "O(sii)sO!O!O!O!|O!pO", &where, &loc.file, &loc.line, &loc.column,
                           &name, &PyList_Type, &operands, &PyList_Type, &types, &PyDict_Type,
-                          &attrs, &PyList_Type, &bodies, &PyList_Type, &successors, &verifies))
+                          &attrs, &PyList_Type, &bodies, &PyList_Type, &successors, &verifies,
+                          &anchor_handle))
         return NULL;
     loc.file = intern(ctx, loc.file);
     const OpDef *def = find_op_def(ctx->ops, name);
     if (!def)
         fail(ERROR_VERIFY, loc, "the op '%s' is not supported", name);
+
+    Op *anchor = anchor_handle == Py_None ? NULL : target_of(self, &OpType, anchor_handle, loc);
+    if (anchor)
+        require_editable(journal_of(self), anchor, loc);
 
     Builder b = builder_at_end(target_of(self, &BlockType, where, loc), loc);
     OpSpec spec = {.code = def->code,
@@ -172,15 +178,22 @@ static PyObject *add_op_body(PyObject *self, PyObject *args)
         PUSH(ctx->arena, spec.successors,
              target_of(self, &BlockType, PyList_GET_ITEM(successors, i), loc));
     Op *op = create_op(ctx, loc, spec);
+    defer(discard, op); /* or a refused op would stay among the users of its operands */
     require_nesting_within(op, MAX_NESTING - regions_around(b.block), loc);
     verify_signature(op);
     if (verifies)
-        verify_alone(op, ((BuilderObject *)self)->module);
+        verify_alone(op, module_of(self));
+
+    if (anchor || b.block == op_block(module_of(self), 0))
+        note_built(journal_of(self), op, loc);
+    if (anchor)
+        op->loc = anchor->loc;
+    cancel_deferred(op);
 
     /* A constant may still join a block that has ended, for the blocks that follow it. */
     Op *last = b.block->last;
     bool is_late = last && has_trait(last, TRAIT_TERMINATOR) && has_trait(op, TRAIT_CONSTANT);
-    move_op(op, b.block, is_late ? last : NULL);
+    move_op(op, b.block, anchor && anchor->block == b.block ? anchor : is_late ? last : NULL);
     return value_handles(self, op->results);
 }
 static PROTECTED(add_op)
@@ -191,14 +204,14 @@ static PyObject *include_body(PyObject *self, PyObject *args)
     PyObject *other;
     if (!PyArg_ParseTuple(args, "O!", &ModuleType, &other))
         return NULL;
-    Op *module = ((BuilderObject *)self)->module;
+    Op *module = module_of(self);
     Builder b = builder_at_end(op_block(module, 0), NO_LOC);
     Map mapping = {0};
     FOR_EACH_OP (op, op_block(working_copy(other), 0)) {
         const char *name = op_attr(op, "sym_name") ? op_text(op, "sym_name") : NULL;
         Op *twin = name ? lookup_symbol(module, name) : NULL;
         if (!twin)
-            clone_op(&b, op, &mapping);
+            note_built(journal_of(self), clone_op(&b, op, &mapping), NO_LOC);
         else if (!equal(op_to_text(b.arena, twin, true), op_to_text(b.arena, op, true)))
             fail(ERROR_VERIFY, NO_LOC, "the module already has another @%s", name);
     }
@@ -211,7 +224,7 @@ static PyObject *function_signature_body(PyObject *self, PyObject *args)
     const char *name;
     if (!PyArg_ParseTuple(args, "s", &name))
         return NULL;
-    Op *function = lookup_symbol(((BuilderObject *)self)->module, name);
+    Op *function = lookup_symbol(module_of(self), name);
     if (!is_function(function))
         Py_RETURN_NONE;
     PyObject *inputs = type_names(signature_of(function)->inputs);
@@ -274,32 +287,48 @@ static PROTECTED(type_handle)
 static PyObject *top_block(PyObject *self, PyObject *args)
 {
     (void)args;
-    return new_handle(self, &BlockType, op_block(((BuilderObject *)self)->module, 0));
+    return new_handle(self, &BlockType, op_block(module_of(self), 0));
+}
+
+static PyObject *root(PyObject *self, PyObject *args)
+{
+    (void)args;
+    return new_handle(self, &OpType, module_of(self));
 }
 
 /* The copy leaves behind the blocks that were given to no op. */
 static PyObject *finish_body(PyObject *self, PyObject *args)
 {
     (void)args;
-    Op *module = ((BuilderObject *)self)->module;
-    verify(module);
+    Op *module = module_of(self);
+    verify_edited(journal_of(self));
     return wrap_module(import_op(context_create(all_ops()), module));
 }
 static PROTECTED(finish)
 
-static PyObject *create_body(PyObject *type, PyObject *args)
+PyObject *new_builder(Op *module)
 {
-    (void)args;
-    Context *ctx = context_create(all_ops());
-    Builder b = builder_at_end(create_block(ctx, NO_TYPES), NO_LOC);
-    Op *module = build_op(&b, (OpSpec){.code = OP_MODULE});
-    add_block(module, 0, NO_TYPES);
-    BuilderObject *builder = PyObject_New(BuilderObject, (PyTypeObject *)type);
+    BuilderObject *builder = PyObject_New(BuilderObject, &BuilderType);
     if (builder) {
-        builder->module = module;
-        cancel_deferred(ctx);
+        builder->journal = (Journal){.root = module};
+        cancel_deferred(module->ctx);
     }
     return (PyObject *)builder;
+}
+
+/* Empty, or with a copy of a module. */
+static PyObject *create_body(PyObject *type, PyObject *args)
+{
+    (void)type;
+    PyObject *original = NULL;
+    if (!PyArg_ParseTuple(args, "|O!", &ModuleType, &original))
+        return NULL;
+    if (original)
+        return new_builder(working_copy(original));
+    Builder b = builder_at_end(create_block(context_create(all_ops()), NO_TYPES), NO_LOC);
+    Op *module = build_op(&b, (OpSpec){.code = OP_MODULE});
+    add_block(module, 0, NO_TYPES);
+    return new_builder(module);
 }
 
 static PyObject *builder_new(PyTypeObject *type, PyObject *args, PyObject *keywords)
@@ -320,6 +349,11 @@ static PyMethodDef builder_methods[] = {
     {"add_argument", add_argument, METH_VARARGS, NULL},
     {"type", type_handle, METH_O, NULL},
     {"top_block", top_block, METH_NOARGS, NULL},
+    {"root", root, METH_NOARGS, NULL},
+    {"erase", erase_method, METH_VARARGS, NULL},
+    {"replace", replace_method, METH_VARARGS, NULL},
+    {"set_operand", set_operand_method, METH_VARARGS, NULL},
+    {"rewrite", rewrite_method, METH_VARARGS, NULL},
     {"include", include, METH_VARARGS, NULL},
     {"function_signature", function_signature, METH_VARARGS, NULL},
     {"op_rows", op_rows, METH_NOARGS | METH_STATIC, NULL},

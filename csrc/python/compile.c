@@ -1,7 +1,9 @@
-/* The whole pipeline: to functions that Python can call, or to text for people to read. */
+/* The whole pipeline, to functions that Python can call. */
 #include "python/compile.h"
 
+#include "dialect/func/func.h"
 #include "ir/verify.h"
+#include "python/steps.h"
 #include "text/printer.h"
 #include "transform/abi.h"
 
@@ -10,36 +12,76 @@ extern const char build_digest[];
 
 bool read_job(PyObject *args, Job *job)
 {
-    PyObject *module;
-    int inserts_checks, gather, uses_cache = false;
+    PyObject *module, *steps;
+    int inserts_checks, checks_edits, gather, uses_cache;
     const char *cpu;
-    if (!PyArg_ParseTuple(args, "O!piz|p", &ModuleType, &module, &inserts_checks, &gather, &cpu,
-                          &uses_cache))
+    if (!PyArg_ParseTuple(args, "O!pizpO!p", &ModuleType, &module, &inserts_checks, &gather, &cpu,
+                          &uses_cache, &PyTuple_Type, &steps, &checks_edits))
         return false;
-    job->module = working_copy(module);
-    job->inserts_checks = inserts_checks;
-    job->uses_cache = uses_cache;
-    job->gather = (GatherChoice)gather;
+    *job = (Job){.module = working_copy(module),
+                 .steps = steps,
+                 .inserts_checks = inserts_checks,
+                 .checks_edits = checks_edits,
+                 .uses_cache = uses_cache,
+                 .gather = (GatherChoice)gather};
     job->cpu = find_cpu(job->module->ctx->arena, cpu, job->gather);
     return true;
 }
 
-void run_to_vector_ir(Job *job, const Observer *observer)
+/* The type by which Python calls a function, or NULL. */
+static Type *entry_type(const Op *op)
+{
+    if (op && is_op(op, OP_FUNC_FUNC))
+        return is_public(op) ? signature_of(op) : NULL;
+    Attr *lowered = op && is_op(op, OP_LLVM_FUNC) ? op_attr(op, ENTRY_TYPE_ATTR) : NULL;
+    return lowered ? lowered->type : NULL;
+}
+
+/* A kernel passes the arguments that its function had before. */
+static void require_same_entries(Op *before, Op *after)
+{
+    FOR_EACH_OP (op, op_block(before, 0)) {
+        const char *name = entry_type(op) ? op_text(op, "sym_name") : NULL;
+        if (name &&
+            entry_type(lookup_symbol(after, name)) != import_type(after->ctx, entry_type(op)))
+            fail(ERROR_COMPILE, op->loc, "the passes must keep the function @%s and its type",
+                 name);
+    }
+}
+
+bool run_to_vector_ir(Job *job, const Observer *observer)
 {
     for (Phase phase = PHASE_DESUGAR; phase <= PHASE_OPTIMIZE; phase++)
         if (phase != PHASE_CHECK || job->inserts_checks)
             run_phase(job->module, phase, &job->cpu.target, observer);
+    Op *before = job->module;
+    if (!run_steps(&job->module, job->steps, &job->cpu.target, observer))
+        return false;
+    job->is_edited = job->module != before;
+    if (job->is_edited)
+        require_same_entries(before, job->module);
+    return true;
 }
 
-static void run_to_llvm_dialect(Job *job, const Observer *observer)
+void prepare_for_lowering(Job *job, const Observer *observer)
 {
-    run_phase(job->module, PHASE_LOWER, &job->cpu.target, observer);
+    if (!job->is_edited)
+        return;
+    for (Phase phase = PHASE_DESUGAR; phase <= PHASE_CHECK; phase++)
+        if (phase != PHASE_CHECK || job->checks_edits)
+            run_phase(job->module, phase, &job->cpu.target, observer);
+    run_pipeline(job->module, "bufferize-for-python,lower-linalg", &job->cpu.target, observer);
+}
+
+void convert_to_llvm_dialect(Job *job, const Observer *observer)
+{
+    run_phase(job->module, PHASE_CONVERT, &job->cpu.target, observer);
     verify(job->module);
 }
 
-static Translation *translate_and_optimize(Job *job)
+Translation *translate_and_optimize(Job *job, bool has_line_table)
 {
-    Translation *translation = translate_module(job->module, &job->cpu);
+    Translation *translation = translate_module(job->module, &job->cpu, has_line_table);
     optimize(translation);
     return translation;
 }
@@ -69,23 +111,24 @@ static bool obtain_object(Job *job, const char *description, Buffer *object)
             return true;
         }
     }
-    *object = emit_object(translate_and_optimize(job));
+    *object = emit_object(translate_and_optimize(job, false));
     if (description)
         Py_XDECREF(call_package("vecir._cache", "store", "(yy#)", description, object->bytes,
                                 (Py_ssize_t)object->length));
     return !PyErr_Occurred();
 }
 
-static PyObject *list_remarks(Context *ctx)
+PyObject *list_remarks(Context *ctx, int first)
 {
     PyObject *remarks = defer_decref(PyList_New(0));
-    FOR_EACH (remark, ctx->remarks)
-        if (!remarks ||
-            !append_new(remarks,
+    for (int i = first; remarks && i < ctx->remarks.count; i++) {
+        Remark remark = ctx->remarks.items[i];
+        if (!append_new(remarks,
                         Py_BuildValue("NiNO", to_str(remark.loc.file ? remark.loc.file : ""),
                                       remark.loc.line, to_str(remark.text),
                                       remark.is_warning ? Py_True : Py_False)))
             return NULL;
+    }
     return remarks;
 }
 
@@ -97,7 +140,8 @@ static void release_jit(PyObject *capsule)
 PyObject *load_functions(Job *job)
 {
     const char *description = job->uses_cache ? describe_object(job) : NULL;
-    run_to_llvm_dialect(job, NULL);
+    run_phase(job->module, PHASE_LOWER, &job->cpu.target, NULL);
+    convert_to_llvm_dialect(job, NULL);
     Buffer object;
     if (!obtain_object(job, description, &object))
         return NULL;
@@ -124,49 +168,11 @@ static PyObject *compile_body(PyObject *self, PyObject *args)
 {
     (void)self;
     Job job;
-    if (!read_job(args, &job))
+    if (!read_job(args, &job) || !run_to_vector_ir(&job, NULL))
         return NULL;
-    run_to_vector_ir(&job, NULL);
-    PyObject *functions = load_functions(&job);
-    return functions ? Py_BuildValue("OO", functions, list_remarks(job.module->ctx)) : NULL;
+    prepare_for_lowering(&job, NULL);
+    PyObject *remarks = list_remarks(job.module->ctx, 0);
+    PyObject *functions = remarks ? load_functions(&job) : NULL;
+    return functions ? Py_BuildValue("OO", functions, remarks) : NULL;
 }
 PROTECTED(compile)
-
-typedef struct {
-    const char *name, *text;
-} Stage;
-
-typedef LIST(Stage) Stages;
-
-static void record_stage(void *data, const char *name, Op *module)
-{
-    Arena *arena = module->ctx->arena;
-    verify(module);
-    PUSH(arena, *(Stages *)data, (Stage){name, op_to_text(arena, module, false)});
-}
-
-static PyObject *inspect_body(PyObject *self, PyObject *args)
-{
-    (void)self;
-    Job job;
-    if (!read_job(args, &job))
-        return NULL;
-    Stages stages = {0};
-    Observer observer = {record_stage, &stages};
-    record_stage(&stages, "input", job.module);
-    run_to_vector_ir(&job, &observer);
-    const char *vector_ir = LAST(stages).text;
-    run_to_llvm_dialect(&job, &observer);
-    Translation *translation = translate_and_optimize(&job);
-    const char *llvm = llvm_ir_text(translation);
-    Buffer assembly = emit_assembly(translation);
-
-    PyObject *pairs = defer_decref(PyList_New(0));
-    FOR_EACH (stage, stages)
-        if (!pairs || !append_new(pairs, Py_BuildValue("sN", stage.name, to_str(stage.text))))
-            return NULL;
-    PyObject *remarks = list_remarks(job.module->ctx);
-    return Py_BuildValue("NNNOO", to_str(vector_ir), to_str(llvm), to_str(buffer_text(&assembly)),
-                         pairs, remarks);
-}
-PROTECTED(inspect)

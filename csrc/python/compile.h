@@ -8,14 +8,29 @@
 
 typedef struct {
     Op *module;
-    bool inserts_checks, uses_cache;
+    PyObject *steps;     /* see steps.h */
+    bool inserts_checks; /* the module has none yet */
+    bool checks_edits;   /* what Python's passes leave gets checks too */
+    bool is_edited, uses_cache;
     GatherChoice gather;
     Cpu cpu;
 } Job;
 
-/* `args` are those of `_core.compile`. */
+/* `args` are those of `_core.compile`. Like the next, it gives false if an exception is set. */
 bool read_job(PyObject *args, Job *job);
-void run_to_vector_ir(Job *job, const Observer *observer);
+
+/* The phases that lead to the vector IR, and then the job's own steps. */
+bool run_to_vector_ir(Job *job, const Observer *observer);
+
+/* Those steps may have built any op, so the early passes that lowering relies on run again. */
+void prepare_for_lowering(Job *job, const Observer *observer);
+
+/* What follows PHASE_LOWER. */
+void convert_to_llvm_dialect(Job *job, const Observer *observer);
+Translation *translate_and_optimize(Job *job, bool has_line_table);
+
+/* A borrowed list. */
+PyObject *list_remarks(Context *ctx, int first);
 
 /* Takes the vector IR to machine code, and gives a borrowed list of its public functions. */
 PyObject *load_functions(Job *job);

@@ -209,6 +209,7 @@ static PyMethodDef functions[] = {
     {"passes", list_passes, METH_NOARGS, NULL},
     {"compile", compile, METH_VARARGS, NULL},
     {"inspect", inspect, METH_VARARGS, NULL},
+    {"assembly_by_op", assembly_by_op, METH_VARARGS, NULL},
     {"instrument", instrument, METH_VARARGS, NULL},
     {"read_recorder", read_recorder, METH_O, NULL},
     {0},
@@ -237,9 +238,9 @@ PyMODINIT_FUNC PyInit__core(void)
     if (Py_AddPendingCall(note_main_thread, NULL) < 0)
         return PyErr_Format(PyExc_ImportError, "Python's queue of pending calls is full");
     PyObject *module = PyModule_Create(&definition);
-    PyTypeObject *types[] = {&ModuleType,   &BuilderType,       &ValueType, &BlockType,
-                             &FunctionType, &DispatcherType,    &TypeType,  &KeyType,
-                             &ArgumentType, &SpecializationType};
+    PyTypeObject *types[] = {&ModuleType,   &BuilderType,        &ValueType, &BlockType,
+                             &FunctionType, &DispatcherType,     &TypeType,  &KeyType,
+                             &ArgumentType, &SpecializationType, &OpType};
     bool complete = module &&
                     PyModule_AddStringConstant(module, "LLVM_VERSION", llvm_version()) == 0 &&
                     PyModule_AddIntMacro(module, MAX_THREADS) == 0;

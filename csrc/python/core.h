@@ -71,7 +71,11 @@ extern PyTypeObject BuilderType;
 /* compile.c */
 
 PyObject *compile(PyObject *self, PyObject *args);
+
+/* inspect.c */
+
 PyObject *inspect(PyObject *self, PyObject *args);
+PyObject *assembly_by_op(PyObject *self, PyObject *args);
 
 /* trace.c */
 

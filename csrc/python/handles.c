@@ -2,17 +2,6 @@
 
 #include "ir/spelling.h"
 
-typedef struct {
-    PyObject_HEAD
-    PyObject *builder;
-    void *target;
-} Handle;
-
-static void *target(PyObject *handle)
-{
-    return ((Handle *)handle)->target;
-}
-
 PyObject *new_handle(PyObject *builder, PyTypeObject *type, void *target)
 {
     Handle *handle = PyObject_New(Handle, type);
@@ -23,37 +12,48 @@ PyObject *new_handle(PyObject *builder, PyTypeObject *type, void *target)
     return (PyObject *)handle;
 }
 
-void *target_of(PyObject *builder, PyTypeObject *type, PyObject *handle, Loc loc)
+PyObject *optional_handle(PyObject *builder, PyTypeObject *type, void *target)
 {
-    if (!Py_IS_TYPE(handle, type) || ((Handle *)handle)->builder != builder)
-        fail(ERROR_VERIFY, loc, "expected a %s of the module that is being built",
-             type == &ValueType   ? "value"
-             : type == &BlockType ? "block"
-                                  : "type");
-    return target(handle);
+    return target ? new_handle(builder, type, target) : Py_NewRef(Py_None);
 }
 
-static void dealloc(PyObject *self)
+PyObject *value_handles(PyObject *builder, Values values)
 {
-    Py_DECREF(((Handle *)self)->builder);
+    PyObject *handles = PyList_New(0);
+    for (int i = 0; handles && i < values.count; i++)
+        if (!append_new(handles, new_handle(builder, &ValueType, values.items[i])))
+            Py_CLEAR(handles);
+    return handles;
+}
+
+void *target_of(PyObject *builder, PyTypeObject *type, PyObject *handle, Loc loc)
+{
+    if (!Py_IS_TYPE(handle, type) || handle_builder(handle) != builder)
+        fail(ERROR_VERIFY, loc, "expected %s of the module that is being built",
+             type == &ValueType   ? "a value"
+             : type == &BlockType ? "a block"
+             : type == &OpType    ? "an op"
+                                  : "a type");
+    return handle_target(handle);
+}
+
+void free_handle(PyObject *self)
+{
+    Py_DECREF(handle_builder(self));
     PyObject_Free(self);
 }
 
-static PyObject *compare(PyObject *a, PyObject *b, int op)
+PyObject *compare_handles(PyObject *a, PyObject *b, int op)
 {
     if (!Py_IS_TYPE(b, Py_TYPE(a)) || (op != Py_EQ && op != Py_NE))
         Py_RETURN_NOTIMPLEMENTED;
-    return PyBool_FromLong((target(a) == target(b)) == (op == Py_EQ));
+    return PyBool_FromLong((handle_target(a) == handle_target(b)) == (op == Py_EQ));
 }
 
-static Py_hash_t hash(PyObject *self)
+Py_hash_t hash_handle(PyObject *self)
 {
-    return (Py_hash_t)((uintptr_t)target(self) / sizeof(void *));
+    return (Py_hash_t)((uintptr_t)handle_target(self) / sizeof(void *));
 }
-
-#define HANDLE_TYPE(name)                                                                          \
-    PyVarObject_HEAD_INIT(NULL, 0).tp_name = "vecir._core." name, .tp_basicsize = sizeof(Handle),  \
-                                .tp_dealloc = dealloc, .tp_richcompare = compare, .tp_hash = hash
 
 PyTypeObject BlockType = {HANDLE_TYPE("Block")};
 
@@ -62,21 +62,53 @@ PyTypeObject BlockType = {HANDLE_TYPE("Block")};
 static PyObject *value_type(PyObject *self, void *unused)
 {
     (void)unused;
-    return new_handle(((Handle *)self)->builder, &TypeType, ((Value *)target(self))->type);
+    return new_handle(handle_builder(self), &TypeType, ((Value *)handle_target(self))->type);
 }
 
 static PyObject *value_block(PyObject *self, void *unused)
 {
     (void)unused;
-    Value *value = target(self);
-    return new_handle(((Handle *)self)->builder, &BlockType,
-                      value->op ? value->op->block : value->block);
+    return optional_handle(handle_builder(self), &BlockType, defining_block(handle_target(self)));
 }
 
-static PyGetSetDef value_properties[] = {
-    {.name = "type", .get = value_type}, {.name = "block", .get = value_block}, {0}};
+static PyObject *value_op(PyObject *self, void *unused)
+{
+    (void)unused;
+    return optional_handle(handle_builder(self), &OpType, ((Value *)handle_target(self))->op);
+}
 
-PyTypeObject ValueType = {HANDLE_TYPE("Value"), .tp_getset = value_properties};
+/* One for each use, the latest first. */
+static PyObject *value_users(PyObject *self, PyObject *unused)
+{
+    (void)unused;
+    PyObject *users = PyList_New(0);
+    FOR_EACH_USE (use, (Value *)handle_target(self))
+        if (users && use->user->block &&
+            !append_new(users, new_handle(handle_builder(self), &OpType, use->user)))
+            Py_CLEAR(users);
+    return users;
+}
+
+static PyObject *value_bits(PyObject *self, PyObject *unused)
+{
+    (void)unused;
+    Attr *constant = constant_of(handle_target(self));
+    return constant ? PyBytes_FromStringAndSize((const char *)constant->ints.items,
+                                                constant->ints.count * (Py_ssize_t)sizeof(int64_t))
+                    : Py_NewRef(Py_None);
+}
+
+static PyGetSetDef value_properties[] = {{.name = "type", .get = value_type},
+                                         {.name = "block", .get = value_block},
+                                         {.name = "op", .get = value_op},
+                                         {0}};
+
+static PyMethodDef value_methods[] = {{"users", value_users, METH_NOARGS, NULL},
+                                      {"constant_bits", value_bits, METH_NOARGS, NULL},
+                                      {0}};
+
+PyTypeObject ValueType = {HANDLE_TYPE("Value"), .tp_getset = value_properties,
+                          .tp_methods = value_methods};
 
 /* Types. */
 
@@ -100,7 +132,7 @@ static PyObject *sizes_tuple(Ints sizes)
     static PyObject *type_##name(PyObject *self, void *unused)                                     \
     {                                                                                              \
         (void)unused;                                                                              \
-        const Type *type = target(self);                                                           \
+        const Type *type = handle_target(self);                                                    \
         return expression;                                                                         \
     }
 
@@ -115,7 +147,7 @@ TYPE_PROPERTY(offset, static_or_none(type->layout ? strided_offset(type->layout)
 static PyObject *type_spelling_body(PyObject *self, PyObject *args)
 {
     (void)args;
-    return to_str(type_text(target(self)));
+    return to_str(type_text(handle_target(self)));
 }
 
 static PyObject *type_spelling(PyObject *self)

@@ -1,7 +1,7 @@
 #include "python/core.h"
 
-#include "ir/spelling.h"
 #include "ir/verify.h"
+#include "python/steps.h"
 #include "text/parser.h"
 #include "text/printer.h"
 #include "transform/passes.h"
@@ -54,52 +54,33 @@ static PyObject *to_located_text_body(PyObject *self, PyObject *args)
 }
 static PROTECTED(to_located_text)
 
-static void record_stage(void *stages, const char *name, Op *module)
-{
-    verify(module);
-    const char *text = op_to_text(module->ctx->arena, module, false);
-    if (!append_new(stages, Py_BuildValue("sN", name, to_str(text))))
-        fail_out_of_memory();
-}
-
 static PyObject *run_passes_body(PyObject *self, PyObject *args)
 {
-    const char *pipeline;
-    PyObject *stages;
-    if (!PyArg_ParseTuple(args, "sO", &pipeline, &stages))
+    PyObject *steps, *stages;
+    if (!PyArg_ParseTuple(args, "O!O", &PyTuple_Type, &steps, &stages))
         return NULL;
     Op *module = working_copy(self);
-    run_pipeline(module, pipeline, &generic_target,
-                 stages == Py_None ? NULL : &(Observer){record_stage, stages});
+    Observer recorder = stage_recorder(stages);
+    if (!run_steps(&module, steps, &generic_target, stages == Py_None ? NULL : &recorder))
+        return NULL;
+    module->ctx->remarks.count = 0; /* they may point into the contexts of earlier steps */
     return wrap_module(module);
 }
 static PROTECTED(run_passes)
 
-static PyObject *describe_op(Op *op)
+static PyObject *with_width_body(PyObject *self, PyObject *args)
 {
-    PyObject *attrs = defer_decref(PyList_New(0));
-    FOR_EACH (attr, op->attrs) {
-        const char *text = attr_text(attr.value);
-        if (!attrs || !append_new(attrs, Py_BuildValue("NN", to_str(attr.name), to_str(text))))
-            return NULL;
-    }
-    PyObject *operands = type_names(types_of(op->ctx, op->operands)),
-             *results = operands ? type_names(types_of(op->ctx, op->results)) : NULL;
-    return Py_BuildValue("sOOONi", op->def->name, operands, results, attrs,
-                         to_str(op->loc.file ? op->loc.file : ""), op->loc.line);
-}
-
-static PyObject *walk_body(PyObject *self, PyObject *args)
-{
-    (void)args;
-    Ops ops = nested_ops(working_copy(self));
-    PyObject *described = defer_decref(PyList_New(0));
+    int width;
+    if (!PyArg_ParseTuple(args, "i", &width))
+        return NULL;
+    Op *module = working_copy(self);
+    Ops ops = nested_ops(module);
     FOR_EACH (op, ops)
-        if (!described || !append_new(described, describe_op(op)))
-            return NULL;
-    return Py_XNewRef(described);
+        if (op_attr(op, LANES_ATTR))
+            set_attr(op, LANES_ATTR, i64_attr(op->ctx, width));
+    return wrap_module(module);
 }
-static PROTECTED(walk)
+static PROTECTED(with_width)
 
 PyObject *list_passes(PyObject *self, PyObject *args)
 {
@@ -116,7 +97,7 @@ static PyMethodDef methods[] = {
     {"to_text", to_text, METH_O, NULL},
     {"to_located_text", to_located_text, METH_NOARGS, NULL},
     {"run_passes", run_passes, METH_VARARGS, NULL},
-    {"walk", walk, METH_NOARGS, NULL},
+    {"with_width", with_width, METH_VARARGS, NULL},
     {0},
 };
 

@@ -33,7 +33,9 @@ static PyObject *instrument_body(PyObject *self, PyObject *args)
         return NULL;
     keep_to_one_thread(job.module);
     job.cpu.target.separates_accesses = job.cpu.target.shows_lanes = true;
-    run_to_vector_ir(&job, NULL);
+    if (!run_to_vector_ir(&job, NULL))
+        return NULL;
+    prepare_for_lowering(&job, NULL);
 
     Recorder *recorder = recorder_create(limit);
     PyObject *owner = PyCapsule_New(recorder, NULL, release_recorder);

@@ -16,7 +16,7 @@ void rewrite_once(Op *root, Lowering *lower, void *data)
     }
 }
 
-static bool is_dead(const Op *op)
+bool is_dead(const Op *op)
 {
     return !has_trait(op, TRAIT_TERMINATOR | TRAIT_SYMBOL | TRAIT_SYMBOL_TABLE) &&
            results_are_unused(op) && !(effects_of(op) & LASTING_EFFECTS);

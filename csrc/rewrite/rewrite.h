@@ -13,5 +13,8 @@ void rewrite_once(Op *root, Lowering *lower, void *data);
  * start of their function, one of each. */
 void rewrite_greedily(Op *root, Pattern *pattern);
 
-/* Removes the ops whose results are unused and that do nothing else. Returns whether any went. */
+/* Whether the op's results are unused, and it does nothing else. */
+bool is_dead(const Op *op);
+
+/* Returns whether any went. */
 bool remove_dead_ops(Op *root);

@@ -38,6 +38,13 @@ typedef struct {
 void run_pipeline(Op *module, const char *pipeline, const Target *target, const Observer *observer);
 
 /* The parts of the one list, in pipeline.c, that takes any module to the LLVM dialect. */
-typedef enum { PHASE_DESUGAR, PHASE_RAISE, PHASE_CHECK, PHASE_OPTIMIZE, PHASE_LOWER } Phase;
+typedef enum {
+    PHASE_DESUGAR,
+    PHASE_RAISE,
+    PHASE_CHECK,
+    PHASE_OPTIMIZE,
+    PHASE_LOWER,
+    PHASE_CONVERT
+} Phase;
 
 void run_phase(Op *module, Phase phase, const Target *target, const Observer *observer);

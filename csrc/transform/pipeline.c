@@ -29,7 +29,10 @@ static const char *const compiling_passes[] = {
     /* PHASE_LOWER: to what is best on this CPU */
     "prefetch", "lower-memref", "lower-vector-ops", "insert-polls",
     "expand-math", "lower-vector-memory", "lower-vecir", CLEAN_UP,
-    "widen-masks", "convert-to-llvm{lowered}",
+    "widen-masks",
+    NULL,
+    /* PHASE_CONVERT */
+    "convert-to-llvm{lowered}",
     NULL,
 };
 /* clang-format on */

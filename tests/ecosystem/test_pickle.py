@@ -207,13 +207,30 @@ def test_a_name_that_is_missing_is_reported_by_the_call(sent):
         sent(kernel("def f():\n    return late"))()
 
 
+def test_kernels_may_call_themselves(sent):
+    @vecir.jit
+    def ping(n):
+        return n if n == 0 else helpers.pong(n - 1)
+
+    @vecir.jit
+    def pong(n, back=ping):
+        return pair[0](n) + pong(0) + back(0) if n else 0
+
+    @vecir.jit
+    def outside(n):
+        return ping(n)
+
+    helpers, pair = types.SimpleNamespace(pong=pong), (ping, 1)
+    new_ping = sent(outside).py_func.__globals__["ping"]
+    new_pong = new_ping.py_func.__globals__["helpers"].pong
+    variables = new_pong.py_func.__globals__
+    assert new_ping is not ping and variables == {"pair": (new_ping, 1), "pong": new_pong}
+    assert new_pong.py_func.__defaults__ == (new_ping,)
+
+
 def test_what_could_never_compile_is_refused():
     names, count = {}, 0
     exec("def typed_in():\n    return 1", names)
-
-    @vecir.jit
-    def recursive():
-        return recursive()
 
     @vecir.jit
     def rebinding():
@@ -222,7 +239,6 @@ def test_what_could_never_compile_is_refused():
     for refused, reason in [
         (vecir.jit(names["typed_in"]), "cannot find the source text"),
         (vecir.jit(lambda: 1), "a lambda"),
-        (recursive, "cannot call itself"),
         (rebinding, "cannot rebind"),
     ]:
         with pytest.raises(pickle.PicklingError, match=reason):
@@ -316,5 +332,7 @@ def test_a_pickle_names_one_private_function_and_holds_no_bytecode():
 
 
 def test_a_newer_version_is_refused():
-    with pytest.raises(pickle.UnpicklingError, match=r"version 2 of vecir's format.*upgrade vecir"):
-        pickle.loads(b"cvecir._stored\nload\n(I2\nVsomething new\ntR.")
+    with pytest.raises(
+        pickle.UnpicklingError, match=r"version 99 of vecir's format.*upgrade vecir"
+    ):
+        pickle.loads(b"cvecir._stored\nload\n(I99\nVsomething new\ntR.")

@@ -78,13 +78,13 @@ static void compile(Trial *trial, Op *module)
     /* Verifying after each pass, and LLVM, each take longer than all the rest. */
     Observer verifier = {verify_after_pass, trial};
     const Observer *observer = choose(trial, 8) ? NULL : &verifier;
-    for (Phase phase = PHASE_DESUGAR; phase <= PHASE_LOWER; phase++)
+    for (Phase phase = PHASE_DESUGAR; phase <= PHASE_CONVERT; phase++)
         if (phase != PHASE_CHECK || inserts_checks)
             run_phase(module, phase, &cpu.target, observer);
     verify_after_pass(trial, "the pipeline", module);
     if (choose(trial, 4) || is_slow_in_llvm(module))
         return;
-    Translation *translation = translate_module(module, &cpu);
+    Translation *translation = translate_module(module, &cpu, false);
     trial->step = "LLVM";
     optimize(translation);
     emit_object(translation);

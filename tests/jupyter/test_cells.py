@@ -168,3 +168,28 @@ def test_the_examples_of_the_manual_run(shell):
     assert len(cells) == page.count("```") // 2 - page.count("```sh") > 0
     for cell in cells:
         run(shell, cell)
+
+
+def test_passes_may_name_the_patterns_of_the_notebook(shell, capsys):
+    cell = """\
+from vecir.dialects import arith
+@vecir.pattern("arith.addi")
+def to_or(op):
+    return arith.ori(*op.operands)
+def broken(root):
+    raise ValueError("mine")
+cse, both = broken, [to_or, "cse"]"""
+    name = define(shell, cell)
+    shown = run(
+        shell, "%%mlir --passes 'unroll-vectors{shape=2,4},to_or, cse,both' --diff\n" + DOUBLE
+    )
+    assert [name for name, _ in shown.stages[1:]] == [
+        "unroll-vectors",
+        "to_or",
+        "cse",
+        "to_or",
+        "cse",
+    ]
+    assert shown.stages[-1][1].count("arith.ori") == 2
+    _, text = failure(shell, f"%%mlir --passes broken\n{DOUBLE}", capsys)
+    assert name in text and 'raise ValueError("mine")' in text

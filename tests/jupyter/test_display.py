@@ -37,7 +37,7 @@ class Page(HTMLParser):
 
     def __init__(self, shown):
         super().__init__()
-        self.text, self.rows, self.open = "", [], []
+        self.text, self.in_sight, self.rows, self.open, self.unfolded = "", "", [], [], []
         self.feed(shown._repr_html_())
         assert not self.open
 
@@ -45,12 +45,16 @@ class Page(HTMLParser):
         assert tag in TAGS and {name for name, _ in attributes} <= {"style", "class", "open"}
         self.open += [tag] * (tag != "br")
         self.rows += [""] * (tag == "tr")
+        self.unfolded += ["open" in dict(attributes)] * (tag == "details")
 
     def handle_endtag(self, tag):
         assert self.open.pop() == tag
+        if tag == "details":
+            self.unfolded.pop()
 
     def handle_data(self, data):
         self.text += data
+        self.in_sight += data * all(self.unfolded)
         if "tr" in self.open:
             self.rows[-1] += data
 
@@ -85,7 +89,7 @@ def test_an_inspection_has_the_report_beside_the_source():
     assert re.fullmatch(r"3 +out\[i\] = .*table: gather.*", page.rows[2])
     for text in found.ir, found.llvm, found.asm:
         assert "\n".join(map(markup.shortened, text.splitlines()[:12])) in page.text
-        assert Page(text).text.startswith(text[:20])
+        assert text[:20] in Page(text).text
     assert re.search(r"vectorize \+\d+ \u2212\d+", page.text)
 
 
@@ -112,8 +116,34 @@ def test_a_long_diff_leaves_room_for_short_ones():
     constants = "".join(f"  %c{i} = arith.constant {i} : index\n" for i in range(9))
     long = constants + "".join(f"  line {i} {'x' * 100}\n" for i in range(2000))
     marked = changes.changes([("input", ""), ("a", long), ("b", long + "last")], "advice", False)
-    assert "+  // 9 constants" in marked and "more lines; advice" in marked and "+last" in marked
-    assert 30_000 < len(marked) < 45_000
+    text = re.sub("<.*?>", "", marked)
+    assert "+  // 9 constants" in text and "more lines; advice" in text and "+last" in text
+    assert 25_000 < len(text) < 35_000
+
+
+def test_a_diff_keeps_its_highlighting_on_the_tint():
+    marked = changes.changes([("input", "a"), ("b", "%y = math.exp %x : f32")], "", True)
+    assert re.search(
+        r'background-color:rgba[^>]*>\+%y = <span style="color:#\w+">math.exp<', marked
+    )
+
+
+def test_a_view_opens_on_the_main_loop():
+    take = kernel(SOURCE, SCALE=2)
+    take(*ARGS)
+    found = take.inspect(*ARGS)
+    for shown in take, found, found.ir:
+        page = Page(shown)
+        assert "vector.gather" in page.in_sight and "scf.for" in page.in_sight
+        for rest in "arith.constant", "vecir.disjoint", "vecir.guard", "vecir.fallback":
+            assert rest in page.text and rest not in page.in_sight
+    assert re.sub(r" *\u22ef \d+ lines [a-z ]+?(loop|run)", "", page.text) == found.ir
+
+
+def test_a_long_line_is_whole_and_wraps():
+    line = f"%v = arith.constant dense<{[*range(100)]}> : vector<100xi32>"
+    module = vecir.parse(line)
+    assert line[5:] in Page(module).text and "white-space:pre-wrap" in module._repr_html_()
 
 
 def test_large_modules_stay_small(shell):

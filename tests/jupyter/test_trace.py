@@ -1,7 +1,9 @@
 """`vecir.trace` against the accesses of the plain loop, and of NumPy's indexing."""
 
 import array
+import io
 from collections import Counter
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -408,3 +410,61 @@ def test_odd_bases_are_drawn(shape):
     trace = vecir.trace(vecir.compile(f).f, np.zeros(shape, "f4"), [0 not in shape] * 4)
     png, _ = trace._repr_png_()
     assert list(trace) == ["$\\frac$"] and png.startswith(b"\x89PNG") and len(png) < 50_000
+
+
+def test_statistics_count_lanes_lines_and_collisions(rng):
+    compiled = kernel("""
+        def f(table, idx, x):
+            for i in lanes(len(idx), width=4):
+                table[idx[i]] = x[i]
+    """)
+    table, idx = np.zeros(200)[3:], rng.integers(0, 30, 41)
+    found = vecir.trace(compiled, table, idx, np.ones(41)).statistics["table"]
+    steps = [idx[start : start + 4].tolist() for start in range(0, 41, 4)]
+    lines = [len({(table.ctypes.data + 8 * at) // 64 for at in step}) for step in steps]
+    assert (found.lanes_on, found.cache_lines) == pytest.approx((41 / 44, np.mean(lines)))
+    assert found.collisions == sum(step.count(at) > 1 for step in steps for at in step) > 0
+
+
+def test_the_picture_of_a_large_table_can_be_read(rng):
+    from PIL import Image
+
+    compiled = kernel("""
+        def f(table, idx, out):
+            for i in lanes(len(idx), width=64):
+                out[i] = table[idx[i]]
+    """)
+    idx = rng.integers(0, 4_000_000, 2000)
+    figure = vecir.trace(compiled, np.zeros(4_000_000, "i1"), idx, np.zeros(2000)).plot()
+    picture = Image.open(io.BytesIO(figure._repr_png_()[0])).convert("RGBA")
+    assert picture.getpixel((0, 0))[3] == 0
+    texts = cell_texts(figure.axes[0])
+    assert len(texts) >= 64 and all(text == str(idx[64 * y + x]) for (y, x), text in texts.items())
+    figure.draw_without_rendering()
+    for axes in figure.axes:
+        for labels in axes.get_xticklabels(), axes.get_yticklabels(), axes.texts[:40]:
+            boxes = [label.get_window_extent() for label in labels]
+            assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
+
+
+def test_the_picture_of_shuffles_shows_where_each_lane_comes_from():
+    from vecir._tracing.picture import FILLS, POISON
+
+    @vecir.build("vector<4xi32>", "vector<4xi32>")
+    def f(a, b):
+        picked = vector.shuffle(a, b, [6, -1, 0, 3])
+        return picked, vector.interleave(picked, b), *vector.deinterleave(a)
+
+    run, a, b = vecir.compile(f).f, np.arange(4, dtype="i4"), np.arange(4, 8, dtype="i4")
+    trace, (picked, woven, *halves) = vecir.trace(run, a, b), run(a, b)
+    assert "vector.interleave: 8 lanes, 1 poison" in repr(trace) and trace._repr_png_()
+    cases = (
+        (np.r_[a, b], picked, [1]),
+        (np.r_[picked, b], woven, [2]),
+        (a, np.concatenate(halves), []),
+    )
+    for axes, (operands, result, poison) in zip(trace.plot().axes, cases, strict=True):
+        for source, lane in (line.get_xdata() for line in axes.lines):
+            assert operands[source] == result[lane]
+        cells = [np.allclose(cell.get_facecolor(), FILLS[POISON]) for cell in axes.containers[1]]
+        assert np.flatnonzero(cells).tolist() == poison and len(axes.lines) >= len(result) - 1

@@ -58,12 +58,26 @@ def fail_each_python_allocation(action):
     assert number > 10
 
 
+def describe(module):
+    ops = _core.Builder(module).root().nested()
+    users = [len(value.users()) for op in ops for value in op.results]
+    return users, [
+        (op.name, op.place, op.attributes(), op.group_ends(), len(op.regions())) for op in ops
+    ]
+
+
+def visit_each_constant(builder):
+    builder.rewrite(("arith.constant",), id)
+    return builder.finish()
+
+
 def python_objects():
     """Straight into the extension, as parts of Python's own library do not survive this."""
     module, x = vecir.parse(TEXT.replace("20000000", "9"))._handle, np.ones(300, ">f8")
-    fail_each_python_allocation(lambda: _core.parse(TEXT.encode(), "name").walk())
-    fail_each_python_allocation(lambda: module.run_passes("cse", []).to_text(True))
-    fail_each_python_allocation(lambda: _core.compile(module, True, 0, None))
+    step = "visit", visit_each_constant
+    fail_each_python_allocation(lambda: describe(_core.parse(TEXT.encode(), "name")))
+    fail_each_python_allocation(lambda: module.run_passes(("cse", step), []).to_text(True))
+    fail_each_python_allocation(lambda: _core.compile(module, True, 0, None, False, (step,), True))
     fail_each_python_allocation(lambda: doubled(x, scale=3))
     fail_each_python_allocation(_core.passes)
 

@@ -12,7 +12,7 @@ from resources import IS_SANITIZED, heap_bytes
 
 import vecir
 from vecir import _core
-from vecir.dialects import vector
+from vecir.dialects import arith, vector
 
 TEXT = """func.func @put(%base: tensor<?xf32>, %at: vector<2xi32>, %x: vector<2xf32>)
     -> tensor<?xf32> {
@@ -64,12 +64,19 @@ def make_kernel_compile():
     return lambda: vecir.jit(function)(np.ones(3)).tolist()
 
 
+@vecir.pattern("arith.constant")
+def widen_constants(op):
+    if op.result_types == ("index",):
+        return arith.index_cast(op.results[0].constant, "index")
+
+
 # Each gives an action, which gives the same each time. The number is the most allocations that are
 # failed: all, or else the first and the last ones and a sample between, to keep the test short.
 ACTIONS = {
     "parse": (lambda: lambda: str(vecir.parse(TEXT)), 10**6),
     "walk": (lambda: lambda: list(vecir.parse(TEXT).walk()), 10**6),
     "passes": (make_passes, 10**6),
+    "patterns": (lambda: lambda: str(vecir.parse(TEXT).run_passes(widen_constants)), 10**6),
     "builder": (lambda: lambda: str(build()), 10**6),
     "call": (make_call, 10**6),
     "compile": (lambda: lambda: put(TEXT), 400),

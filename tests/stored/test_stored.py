@@ -17,8 +17,8 @@ HERE = Path(__file__).parent
 X, IDX = np.linspace(-3, 5, 41), (np.arange(41, dtype=np.int32) * 7) % 11 - 4
 
 
-def unpickled(name):
-    return pickle.loads((HERE / "1" / f"{name}.pickle").read_bytes())
+def unpickled(name, version=1):
+    return pickle.loads((HERE / str(version) / f"{name}.pickle").read_bytes())
 
 
 @pytest.fixture(params=["mlir", "generic.mlir", "input.mlir"])
@@ -53,6 +53,22 @@ def test_built_module():
     put = vecir.compile(unpickled("built")).put
     image = put(np.zeros((2, 2), np.float32), [0, -1, 1, 1], [1, 0, 0, 0], [1.0, 2.0, 3.0, 4.0])
     assert image.tolist() == [[0, 1], [4, 0]]
+
+
+def test_passes_and_widths():
+    assert np.array_equal(unpickled("kernel_with_passes", 2)(X, X + 1), 3 * (X + 1) - X)
+    assert unpickled("executable", 2).add(1.0, 2.0) == 5
+    narrow = unpickled("kernel_with_width", 2)
+    assert np.array_equal(narrow(X, X), 2 * X) and "at width 2" in narrow.inspect(X, X).report
+    subtracting = narrow.with_options(passes=unpickled("pattern", 2))
+    assert np.array_equal(subtracting(X, X + 1), X - 3 * (X + 1))
+
+
+def test_kernels_that_call_each_other():
+    is_even = unpickled("recursive", 2)
+    is_odd = is_even.py_func.__globals__["is_odd"]
+    assert is_odd.py_func.__globals__["is_even"] is is_even
+    assert is_even.py_func(0) and not is_odd.py_func(0)
 
 
 def test_error():

@@ -8,7 +8,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from types import FrameType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
+from weakref import WeakValueDictionary
 
 import vecir._core as _core
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from .values import Value
 
 Place = tuple[str, int]
+Wrapper = TypeVar("Wrapper")
 
 _OWN_FOLDER = os.path.dirname(__file__) + os.sep
 
@@ -47,11 +49,23 @@ def faults_at(place: Place) -> Iterator[None]:
 
 
 class Scope:
-    """A block. Its values can be used until its region is closed."""
+    """A block, or the place before the op `anchor`. Its values last until its region is closed."""
 
-    def __init__(self, draft: Draft, types: Sequence[str], outer: Scope | None) -> None:
-        with faults_at(users_place()):
-            self.block, self.arguments = draft.builder.new_block(list(types))
+    def __init__(
+        self,
+        draft: Draft,
+        types: Sequence[str],
+        outer: Scope | None,
+        anchor: _core.Op | None = None,
+    ) -> None:
+        self.arguments: list[_core.Value] = []
+        if anchor:
+            self.block = anchor.block
+        else:
+            with faults_at(users_place()):
+                self.block, self.arguments = draft.builder.new_block(list(types))
+        self.is_new = anchor is None
+        self.anchor: _core.Op | None = outer.anchor if outer else anchor
         self.draft = draft
         self.first = self  # the first block of its region
         self.entry: Scope = outer.entry if outer else self  # and that of its function
@@ -72,14 +86,60 @@ class Scope:
 
 
 class Draft:
-    def __init__(self) -> None:
-        self.builder = _core.Builder()
+    """A module that is being built, or a copy of one that is being read."""
+
+    def __init__(self, builder: _core.Builder) -> None:
+        self.builder = builder
         self.scopes: list[Scope] = []
         self.unfinished: dict[object, VerifyError] = {}  # what to raise if each stays so
+        self._objects: WeakValueDictionary[object, Any] = WeakValueDictionary()
+
+    def object_for(self, kind: type[Wrapper], handle: object) -> Wrapper:
+        """The one `Op` or `Value` for a handle, so that `is` can compare them."""
+        found: Wrapper | None = self._objects.get(handle)
+        if found is None:
+            new = object.__new__(kind)
+            vars(new).update(_draft=self, _handle=handle)
+            found = self._objects.setdefault(handle, new)
+        return found
 
     @property
     def scope(self) -> Scope:
+        if not self.scopes:
+            raise invalid("a pass builds ops inside `with op.before():`")
         return self.scopes[-1]
+
+    def require_editable(self, place: Place) -> None:
+        raise invalid("ops can be changed only inside a pass or a pattern", place)
+
+    def edit_by(self, author: Place) -> Place:
+        """Notes that this line is about to change the module."""
+        self.require_editable(author)
+        return author
+
+    def require_usable(self, scope: Scope | None, place: Place) -> None:
+        """That a value which was made in `scope` can be an operand here."""
+        if scope is None:
+            return  # it comes from the graph, and is left to the verifier
+        if scope.entry is not self.scope.entry:
+            raise invalid("this value belongs to another function; pass it as an argument", place)
+        if scope.first.is_closed:
+            raise invalid(
+                "this value was made in a region that has ended; return it from there", place
+            )
+
+    @contextmanager
+    def whole_statements(self) -> Iterator[None]:
+        """Each `for` or `with` statement of the builder that starts in here must end in here."""
+        waiting = set(self.unfinished)
+        try:
+            yield
+        finally:
+            faults = [
+                self.unfinished.pop(key) for key in list(self.unfinished) if key not in waiting
+            ]
+        if faults:
+            raise faults[0]
 
     @contextmanager
     def filling(self, scope: Scope) -> Iterator[None]:
@@ -105,13 +165,14 @@ def is_building() -> bool:
 def current_draft() -> Draft:
     draft = _draft.get()
     if draft is None:
-        raise invalid("ops can be built only inside a function that has @vecir.build")
+        raise invalid(
+            "ops can be built only inside a function that has @vecir.build, a pass or a pattern"
+        )
     return draft
 
 
 @contextmanager
-def new_draft() -> Iterator[Draft]:
-    draft = Draft()
+def building(draft: Draft) -> Iterator[Draft]:
     token = _draft.set(draft)
     try:
         yield draft

@@ -5,16 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, overload
 
+import vecir._core as _core
+
 from .._module import Module, Source
 from .._quoting import quoted
 from .draft import (
     Draft,
     Scope,
+    building,
     current_draft,
     faults_at,
     invalid,
     is_building,
-    new_draft,
     users_place,
 )
 from .regions import annotated_types, end_region, run_in
@@ -38,11 +40,8 @@ def _define(draft: Draft, dialect: str, name: str, types: Sequence[str], body: B
         raise TypeError('types are written as text, as in @vecir.build("memref<?xf32>", "index")')
     split = [type.partition("{") for type in types or annotated_types(body)]
     scope = Scope(draft, [type for type, _, _ in split], None)
-    waiting = set(draft.unfinished)
-    outcome = run_in(scope, body)
-    for statement, error in draft.unfinished.items():
-        if statement not in waiting:
-            raise error
+    with draft.whole_statements():
+        outcome = run_in(scope, body)
     end_region(scope, f"{dialect}.return", outcome, place=place)
 
     exits = (block for block in [scope, *scope.others] if block.terminator == f"{dialect}.return")
@@ -90,7 +89,7 @@ def build(*types: Any, name: str | None = None) -> Any:
     """
 
     def decorate(body: Body) -> _Built:
-        with new_draft() as draft:
+        with building(Draft(_core.Builder())) as draft:
             _define(draft, "func", _name_of(body, name), types, body)
             module = _Built(draft.builder.finish(), Source())
         module._name = _name_of(body, name)

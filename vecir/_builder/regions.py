@@ -19,7 +19,7 @@ def annotated_types(body: Callable[..., Any]) -> list[str]:
 
 
 def arguments_of(scope: Scope) -> list[Value]:
-    return [Value(argument, scope) for argument in scope.arguments]
+    return [Value._made(argument, scope) for argument in scope.arguments]
 
 
 def run_in(scope: Scope, body: Callable[..., Any]) -> Any:
@@ -62,6 +62,8 @@ class Block:
 
     def __init__(self, *types: str) -> None:
         draft = current_draft()
+        if not draft.scope.first.is_new:
+            raise invalid("a pass can add blocks only to the regions that it builds")
         self._scope = Scope(draft, types, draft.scope)
         self._scope.first = draft.scope.first
         self._scope.first.others.append(self._scope)

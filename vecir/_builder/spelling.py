@@ -80,3 +80,28 @@ def numbers_text(literal: Any, element: str) -> str:
 def constant_text(literal: Any, type: str) -> str:
     numbers = numbers_text(literal, element_of(type))
     return f"{numbers} : {type}" if kind_of(type) == "scalar" else f"dense<{numbers}> : {type}"
+
+
+def numpy_constant(bits: bytes, type: str) -> Any:
+    """From an int64 for each element, or one for all. None if NumPy has no such value."""
+    words, element, shape = np.frombuffer(bits, np.int64), element_of(type), shape_of(type)
+    integer = re.fullmatch(r"([su]?)i(\d+)", "i64" if element == "index" else element)
+    if not (integer or element in _FLOATS) or not all(size.isdigit() for size in shape):
+        return None
+    if element == "i1":
+        numbers: Any = words != 0
+    elif element == "bf16":
+        numbers = (words << 16).astype(np.uint32).view(np.float32)
+    elif integer:
+        width = int(integer[2])
+        dtype = np.min_scalar_type(2**width - 1 if integer[1] == "u" else -(2 ** (width - 1)))
+        numbers = (words.view(np.uint64) & 2**width - 1 if integer[1] == "u" else words).astype(
+            dtype
+        )
+    else:
+        size = _FLOATS[element][0] // 8
+        numbers = words.astype(f"i{size}").view(f"f{size}")
+    if kind_of(type) == "scalar":
+        return numbers[0]
+    sizes = tuple(map(int, shape))
+    return np.broadcast_to(numbers.reshape(() if len(numbers) == 1 else sizes), sizes)

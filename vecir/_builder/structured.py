@@ -185,7 +185,7 @@ def mask(mask: Operand, body: Body | None = None, passthru: Operand | None = Non
     place = users_place()
     scope, outcome = run_region(body or (lambda: None), [])
     if outcome is None and len(scope.results) == 1 and not scope.has_ended:
-        outcome = [Value(result, scope) for result in scope.results[0]]
+        outcome = [Value._made(result, scope) for result in scope.results[0]]
     types = types_of(end_region(scope, "vector.yield", outcome, place=place))
     others = [] if passthru is None else as_values([passthru], types)
     return returned(emit("vector.mask", [[as_value(mask)], others], types, regions=[scope]))

@@ -3,24 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NoReturn, TypeAlias
+from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 import vecir._core as _core
 
-from .draft import Place, Scope, current_draft, faults_at, invalid, users_place
+from .draft import Draft, Place, Scope, current_draft, faults_at, invalid, users_place
 from .spelling import (
     constant_text,
     element_of,
     is_float,
     kind_of,
+    numpy_constant,
     own_element,
     shaped,
     with_element,
 )
 from .table import row_of
+
+if TYPE_CHECKING:
+    from .graph import Op
 
 Operand: TypeAlias = "Value | float | np.generic | NDArray[Any] | Sequence[Any]"
 Operands: TypeAlias = "Operand | Sequence[Operand]"
@@ -85,14 +89,45 @@ class Value:
     __array_ufunc__ = None
     __iter__ = None
 
-    def __init__(self, handle: _core.Value, scope: Scope) -> None:
-        self._handle = handle
-        self._scope = scope
+    _draft: Draft
+    _handle: _core.Value
+    _scope: Scope | None = None  # where the builder made it
+
+    @classmethod
+    def _of(cls, draft: Draft, handle: _core.Value) -> Value:
+        return draft.object_for(cls, handle)
+
+    @classmethod
+    def _made(cls, handle: _core.Value, scope: Scope) -> Value:
+        value = cls._of(scope.draft, handle)
+        value._scope = scope
+        return value
 
     @property
     def type(self) -> str:
         """Its type, as MLIR spells it."""
         return str(self._handle.type)
+
+    @property
+    def op(self) -> Op | None:
+        """The op whose result it is; None for a block's argument."""
+        from .graph import Op
+
+        op = self._handle.op
+        return op and Op._of(self._draft, op)
+
+    @property
+    def users(self) -> tuple[Op, ...]:
+        """The ops that have it as an operand, each once."""
+        from .graph import Op
+
+        return tuple(Op._of(self._draft, op) for op in dict.fromkeys(self._handle.users()[::-1]))
+
+    @property
+    def constant(self) -> Any:
+        """What a constant op gives, as a NumPy scalar or a read-only array; or else None."""
+        bits = self._handle.constant_bits()
+        return None if bits is None else numpy_constant(bits, self.type)
 
     def __repr__(self) -> str:
         return f"<vecir value of type {self.type}>"
@@ -158,12 +193,15 @@ class Value:
         op_function("memref.store")(element, self, position)
 
 
-def _handle_of(value: Value, place: Place) -> _core.Value:
-    if value._scope.entry is not current_draft().scope.entry:
+def _handle_of(value: Value, draft: Draft, place: Place) -> _core.Value:
+    if value._draft is not draft:
         raise invalid("this value belongs to another function; pass it as an argument", place)
-    if value._scope.first.is_closed:
-        raise invalid("this value was made in a region that has ended; return it from there", place)
+    draft.require_usable(value._scope, place)
     return value._handle
+
+
+def _location(scope: Scope, place: Place) -> tuple[str, int, int]:
+    return *(scope.draft.edit_by(place) if scope.anchor else place), 0
 
 
 def emit(
@@ -185,12 +223,12 @@ def emit(
     scope = draft.scope
     if scope.has_ended:
         raise invalid(f"'{name}' cannot follow the terminator of its block", place)
-    groups = [[_handle_of(value, place) for value in group] for group in operands]
+    groups = [[_handle_of(value, draft, place) for value in group] for group in operands]
     groups += [[] for _ in row.operands[len(groups) :]]
     with faults_at(place):
         results = draft.builder.add_op(
             draft.builder.top_block() if "sym_name" in attributes else scope.block,
-            (*place, 0),
+            _location(scope, place),
             name,
             groups,
             list(types),
@@ -198,11 +236,12 @@ def emit(
             [region.blocks for region in regions],
             [successor.block for successor in successors],
             stands_alone and not row.is_terminator,
+            scope.anchor,
         )
     if row.is_terminator:
         scope.terminator, scope.yielded = name, [value for group in operands for value in group]
     scope.results.append(results)
-    return [Value(result, scope) for result in results]
+    return [Value._made(result, scope) for result in results]
 
 
 def own_type(literal: Any, integer: str = "index") -> str:
@@ -221,7 +260,7 @@ def literal_text(literal: Any, type: str) -> str:
 
 
 def as_value(operand: Operand, type: str | None = None) -> Value:
-    """Numbers become a constant in the function's first block, and so never crowd a mask region."""
+    """Numbers become a constant outside the regions being built, and so never crowd a mask's."""
     if isinstance(operand, Value):
         return operand
     draft, place = current_draft(), users_place()
@@ -230,9 +269,18 @@ def as_value(operand: Operand, type: str | None = None) -> Value:
     if text not in entry.constants:
         with faults_at(place):
             [entry.constants[text]] = draft.builder.add_op(
-                entry.block, (*place, 0), "arith.constant", [], [], {"value": text}, [], [], True
+                entry.block,
+                _location(entry, place),
+                "arith.constant",
+                [],
+                [],
+                {"value": text},
+                [],
+                [],
+                True,
+                entry.anchor,
             )
-    return Value(entry.constants[text], entry)
+    return Value._made(entry.constants[text], entry)
 
 
 def as_list(operands: Any) -> list[Any]:

@@ -11,7 +11,7 @@ from . import markup
 
 CONTEXT = 2
 MOST_COMPARED_LINES = 3000
-MOST_CHARACTERS = 40_000
+MOST_CHARACTERS = 30_000
 NAME = re.compile(r"[%^][\w-]+")
 CONSTANT = re.compile(r"[+-] +%\S+ = (arith|llvm\.mlir)\.constant")
 TINTS = {"+": "rgba(40,170,80,0.17)", "-": "rgba(240,70,60,0.15)"}
@@ -50,26 +50,19 @@ def _without_constants(lines: list[str]) -> list[str]:
 
 
 def _tinted(lines: list[str]) -> Iterator[str]:
-    for tint, run in groupby(lines, lambda line: TINTS.get(line[0])):
-        text = markup.escape("\n".join(run))
-        yield f'<span style="background-color:{tint}">{text}</span>' if tint else text
-
-
-def _fair_share(sizes: list[int]) -> int:
-    """The most characters that any one diff may take, if those under that take all they need."""
-    left = MOST_CHARACTERS
-    for done, size in enumerate(sorted(sizes)):
-        if size * (len(sizes) - done) > left:
-            return left // (len(sizes) - done)
-        left -= size
-    return MOST_CHARACTERS
+    """The code keeps its highlighting, on a ground that says what became of it."""
+    marked = markup.highlighted([line[1:] for line in lines], "mlir")
+    for sign, run in groupby(zip(lines, marked, strict=True), lambda pair: pair[0][0]):
+        text = "\n".join(markup.escape(sign) + code for _, code in run)
+        style = f"display:inline-block;width:100%;background-color:{TINTS.get(sign)}"
+        yield f'<span style="{style}">{text}</span>' if sign in TINTS else text
 
 
 def _described(before: str, after: str) -> tuple[list[str], str]:
     """The lines to show, and a summary."""
     sizes = before.count("\n"), after.count("\n")
     if max(sizes) > MOST_COMPARED_LINES:
-        return ["Too long to compare here."], "{:,} lines to {:,}".format(*sizes)
+        return [" Too long to compare here."], "{:,} lines to {:,}".format(*sizes)
     lines = diff(before, after)
     added, removed = (sum(line[0] == sign for line in lines) for sign in "+-")
     return _without_constants(lines), f"+{added} \u2212{removed}"
@@ -79,7 +72,9 @@ def changes(stages: list[tuple[str, str]], advice: str, is_open: bool) -> str:
     """A section for each pass that changed something, and then the names of the others."""
     steps = [(name, before, after) for (_, before), (name, after) in pairwise(stages)]
     busy = [(name, *_described(before, after)) for name, before, after in steps if before != after]
-    share = _fair_share([sum(len(line) + 1 for line in lines) for _, lines, _ in busy])
+    share = markup.fair_share(
+        [sum(len(line) + 1 for line in lines) for _, lines, _ in busy], MOST_CHARACTERS
+    )
     marked = ""
     for name, lines, summary in busy:
         shown, left_out = markup.head(lines, share)

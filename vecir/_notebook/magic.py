@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import shlex
 import traceback
 from dataclasses import dataclass
@@ -13,8 +14,13 @@ from IPython.core.error import UsageError
 from IPython.core.magic import Magics, cell_magic, magics_class, no_var_expand
 
 from .._cells import cell_name
-from .._module import Module, Source, compile, parse_source
+from .._errors import is_from_user
+from .._module import Module, Source, compile, parse_source, passes
+from .._passes import Pass, as_passes
 from . import changes, markup, views
+
+# What stands between commas, which a pass's options may hold too.
+PIPELINE_ITEM = re.compile(r"(?:\{[^}]*\}|[^,])+")
 
 
 @dataclass(frozen=True)
@@ -29,7 +35,9 @@ class Changes:
             lines += [f"// {name}", *changes.diff(before, after)]
         views.show_text(printer, "\n".join(lines))
 
-    def _repr_html_(self) -> str:
+    def _repr_html_(self) -> str | None:
+        if not markup.can_highlight():
+            return None
         advice = "Module.run_passes gives all"
         return markup.page(changes.changes(self.stages, advice, is_open=True))
 
@@ -43,11 +51,27 @@ def _is_public(name: str) -> bool:
     return name.isidentifier() and not name.startswith("_")
 
 
-def _after_passes(module: Module, pipeline: str, as_diff: bool) -> Module | Changes:
+def _with_variables(pipeline: str, variables: dict[str, Any]) -> list[Pass]:
+    """A name that is no built-in pass may be the notebook's pattern, pass or list of them."""
+    found: list[Pass] = []
+    for item in PIPELINE_ITEM.findall(pipeline):
+        value = None if item.strip() in passes() else variables.get(item.strip())
+        if callable(value) or isinstance(value, list | tuple):
+            found += as_passes(value)
+        elif found and isinstance(found[-1], str):
+            found[-1] += f",{item}"
+        else:
+            found.append(item)
+    return found
+
+
+def _after_passes(module: Module, pipeline: list[Pass], as_diff: bool) -> Module | Changes:
     stages = [("input", module.to_text())]
     try:
         result = module._run_passes(pipeline, stages if as_diff else None)
     except ValueError as error:
+        if is_from_user(error):
+            raise
         raise UsageError(str(error)) from None
     return Changes(stages) if as_diff else result
 
@@ -58,7 +82,7 @@ class MlirMagics(Magics):
     @magic_arguments.argument(
         "--passes",
         metavar="PIPELINE",
-        help="show the IR after these passes, as in canonicalize,cse",
+        help="show the IR after these passes, as in canonicalize,cse,my_pattern",
     )
     @magic_arguments.argument("--diff", action="store_true", help="show what each of them changed")
     @magic_arguments.argument("--module", metavar="NAME", help="also keep the Module, as NAME")
@@ -77,9 +101,10 @@ class MlirMagics(Magics):
 
         # The magic's own line is the cell's first.
         module = parse_source(Source(_running_cell(), "\n" + cell))
-        shown = (
-            None if options.passes is None else _after_passes(module, options.passes, options.diff)
-        )
+        shown = None
+        if options.passes is not None:
+            pipeline = _with_variables(options.passes, self.shell.user_ns)
+            shown = _after_passes(module, pipeline, options.diff)
         names = {name: value for name, value in vars(compile(module)).items() if _is_public(name)}
         self.shell.push(names | ({options.module: module} if options.module else {}))
         return shown

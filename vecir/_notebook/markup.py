@@ -7,18 +7,19 @@ tints, so the same markup reads in a light and in a dark theme.
 from __future__ import annotations
 
 import html
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from importlib.util import find_spec
 from itertools import groupby
 from typing import Any
 
 MOST_LINES = 600
-LONGEST_LINE = 240
+LONGEST_LINE = 1000
 MOST_CHARACTERS = 24_000
+SHORTEST_FOLD = 5  # lines
 
 GREY, BLUE, PURPLE, TEAL, BROWN = "#7d7d7d", "#307cd4", "#a05bd6", "#12898c", "#b06c12"
-CODE = "font-family:monospace;font-size:13px;line-height:1.4;white-space:pre;color:inherit"
+CODE = "font-family:monospace;font-size:13px;line-height:1.4;white-space:pre-wrap;color:inherit"
 BLOCK = (
     f"{CODE};margin:2px 0;padding:6px 8px;overflow:auto;max-height:36em;"
     "background-color:rgba(128,128,128,0.07)"
@@ -110,14 +111,62 @@ def rest_note(count: int, advice: str) -> str:
     return f"\u2026 {count:,} more line{'s' * (count != 1)}; {advice}"
 
 
-def block(marked: Iterable[str], left_out: int = 0, advice: str = "") -> str:
+def fair_share(sizes: list[int], total: int) -> int:
+    """The most that any one part may take of `total`, if those under that take all they need."""
+    left = total
+    for done, size in enumerate(sorted(sizes)):
+        if size * (len(sizes) - done) > left:
+            return left // (len(sizes) - done)
+        left -= size
+    return total
+
+
+def _joined(marked: Iterable[str], left_out: int, advice: str) -> str:
     lines = [*marked, *[colored(rest_note(left_out, advice), GREY)] * bool(left_out)]
-    return f'<pre style="{BLOCK}">' + "\n".join(lines) + "</pre>"
+    return "".join(f"{line}\n" for line in lines)
+
+
+def block(marked: Iterable[str], left_out: int = 0, advice: str = "") -> str:
+    return f'<pre style="{BLOCK}">{_joined(marked, left_out, advice)[:-1]}</pre>'
 
 
 def code(text: str, language: str, advice: str = "print() shows all") -> str:
     lines, left_out = head(text.removesuffix("\n").split("\n"))
     return block(highlighted(lines, language), left_out, advice)
+
+
+def _fold(lines: list[str], language: str, characters: int, advice: str, what: str) -> str:
+    shown, left_out = head(lines, characters)
+    indent = lines[0][: len(lines[0]) - len(lines[0].lstrip())]
+    summary = colored(f"{indent}\u22ef {len(lines):,} {what}", GREY)
+    return (
+        f'<details><summary style="cursor:pointer;display:block">{summary}</summary>'
+        f"{_joined(highlighted(shown, language), left_out, advice)}</details>"
+    )
+
+
+def folded(lines: list[str], folds: Sequence[str], language: str, advice: str) -> str:
+    """`folds` says for each line what it is folded away as, such as "constants", or is empty.
+
+    A fold opens on a click. The lines that are in sight have the first claim on the room.
+    """
+    pairs = groupby(zip(lines, folds, strict=True), lambda pair: pair[1])
+    runs = [(what, [line for line, _ in run]) for what, run in pairs]
+    runs = [(what if len(run) >= SHORTEST_FOLD else "", run) for what, run in runs]
+    in_sight, left_out = head([line for what, run in runs if not what for line in run])
+    spare = max(0, MOST_CHARACTERS - sum(map(len, in_sight)))
+    share = fair_share([sum(len(line) + 1 for line in run) for what, run in runs if what], spare)
+    marked, parts = highlighted(in_sight, language), []
+    for what, run in runs:
+        if what:
+            parts.append(_fold(run, language, share, advice, what))
+            continue
+        parts.append("".join(f"{line}\n" for line in marked[: len(run)]))
+        if len(marked) < len(run):
+            break
+        del marked[: len(run)]
+    body = "".join(parts) + _joined([], left_out, advice)
+    return f'<div style="{BLOCK}">{body.removesuffix(chr(10))}</div>'
 
 
 def section(title: str, body: str, remark: str = "", is_open: bool = False) -> str:

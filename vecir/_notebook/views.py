@@ -1,4 +1,4 @@
-"""The HTML of modules, executables, kernels and inspections. Without Pygments there is none."""
+"""The HTML of modules, executables, kernels, inspections and comparisons. Code needs Pygments."""
 
 from __future__ import annotations
 
@@ -7,20 +7,22 @@ from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from .._core import Key
-from .._errors import Error
 from .._inspection import Inspection, SourceLine
-from . import markup
+from . import folds, markup
 from .changes import changes
 
 if TYPE_CHECKING:
+    from .._comparison import Comparison
     from .._kernel import Kernel
     from .._module import Module
 
 MOST_SPECIALIZATIONS = 3
+BAR_PIXELS = 320
 ARGUMENT = re.compile(r'%\w+: (.+?) \{[^}"]*vecir\.name = "(.*?)"')
 CELL = "text-align:left;vertical-align:top;padding:1px 0.6em;border:none;line-height:18px"
 PLAIN = "background-color:transparent"
 LINE = f"{markup.CODE};{PLAIN};margin:0;padding:0"
+FOLDS = {"mlir": folds.constants, "vector IR": folds.all_but_main_loops}
 
 
 def show_text(printer: Any, text: str) -> None:
@@ -30,28 +32,37 @@ def show_text(printer: Any, text: str) -> None:
     printer.text("\n".join(lines))
 
 
+def _code(text: str, language: str, advice: str) -> str:
+    if language not in FOLDS:
+        return markup.code(text, language, advice)
+    lines = text.removesuffix("\n").split("\n")
+    return markup.folded(lines, FOLDS[language](lines), "mlir", advice)
+
+
 def listing(text: str, language: str) -> str | None:
-    return markup.page(markup.code(text, language)) if markup.can_highlight() else None
+    if not markup.can_highlight():
+        return None
+    return markup.page(_code(text, language, "print() shows all"))
 
 
 def executable(functions: str, module: Module) -> str | None:
     if not markup.can_highlight():
         return None
-    body = markup.code(module.to_text(), "mlir", "the module has all")
+    body = _code(module.to_text(), "mlir", "the module has all")
     return markup.page(
         markup.section("Executable", body, markup.shortened(f"with {functions}"), is_open=True)
     )
 
 
-def _specialization(kernel: Kernel, key: Key) -> str:
+def _specialization(kernel: Kernel, key: Key, is_open: bool) -> str:
     try:
         inspection = kernel._inspect(key, None)
-    except Error:
-        return ""  # a global has been rebound since, and the next call will say what is wrong
+    except Exception:
+        return ""  # a global was rebound, or a pass now fails; the next call will say why
     header = next(line for line in inspection.ir.splitlines() if "func.func @" in line)
     remark = ", ".join(f"{name}: {type}" for type, name in ARGUMENT.findall(header))
-    body = markup.code(inspection.ir, "mlir", "inspect(...).ir has all")
-    return markup.section("Vector IR", body, markup.shortened(remark))
+    body = _code(inspection.ir, "vector IR", "inspect(...).ir has all")
+    return markup.section("Vector IR", body, markup.shortened(remark), is_open)
 
 
 def kernel(kernel: Kernel) -> str | None:
@@ -61,8 +72,14 @@ def kernel(kernel: Kernel) -> str | None:
     source = "".join(f"{line.text}\n" for line in kernel._definition.source_lines())
     keys = [entry.key for entry in kernel._specializations[-MOST_SPECIALIZATIONS:]]
     waiting = markup.colored("Not compiled yet; call it, or use its inspect(...).", markup.GREY)
-    sections = [_specialization(kernel, key) for key in keys] or [f"<div>{waiting}</div>"]
+    sections = [_specialization(kernel, key, key is keys[-1]) for key in keys]
+    sections = sections or [f"<div>{waiting}</div>"]
     return markup.page(markup.code(source, "python", "its file has all"), *sections)
+
+
+def _table(rows: str) -> str:
+    table = f'<table style="margin:2px 0;table-layout:auto;border:none">{rows}</table>'
+    return f'<div style="overflow:auto">{table}</div>'
 
 
 def _source_row(line: SourceLine, marked: str) -> str:
@@ -81,8 +98,7 @@ def _source_table(lines: list[SourceLine], language: str) -> str:
     marked = zip(lines, markup.highlighted(texts, language), strict=False)
     rows = "".join(_source_row(*pair) for pair in marked)
     rest = markup.colored(markup.rest_note(left_out, ".report has all notes"), markup.GREY)
-    table = f'<table style="margin:2px 0;table-layout:auto;border:none">{rows}</table>'
-    return f'<div style="overflow:auto">{table}</div>' + rest * bool(left_out)
+    return _table(rows) + rest * bool(left_out)
 
 
 def _source_section(filename: str, lines: list[SourceLine], language: str) -> str:
@@ -91,6 +107,25 @@ def _source_section(filename: str, lines: list[SourceLine], language: str) -> st
         body = markup.code(text, language, "its file has all")
         return markup.section("Source", body, filename)
     return markup.section("Source and report", _source_table(lines, language), filename, True)
+
+
+def _bar_row(name: str, time: str, ratio: str, share: float) -> str:
+    color = markup.BLUE if ratio == "best" else "rgba(128,128,128,0.55)"
+    width = max(1, round(BAR_PIXELS * share))
+    bar = f'<div style="height:14px;width:{width}px;background-color:{color}"></div>'
+    middle = f"{CELL};vertical-align:middle"
+    return (
+        f'<tr style="{PLAIN}"><td style="{middle}">{markup.escape(markup.shortened(name))}</td>'
+        f'<td style="{middle};text-align:right">{time}</td><td style="{middle}">{bar}</td>'
+        f'<td style="{middle}">{markup.colored(ratio, markup.GREY)}</td></tr>'
+    )
+
+
+def comparison(found: Comparison) -> str:
+    """A bar for each variant's time."""
+    shares = (seconds / max(found.times.values()) for seconds in found.times.values())
+    rows = "".join(_bar_row(*row, share) for row, share in zip(found._rows(), shares, strict=True))
+    return markup.page(_table(rows))
 
 
 def inspection(found: Inspection) -> str | None:
@@ -105,13 +140,14 @@ def inspection(found: Inspection) -> str | None:
 
     def stage(title: str, attribute: str, language: str, is_open: bool = False) -> str:
         text = getattr(found, attribute)
-        body = markup.code(text, language, f"print(inspection.{attribute})")
+        body = _code(text, language, f"print(inspection.{attribute})")
         return markup.section(title, body, f"{len(text.splitlines()):,} lines", is_open)
 
     diffs = changes(found.stages, ".stages has all", is_open=False)
     return markup.page(
         *sections,
-        stage("Vector IR", "ir", "mlir", is_open=not found.report),
+        stage("Vector IR", "ir", "vector IR", is_open=True),
+        stage("Hot loop", "hot_loop", "gas"),
         markup.section("What each pass changed", diffs, f"{len(found.stages) - 1} passes"),
         stage("LLVM IR", "llvm", "llvm"),
         stage("Assembly", "asm", "gas"),

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._arrays import Array
+from .._copies import CACHE_LINE
 
 # As in csrc/transform/trace.h and csrc/runtime/recorder.h.
 EVENT_BUFFER = 0
@@ -37,11 +38,23 @@ class Buffer(NamedTuple):
     strides: list[int]
 
 
+class Statistics(NamedTuple):
+    """Of the accesses to one array."""
+
+    lanes_on: float
+    """The share of the lanes that touched an element."""
+    cache_lines: float
+    """How many lines of 64 bytes a step touched, on average."""
+    collisions: int
+    """How many lanes stored to an element that another lane of their step stored to."""
+
+
 class Traced(NamedTuple):
     """The accesses to one array."""
 
     shape: tuple[int, ...]
     rows: Array
+    statistics: Statistics
 
     def summary(self) -> str:
         on, store, duplicate = (self.rows[field] for field in ("on", "store", "duplicate"))
@@ -126,6 +139,14 @@ def _duplicates(rows: Array) -> Array:
     return duplicates
 
 
+def _lines_in_a_step(rows: Array) -> float:
+    on = rows[rows["on"] != 0]
+    lines = (on["address"] + on["bytes"]) // CACHE_LINE
+    order = np.lexsort((lines, on["step"]))
+    repeats = (np.diff(lines[order]) == 0) & (np.diff(on["step"][order]) == 0)
+    return (len(on) - int(repeats.sum())) / (1 + int(np.count_nonzero(np.diff(rows["step"]))))
+
+
 def _groups(keys: Array) -> Iterator[tuple[int, Array]]:
     """Each key with its positions."""
     order = np.argsort(keys, kind="stable")
@@ -148,7 +169,9 @@ def _traced(rows: Array, owners: Array, sites: list[Site], buffers: list[Buffer]
     for owner, positions in _groups(owners):
         record["index"][positions] = _indices(buffers[owner], rows["bytes"][positions])
     record["index"][~record["on"]] = -1
-    return Traced(shape, record)
+    collisions = int((record["duplicate"] & record["store"]).sum())
+    statistics = Statistics(float(record["on"].mean()), _lines_in_a_step(rows), collisions)
+    return Traced(shape, record, statistics)
 
 
 def decode(

@@ -1,31 +1,54 @@
-"""Draws a trace: for each array, its first steps by lane, beside a map of its elements."""
+"""Draws a trace: for each array, its first steps by lane, beside a map of its elements.
+
+The ground is transparent, and lines and lettering are of middle lightness, so that one picture
+reads in a light and in a dark theme.
+"""
 
 from __future__ import annotations
 
 import io
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, LogNorm, to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from .._arrays import Array
 from .decode import Traced
+from .shuffles import POISON as POISON_SOURCE
+from .shuffles import Shuffle
 
-LOAD, STORE, COLLISION, OFF, NOTHING = range(5)
-LEGEND = "load", "store", "lanes store to one element", "lane is off"
-FILLS = to_rgba_array(["#b5d7f2", "#fdd49a", "#c62f3e", "#dcdcdc", "white"])
-INKS = to_rgba_array(["#2270b5", "#e08a12", "#c62f3e"])
+LOAD, STORE, COLLISION, OFF, FIRST, SECOND, POISON, NOTHING = range(8)
+LEGEND = (
+    "load",
+    "store",
+    "lanes store to one element",
+    "lane is off",
+    "first operand",
+    "second operand",
+    "poison: any value",
+)
+FILLS = to_rgba_array(
+    ["#9cc7ec", "#fbc980", "#c62f3e", "#80808055", "#93d3c4", "#d0b8ec", "#6b6b6b", "#80808000"]
+)
+INKS = to_rgba_array(["#307cd4", "#d9820b", "#e0394a"])
+GREY, GRID = "#7d7d7d", "#80808050"
 
-MOST_ARRAYS = 4
+MOST_ARRAYS = MOST_SHUFFLES = 4
 MOST_STEPS = 16
+MOST_LANES = 32  # that are drawn of a step
 MOST_CELLS = 40  # across a map, for each to be drawn with its lanes
 MOST_BINS = 128
-WIDTH, STEP_HEIGHT, DPI = 10.0, 0.24, 96
+DPI = 96
+
+# In inches.
+WIDTH, LANES_WIDTH, MAP_WIDTH = 10.0, 4.8, 3.2
+STEP_HEIGHT, LANES_HEIGHT, SHUFFLE_HEIGHT = 0.24, 2.4, 1.0
+LETTER_WIDTH = 0.065
 
 
 class Picture(Figure):
@@ -40,8 +63,8 @@ def as_png(figure: Figure) -> tuple[bytes, dict[str, int]]:
     from PIL import Image
 
     full, small = io.BytesIO(), io.BytesIO()
-    figure.savefig(full, format="png", dpi=1.5 * DPI)
-    Image.open(full).convert("RGB").quantize(48, Image.Quantize.MAXCOVERAGE).save(small, "png")
+    figure.savefig(full, format="png", dpi=1.5 * DPI, transparent=True)
+    Image.open(full).quantize(96, Image.Quantize.FASTOCTREE).save(small, "png", optimize=True)
     return small.getvalue(), {"width": round(figure.get_figwidth() * DPI)}
 
 
@@ -80,21 +103,23 @@ def _lettering(longest: int, cell_width: float, cell_height: float) -> dict[str,
     return None
 
 
+def _ink_on(kind: int) -> str:
+    return "white" if kind in (COLLISION, POISON) else "#222222"
+
+
 def _draw_cells(
     axes: Axes, kinds: Array, texts: dict[tuple[int, int], str], inches: tuple[float, float]
 ) -> bool:
     """Returns whether there was room for the texts."""
     height, width = kinds.shape
     axes.imshow(FILLS[kinds], aspect="auto", interpolation="nearest")
-    if width <= 2 * MOST_CELLS:
-        lines: dict[str, Any] = {"color": "#f0f0f0", "linewidth": 1}
-        axes.vlines(np.arange(0.5, width - 1), -0.5, height - 0.5, **lines)
-        axes.hlines(np.arange(0.5, height - 1), -0.5, width - 0.5, **lines)
+    lines: dict[str, Any] = {"color": GRID, "linewidth": 0.8}
+    axes.vlines(np.arange(0.5, width - 1), -0.5, height - 0.5, **lines)
+    axes.hlines(np.arange(0.5, height - 1), -0.5, width - 0.5, **lines)
     longest = max(map(len, texts.values()), default=0)
     lettering: Any = longest and _lettering(longest, inches[0] / width, inches[1] / height)
     for (y, x), text in texts.items() if lettering else ():
-        color = "white" if kinds[y, x] == COLLISION else "#222222"
-        axes.text(x, y, text, ha="center", va="center", color=color, **lettering)
+        axes.text(x, y, text, ha="center", va="center", color=_ink_on(kinds[y, x]), **lettering)
     return bool(lettering)
 
 
@@ -104,23 +129,58 @@ def _step_label(rows: Array) -> str:
     return f"line {rows['line'][0]}: {op}{' by lane' * by_lane}"
 
 
-def _draw_lanes(axes: Axes, rows: Array, height: float) -> None:
-    """Which element each lane took."""
+class _Excerpt(NamedTuple):
+    """The steps and lanes of an array that are drawn one by one."""
+
+    rows: Array
+    steps: Array
+    height: float
+    caption: str
+
+
+def _index_text(index: Array) -> str:
+    return ", ".join(map(str, index.tolist()))
+
+
+def _excerpt(rows: Array) -> _Excerpt:
+    """As many as leave room for each index. Long ones stand upright, in taller cells."""
     steps = _step_numbers(rows)
-    total = steps[-1] + 1
+    total = int(steps[-1]) + 1
     count = total if total <= MOST_STEPS else MOST_STEPS // 2
-    rows, steps = rows[steps < count], steps[steps < count]
+    first = rows[steps < count]
+    lanes = int(first["lane"].max()) + 1
+    text_width = LETTER_WIDTH * len(_index_text(first["index"].max(axis=0)))
+    step_height = STEP_HEIGHT
+    if text_width > LANES_WIDTH / min(lanes, MOST_LANES):
+        step_height = max(STEP_HEIGHT, text_width + LETTER_WIDTH)
+        count = min(count, max(2, int(LANES_HEIGHT / step_height)))
+    shown = (steps < count) & (rows["lane"] < MOST_LANES)
+    caption = f"the first {MOST_LANES} of {lanes} lanes" if lanes > MOST_LANES else "lane"
+    caption += "; each cell has its index" * bool(text_width)
+    caption += f", in the first {count} of {total:,} steps" * (count < total)
+    return _Excerpt(rows[shown], steps[shown], count * step_height, caption)
+
+
+def _draw_lanes(axes: Axes, excerpt: _Excerpt, height: float) -> None:
+    """Which element each lane took."""
+    rows, steps = excerpt.rows, excerpt.steps
     kinds = np.full((steps[-1] + 1, rows["lane"].max() + 1), NOTHING)
     kinds[steps, rows["lane"]] = _kinds(rows)
     texts = {
-        (step, row["lane"]): ", ".join(map(str, row["index"]))
+        (step, row["lane"]): _index_text(row["index"])
         for step, row in zip(steps, rows, strict=True)
-        if row["on"] and row["index"].size
+        if row["on"]
     }
-    has_texts = _draw_cells(axes, kinds, texts, (0.48 * WIDTH, height))
+    _draw_cells(axes, kinds, texts, (LANES_WIDTH, height))
     axes.set_yticks(range(len(kinds)), [_step_label(rows[steps == s]) for s in range(len(kinds))])
-    shown = f", in the first {count} of {total:,} steps" if count < total else ""
-    axes.set_xlabel(f"lane{'; each cell has its index' * has_texts}{shown}")
+    axes.set_xlabel(excerpt.caption)
+    _number_axis(axes.xaxis, LANES_WIDTH / (8 * LETTER_WIDTH))
+
+
+def _number_axis(axis: Any, most_ticks: float) -> None:
+    locator = MaxNLocator(max(1, int(most_ticks)), steps=[1, 2, 5, 10], integer=True, min_n_ticks=1)
+    axis.set_major_locator(locator)
+    axis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
 
 
 def _draw_small_map(axes: Axes, shape: tuple[int, int], ys: Array, xs: Array, rows: Array) -> str:
@@ -134,7 +194,7 @@ def _draw_small_map(axes: Axes, shape: tuple[int, int], ys: Array, xs: Array, ro
         cell: "+".join(map(str, sorted(some))) if len(some) <= 2 else f"\u00d7{len(some)}"
         for cell, some in lanes.items()
     }
-    has_texts = _draw_cells(axes, kinds, texts, (0.32 * WIDTH, shape[0] * STEP_HEIGHT))
+    has_texts = _draw_cells(axes, kinds, texts, (MAP_WIDTH, shape[0] * STEP_HEIGHT))
     return "; each cell has its lanes" * has_texts
 
 
@@ -152,17 +212,17 @@ def _draw_large_map(axes: Axes, shape: tuple[int, int], ys: Array, xs: Array, ro
     bins = np.diff(edges).ravel().clip(max=MOST_BINS).astype(int)
     counts = np.histogram2d(ys, xs, bins.tolist(), edges)[0]
     kind = STORE if rows["store"].any() else LOAD
-    shades = LinearSegmentedColormap.from_list("", [FILLS[kind], INKS[kind]], 8)
+    shades = LinearSegmentedColormap.from_list("", [(*INKS[kind, :3], 0.45), INKS[kind]], 6)
     extent = edges[1, 0], edges[1, 1], edges[0, 1], edges[0, 0]
     touched = np.where(counts, counts, np.nan)
     scale = LogNorm(1, max(counts.max(), 2))
     axes.imshow(touched, shades, scale, aspect="auto", interpolation="nearest", extent=extent)
     colliding = np.unique(np.array([xs, ys])[:, _kinds(rows) == COLLISION], axis=1)
     axes.scatter(colliding[0], colliding[1], s=7, color=INKS[COLLISION], linewidths=0)
-    return "; darker is more often"
+    return "; stronger is more often"
 
 
-def _draw_map(axes: Axes, traced: Traced) -> None:
+def _draw_map(axes: Axes, traced: Traced, inches: float) -> None:
     """A vector's elements against the steps; else the array, with its leading axes as rows."""
     rows, (*leading, columns) = traced.rows, traced.shape or (1,)
     steps = _step_numbers(rows)
@@ -178,46 +238,90 @@ def _draw_map(axes: Axes, traced: Traced) -> None:
     key = (_draw_small_map if is_small else _draw_large_map)(axes, shape, ys, xs, rows)
     axes.set_xlabel(("column" if leading else "element") + key)
     axes.set_ylabel("row" if leading else "step")
-    axes.yaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
+    _number_axis(axes.xaxis, MAP_WIDTH / (LETTER_WIDTH * (len(f"{columns:,}") + 5)))
+    _number_axis(axes.yaxis, inches / STEP_HEIGHT)
 
 
-def _height(traced: Traced) -> float:
-    """Of an array's axes, in inches. With many lanes, the indices stand upright."""
-    steps = len(np.unique(traced.rows["step"]))
-    steps = steps if steps <= MOST_STEPS else MOST_STEPS * 3 // 4
-    map_rows = math.prod(traced.shape[:-1]) if len(traced.shape) > 1 else 0
-    map_rows = map_rows if map_rows <= MOST_STEPS else MOST_STEPS * 3 // 4
-    stretch = 1.5 if traced.rows["lane"].max() >= 16 else 1
-    return STEP_HEIGHT * max(stretch * steps, map_rows, 1.5)
+def _height(traced: Traced, excerpt: _Excerpt) -> float:
+    """Of an array's axes, in inches."""
+    is_vector = len(traced.shape) <= 1
+    map_rows = len(np.unique(traced.rows["step"])) if is_vector else math.prod(traced.shape[:-1])
+    map_rows = map_rows if map_rows <= MOST_STEPS else MOST_STEPS // 2
+    return max(excerpt.height, STEP_HEIGHT * max(map_rows, 1.5))
 
 
-def draw(title: str, arrays: dict[str, Traced]) -> Figure:
-    """On white whatever the style, so that it reads the same in a light and a dark theme."""
+def _title(name: str, traced: Traced) -> str:
+    lines = traced.statistics.cache_lines
+    return f"{name}: {traced.summary()}; {lines:.3g} cache line{'s' * (lines != 1)} a step"
+
+
+def _shuffle_kinds(shuffle: Shuffle) -> tuple[list[int], list[int]]:
+    """Of the operands' lanes, and of the result's."""
+    sides = np.repeat([FIRST, SECOND][: len(shuffle.operand_lanes)], shuffle.operand_lanes)
+    above = np.where(shuffle.is_poison, POISON, sides).tolist()
+    return above, [POISON if at == POISON_SOURCE else above[at] for at in shuffle.sources]
+
+
+def _draw_shuffle(axes: Axes, shuffle: Shuffle) -> None:
+    """The operands' lanes above the result's, with a line for each that is taken."""
+    above, below = _shuffle_kinds(shuffle)
+    across = max(len(above), len(below), 16)
+    lettering: Any = _lettering(len(str(len(above))), 0.8 * WIDTH / across, STEP_HEIGHT)
+    for y, kinds, numbers in (0, above, range(len(above))), (3, below, shuffle.sources):
+        axes.bar(range(len(kinds)), 1, 0.92, y - 0.5, color=FILLS[kinds])
+        for x, (kind, number) in enumerate(zip(kinds, numbers, strict=True) if lettering else ()):
+            text = "?" if number == POISON_SOURCE else str(number)
+            axes.text(x, y, text, ha="center", va="center", color=_ink_on(kind), **lettering)
+    taken = [(at, lane) for lane, at in enumerate(shuffle.sources) if at != POISON_SOURCE]
+    axes.plot(np.transpose(taken).reshape(2, -1), [0.5, 2.5], color=GREY, linewidth=0.9)
+    axes.set(xlim=(-0.5, across - 0.5), ylim=(3.6, -0.6), xticks=[], frame_on=False)
+    axes.set_yticks([0, 3], ["operands", "result"])
+    axes.set_title(shuffle.summary(), loc="left")
+
+
+STYLE: dict[str, Any] = {
+    **dict.fromkeys(["text.color", "axes.labelcolor"], GREY),
+    **dict.fromkeys(["figure.facecolor", "axes.facecolor"], "none"),
+    "axes.edgecolor": GRID,
+    "axes.titlesize": 9,
+    "axes.titleweight": "bold",
+    "font.size": 8.5,
+    "text.parse_math": False,
+    "figure.constrained_layout.w_pad": 0.1,
+    "figure.constrained_layout.h_pad": 0.06,
+}
+
+
+def draw(title: str, arrays: dict[str, Traced], shuffles: list[Shuffle]) -> Figure:
     from matplotlib import style
 
-    heights = [_height(traced) for traced in arrays.values()]
-    sizes = {"font.size": 8, "axes.edgecolor": "#999999", "text.parse_math": False}
-    sizes |= {"figure.constrained_layout.w_pad": 0.1, "figure.constrained_layout.h_pad": 0.06}
-    with style.context(["default", sizes]):
-        figure = Picture(
-            (WIDTH, 0.7 + sum(heights) + 0.85 * len(heights)), DPI, layout="constrained"
-        )
+    if len(shuffles) > MOST_SHUFFLES:
+        title += f", with the first {MOST_SHUFFLES} of its {len(shuffles)} shuffles"
+    shuffles = shuffles[:MOST_SHUFFLES]
+    excerpts = [_excerpt(traced.rows) for traced in arrays.values()]
+    heights = [*map(_height, arrays.values(), excerpts), *[SHUFFLE_HEIGHT] * len(shuffles)]
+    kinds = {kind for traced in arrays.values() for kind in np.unique(_kinds(traced.rows))}
+    kinds |= {kind for shuffle in shuffles for side in _shuffle_kinds(shuffle) for kind in side}
+    with style.context(["default", STYLE]):
+        margins = 0.7 + 0.85 * len(arrays) + 0.4 * len(shuffles)
+        figure = Picture((WIDTH, margins + sum(heights)), DPI, layout="constrained")
         figure.suptitle(title, size=10)
-        kinds = sorted({kind for traced in arrays.values() for kind in _kinds(traced.rows)})
-        handles = [Patch(color=FILLS[kind], label=LEGEND[kind]) for kind in kinds]
-        figure.legend(handles=handles, loc="outside lower center", ncols=4, frameon=False)
+        handles = [Patch(facecolor=FILLS[kind], label=LEGEND[kind]) for kind in sorted(kinds)]
+        figure.legend(handles=handles, loc="outside lower center", ncols=len(LEGEND), frameon=False)
         grid = figure.add_gridspec(
             len(heights) or 1,
             2,
-            width_ratios=[3, 2],
+            width_ratios=[LANES_WIDTH, MAP_WIDTH],
             height_ratios=heights or None,
         )
         for row, (name, traced) in enumerate(arrays.items()):
             lanes, elements = (figure.add_subplot(grid[row, side]) for side in (0, 1))
-            _draw_lanes(lanes, traced.rows, heights[row])
-            _draw_map(elements, traced)
-            lanes.set_title(f"{name}: {traced.summary()}", loc="left", size=9, weight="bold")
-            for axes in lanes, elements:
-                axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
-                axes.tick_params(labelsize=8, length=2, colors="black")
+            _draw_lanes(lanes, excerpts[row], heights[row])
+            _draw_map(elements, traced, heights[row])
+            lanes.set_title(_title(name, traced), loc="left")
+        for row, shuffle in enumerate(shuffles, len(arrays)):
+            _draw_shuffle(figure.add_subplot(grid[row, :]), shuffle)
+        for axes in figure.axes:
+            # Ticks are made when the figure is drawn, where the user's style holds again.
+            axes.tick_params(labelsize=8, length=2, colors=GREY)
     return figure

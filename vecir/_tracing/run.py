@@ -7,16 +7,15 @@ from collections.abc import Callable, Iterator, Mapping
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 import vecir._core as _core
 
 from .. import _options
-from .._arrays import Array, as_array
-from .._copies import copies_as_given, leaves, with_copies
+from .._arrays import Array
+from .._copies import copies_as_given, leaves, with_copies, with_own_memory
 from .._kernel import Kernel
 from .._module import Compilation
-from .decode import Traced, decode
+from .decode import Statistics, Traced, decode
+from .shuffles import Shuffle, shuffles_in
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -45,11 +44,17 @@ class Trace(Mapping[str, Array]):
 
     truncated: bool
     """Whether the call made more accesses than the limit let the record hold."""
+    statistics: dict[str, Statistics]
+    """For each array: `lanes_on`, `cache_lines` and `collisions`."""
 
-    def __init__(self, function: str, arrays: dict[str, Traced], truncated: bool) -> None:
+    def __init__(
+        self, function: str, arrays: dict[str, Traced], truncated: bool, shuffles: list[Shuffle]
+    ) -> None:
         self._function = function
         self._arrays = arrays
+        self._shuffles = shuffles
         self.truncated = truncated
+        self.statistics = {name: traced.statistics for name, traced in arrays.items()}
 
     def __getitem__(self, name: str) -> Array:
         return self._traced(name).rows
@@ -62,17 +67,21 @@ class Trace(Mapping[str, Array]):
 
     def __repr__(self) -> str:
         lines = [f"  {name}: {traced.summary()}" for name, traced in self._arrays.items()]
+        lines += [f"  {shuffle.summary()}" for shuffle in self._shuffles]
         return "\n".join([self._title(), *lines])
 
     def plot(self, *names: str) -> Figure:
-        """A matplotlib figure of these arrays; by default, of those with scattered accesses."""
+        """A matplotlib figure of these arrays.
+
+        By default it has those with scattered accesses, and the shuffles of MLIR or builder code.
+        """
         from .picture import draw, most_telling
 
         chosen = {name: self._traced(name) for name in names} or most_telling(self._arrays)
-        return draw(self._title(), chosen)
+        return draw(self._title(), chosen, [] if names else self._shuffles)
 
     def _repr_png_(self) -> Any:
-        if not self._arrays or find_spec("matplotlib") is None:
+        if not (self._arrays or self._shuffles) or find_spec("matplotlib") is None:
             return None
         from .picture import as_png
 
@@ -87,28 +96,14 @@ class Trace(Mapping[str, Array]):
         count = sum(len(traced.rows) for traced in self._arrays.values())
         if self.truncated:
             return f"Trace of {self._function}, cut short by its limit after {count:,} lanes"
-        return f"Trace of {self._function}" + ("" if count else ", which touched no array")
-
-
-def _own_memory(value: Any) -> Any:
-    """An array in place of any object through which a call could write."""
-    if value is None or isinstance(value, int | float | np.generic | list | tuple | range):
-        return value
-    try:
-        return as_array(value, "an argument")
-    except TypeError:
-        return value  # the call says what is wrong with it
-
-
-def _copied(values: list[Any]) -> tuple[Any, ...]:
-    values = [_own_memory(value) for value in values]
-    arrays = {id(v): v for v in values if type(v) is np.ndarray and not v.dtype.hasobject}
-    return with_copies(tuple(values), list(arrays.values()), copies_as_given)
+        return f"Trace of {self._function}" + (
+            "" if count or self._shuffles else ", which touched no array"
+        )
 
 
 def _kernel_call(
     kernel: Kernel, args: tuple[Any, ...], keywords: dict[str, Any]
-) -> tuple[tuple[Any, ...], str, list[Any]]:
+) -> tuple[_options.Job, str, list[Any]]:
     bound = kernel._bind(*args, **keywords)
     key = kernel._key_of(bound)
     translated, entries = kernel._translate(key), [entry for entry in key if entry.sort != "tuple"]
@@ -118,13 +113,13 @@ def _kernel_call(
         if entry.sort != "constant"
     ]
     values += [array for _, array in translated.hidden]
-    return (translated.module, False, kernel._gather), kernel._definition.code.co_name, values
+    return kernel._job(translated), kernel._definition.code.co_name, values
 
 
-def _origin_of(function: _core.Function) -> tuple[Any, ...]:
+def _origin_of(function: _core.Function) -> _options.Job:
     made = function._origin
     assert isinstance(made, Compilation)
-    return made.module._handle, made.boundscheck, _options.gather_choice(made.gather)
+    return made.job(_options.running_cpu)
 
 
 def trace(
@@ -149,8 +144,9 @@ def trace(
     else:
         origin, name, values = _origin_of(function), function.__name__, list(args)
 
-    job = (*origin, _options.running_cpu)
+    job = origin._replace(uses_cache=False)  # the code holds the recorder's address
     functions, sites, recorder = _core.instrument(job, name, min(limit, NO_LIMIT))
-    next(each for each in functions if each.__name__ == name)(*_copied(values))
+    copies = with_copies(with_own_memory(tuple(values)), copies_as_given)
+    next(each for each in functions if each.__name__ == name)(*copies)
     rows, buffers, truncated = _core.read_recorder(recorder)
-    return Trace(name, decode(sites, rows, buffers), truncated)
+    return Trace(name, decode(sites, rows, buffers), truncated, shuffles_in(job.module, name))

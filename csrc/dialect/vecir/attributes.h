@@ -10,14 +10,15 @@
 #define REORDER_ATTR "vecir.reorder"         /* as `vecir.lanes`, but it never warns */
 
 /* On loops, from the compiler. */
-#define LARGE_ATTR "vecir.large"       /* expect arrays that fail the op `vecir.small` */
-#define LONG_ATTR "vecir.long"         /* expect hundreds of iterations, even inside another */
-#define WIDTH_ATTR "vecir.width"       /* it is short, and runs wholly in SIMD of this width */
-#define FINAL_ATTR "vecir.final"       /* the loop optimizer has been through it */
-#define FALLBACK_ATTR "vecir.fallback" /* it runs only the iterations that a faster one cannot */
-#define RESUMES_ATTR "vecir.resumes"   /* it goes back and forth between those two */
-#define ONE_PASS_ATTR "vecir.one_pass" /* each iteration goes further along an array */
-#define BRIEF_ATTR "vecir.brief"       /* it runs at most once for each lane or bit */
+#define LARGE_ATTR "vecir.large"         /* expect arrays that fail the op `vecir.small` */
+#define LONG_ATTR "vecir.long"           /* expect hundreds of iterations, even inside another */
+#define WIDTH_ATTR "vecir.width"         /* it is short, and runs wholly in SIMD of this width */
+#define FINAL_ATTR "vecir.final"         /* the loop optimizer has been through it */
+#define FALLBACK_ATTR "vecir.fallback"   /* it runs only the iterations that a faster one cannot */
+#define REMAINDER_ATTR "vecir.remainder" /* as a fallback, but it runs often and is optimized */
+#define RESUMES_ATTR "vecir.resumes"     /* it goes back and forth between those two */
+#define ONE_PASS_ATTR "vecir.one_pass"   /* each iteration goes further along an array */
+#define BRIEF_ATTR "vecir.brief"         /* it runs at most once for each lane or bit */
 
 /* On an `scf.if`. */
 #define COLD_ATTR "vecir.cold"            /* its first branch is rarely taken */

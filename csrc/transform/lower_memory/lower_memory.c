@@ -104,6 +104,28 @@ static Value *lower_contiguous(Builder *b, Access access, const Target *target)
     return masked_by_scalars(b, access);
 }
 
+/* For the report. */
+static const char *describe_lowering(Access access, const Target *target)
+{
+    bool is_indexed = access.index_vectors.count || !has_unit_inner_stride(access.base->type);
+    if (!access.index_vectors.count && element_count(access.type) == 1)
+        return "one element";
+    if (!is_indexed && (!access.mask || is_all_on(access.mask)))
+        return "consecutive elements";
+    Instruction kind = is_indexed ? (access.is_store ? INSTRUCTION_SCATTER : INSTRUCTION_GATHER)
+                       : access.is_store ? INSTRUCTION_MASKED_STORE
+                                         : INSTRUCTION_MASKED_LOAD;
+    return is_native(access, target, kind) ? "by the CPU's instruction"
+           : access.is_store               ? "by a scalar store for each lane"
+                                           : "by a scalar load for each lane";
+}
+
+static void report_lowering(Op *op, Access access, const char *how)
+{
+    add_remark(op->ctx, op->loc, false,
+               format(op->ctx->arena, "%s of %s: %s", op->def->name, type_text(access.type), how));
+}
+
 static void lower_access(Builder *b, Op *op, void *data)
 {
     const Target *target = data;
@@ -120,9 +142,15 @@ static void lower_access(Builder *b, Op *op, void *data)
         fail(ERROR_COMPILE, op->loc, "'%s' cannot fit %s in %s, which has too few dimensions",
              op->def->name, type_text(access.type), type_text(access.base->type));
     if (packed && has_unit_inner_stride(access.base->type) &&
-        (lower_compress(b, op, target) || is_native(access, target, INSTRUCTION_COMPRESS)))
+        (lower_compress(b, op, target) || is_native(access, target, INSTRUCTION_COMPRESS))) {
+        report_lowering(op, access, "packed in registers");
         return;
+    }
     Value *shared = gather_with_neighbours(b, op);
+    report_lowering(op, access,
+                    shared   ? "by one load of each lane's neighbours"
+                    : packed ? "lane by lane"
+                             : describe_lowering(access, target));
     replace_op_with(op, shared   ? shared
                         : packed ? pack_by_scalars(b, access)
                         : access.index_vectors.count

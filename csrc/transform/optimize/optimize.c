@@ -274,6 +274,7 @@ static void emit_jammed(Optimizer *o, Version *outer, const Jam *jam)
     report(jam->outer, "is jammed: %d of its iterations share one run of the loop at %s",
            jam->factor, line_of(jam->inner));
     Version *version = begin_reshaping(outer, jam->overlaps);
+    set_attr(version->fallback, REMAINDER_ATTR, unit_attr(version->fallback->ctx));
     Progress progress = unroll_and_jam(version, jam->factor);
     optimize_loop(o, jam->inner, version);
     optimize_quietly(o, outermost_loops_in(version->fallback).items[0], outer);
@@ -339,6 +340,7 @@ static Progress carry_out(Optimizer *o, Version *version, const Choice *choice)
     if (choice->candidate && choice->schedule.least > 1 && is_ragged(loop) && !has_inner_loop(loop))
         divert_short_rows(loop, choice->schedule.least);
     Version *inner = begin_version(loop, version);
+    set_attr(inner->fallback, REMAINDER_ATTR, unit_attr(loop->ctx));
     open_window(inner);
     end_version(inner, emit(choice, loop));
     return (Progress){0};

@@ -1,0 +1,28 @@
+/* A module in a context of its own, which Python builds, reads or edits through handles. */
+#pragma once
+
+#include "python/core.h"
+
+#include "rewrite/journal.h"
+
+typedef struct {
+    PyObject_HEAD
+    Journal journal; /* its root is the module */
+} BuilderObject;
+
+static inline Journal *journal_of(PyObject *builder)
+{
+    return &((BuilderObject *)builder)->journal;
+}
+
+/* builder.c */
+
+/* Takes over the context of `module`. */
+PyObject *new_builder(Op *module);
+
+/* editing.c: the builder's methods that change the ops which it has. */
+
+PyObject *erase_method(PyObject *self, PyObject *args);
+PyObject *replace_method(PyObject *self, PyObject *args);
+PyObject *set_operand_method(PyObject *self, PyObject *args);
+PyObject *rewrite_method(PyObject *self, PyObject *args);
