@@ -11,6 +11,7 @@ from nbclient import NotebookClient
 
 ROOT = Path(__file__).resolve().parent.parent
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
+CLEARED = {"text/plain": ""}  # what is left of a progress bar
 
 
 def run(path: Path, target: Path) -> None:
@@ -19,6 +20,9 @@ def run(path: Path, target: Path) -> None:
         notebook, timeout=None, startup_timeout=600, record_timing=False, coalesce_streams=True
     )
     client.execute(cwd=path.parent, env={**os.environ, "PYTHONPATH": str(ROOT)})
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            cell.outputs = [output for output in cell.outputs if output.get("data") != CLEARED]
     notebook.metadata.language_info = {"name": "python", "pygments_lexer": "ipython3"}
     nbformat.write(notebook, target)
 

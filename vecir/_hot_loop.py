@@ -123,7 +123,7 @@ def _listed(
         if block.label in targets or (block.is_function_entry and block.instructions):
             yield f"{block.label}:"
         for mnemonic, *operands in (text.split(maxsplit=1) for text in block.instructions):
-            yield f"    {mnemonic:<11} {''.join(operands)}".rstrip()
+            yield f"    {mnemonic:<12} {''.join(operands)}".rstrip()
 
 
 def hot_loop(job: Job, quote: Callable[[str, int], str]) -> str:

@@ -118,7 +118,7 @@ def test_a_long_diff_leaves_room_for_short_ones():
     marked = changes.changes([("input", ""), ("a", long), ("b", long + "last")], "advice", False)
     text = re.sub("<.*?>", "", marked)
     assert "+  // 9 constants" in text and "more lines; advice" in text and "+last" in text
-    assert 25_000 < len(text) < 35_000
+    assert 15_000 < len(text) < 25_000
 
 
 def test_a_diff_keeps_its_highlighting_on_the_tint():

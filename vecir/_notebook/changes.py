@@ -11,7 +11,7 @@ from . import markup
 
 CONTEXT = 2
 MOST_COMPARED_LINES = 3000
-MOST_CHARACTERS = 30_000
+MOST_CHARACTERS = 20_000
 NAME = re.compile(r"[%^][\w-]+")
 CONSTANT = re.compile(r"[+-] +%\S+ = (arith|llvm\.mlir)\.constant")
 TINTS = {"+": "rgba(40,170,80,0.17)", "-": "rgba(240,70,60,0.15)"}

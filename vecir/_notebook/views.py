@@ -21,7 +21,7 @@ BAR_PIXELS = 320
 ARGUMENT = re.compile(r'%\w+: (.+?) \{[^}"]*vecir\.name = "(.*?)"')
 CELL = "text-align:left;vertical-align:top;padding:1px 0.6em;border:none;line-height:18px"
 PLAIN = "background-color:transparent"
-LINE = f"{markup.CODE};{PLAIN};margin:0;padding:0"
+LINE = f"{markup.CODE};{PLAIN};white-space:pre;margin:0;padding:0"
 FOLDS = {"mlir": folds.constants, "vector IR": folds.all_but_main_loops}
 
 
