@@ -66,6 +66,10 @@ class Comparison:
         return views.comparison(self)
 
 
+def _memory_of(args: tuple[Any, ...]) -> list[Array]:
+    return arrays_in(with_own_memory(args))
+
+
 def _bytes_of(array: Array) -> bytes:
     """A broadcast array may have far more elements than memory."""
     once: Any = (..., *(slice(None if stride else 1) for stride in array.strides))
@@ -85,10 +89,10 @@ def _check(
     copies = with_copies(args, copies_as_given)
     with np.errstate(all="ignore"):
         expected = Outcome(first(*copies), copies)
-    originals = [_bytes_of(array) for array in arrays_in(args)]
+    originals = [_bytes_of(array) for array in _memory_of(args)]
 
     def changed_in(outcome: Outcome) -> set[int]:
-        return {i for i, a in enumerate(arrays_in(outcome.args)) if _bytes_of(a) != originals[i]}
+        return {i for i, a in enumerate(_memory_of(outcome.args)) if _bytes_of(a) != originals[i]}
 
     changed = changed_in(expected)
     for done, (name, variant) in enumerate(others, 1):
@@ -125,7 +129,7 @@ def _time(
 ) -> dict[str, float]:
     """All work on the same memory, and in a new order each round, so that none is favoured."""
     copies = with_copies(args, copies_as_given)
-    pairs = list(zip(arrays_in(copies), arrays_in(args), strict=True))
+    pairs = list(zip(_memory_of(copies), _memory_of(args), strict=True))
     restored = [pairs[i] for i in sorted(changed) if pairs[i][0].flags.writeable]
     times, shuffler = dict.fromkeys(variants, math.inf), random.Random(0)
     start, turns, share = time.perf_counter(), 0, 0.0
@@ -156,7 +160,6 @@ def compare(
     for name, variant in variants.items():
         if not callable(variant):
             raise TypeError(f"the variant {name!r} is a {type(variant).__name__}, not a callable")
-    args = with_own_memory(args)
     with Progress() as progress:
         changed = _check(variants, args, rtol, atol, progress)
         return Comparison(variants, _time(variants, args, changed, progress))

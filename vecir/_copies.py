@@ -82,14 +82,18 @@ def arrays_in(args: tuple[Any, ...]) -> list[Array]:
 
 
 def with_copies(args: tuple[Any, ...], copier: Copier) -> tuple[Any, ...]:
+    """Lists and other libraries' arrays keep their types. Objects that hold no array are shared."""
     arrays = arrays_in(args)
-    copies = dict(zip(map(id, arrays), copier(arrays), strict=True))
+    copies: dict[int, Any] = dict(zip(map(id, arrays), copier(arrays), strict=True))
 
     def swap(value: Any) -> Any:
         if isinstance(value, tuple):
             return _with_items(value, map(swap, value))
-        if id(value) in copies:
-            return copies[id(value)]
-        return deepcopy(value) if isinstance(value, list | np.ndarray) else value
+        if not isinstance(value, list | np.ndarray) and _own_memory(value) is value:
+            return value
+        try:
+            return deepcopy(value, copies)
+        except TypeError:
+            return np.array(_own_memory(value))  # such as a memoryview
 
     return tuple(map(swap, args))

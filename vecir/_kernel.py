@@ -221,6 +221,8 @@ class _PlainKernel(Kernel):
     """What `jit` gives under VECIR_DISABLE_JIT."""
 
     def __call__(self, *args: Any, **keywords: Any) -> Any:
+        if any(hasattr(type(value), "_build_call") for value in (*args, *keywords.values())):
+            return super().__call__(*args, **keywords)  # the builder needs its IR all the same
         return self.py_func(*args, **keywords)
 
 

@@ -79,6 +79,15 @@ class Module(Portable):
         with self._source.shown_in_errors():
             return Module(self._handle.run_passes(steps, stages), self._source)
 
+    def link(self, /, **functions: Callable[..., Any]) -> Module:
+        """A new module, in which these functions, which it only declares, have bodies.
+
+        Each is given as a kernel, a function of an executable, or one with `@vecir.build`.
+        """
+        from ._builder.linking import linker
+
+        return self.run_passes(linker(functions))
+
     def walk(self) -> Iterator[Op]:
         """Every op inside the module, in the order of its text."""
         from ._builder.graph import Op, root_of

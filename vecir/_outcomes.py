@@ -29,7 +29,11 @@ class Outcome(NamedTuple):
         return f"raised {self.result!r}" if self.has_raised else "returned"
 
     def parts(self, names: Sequence[str]) -> dict[str, Any]:
-        pairs = [("the result", self.result), *zip(names, self.args, strict=True)]
+        is_ragged = isinstance(self.result, list) and any(map(np.ndim, self.result))
+        pairs = [
+            ("the result", tuple(self.result) if is_ragged else self.result),
+            *zip(names, self.args, strict=True),
+        ]
         return dict(leaf for pair in pairs for leaf in leaves(*pair))
 
 
@@ -47,11 +51,12 @@ def argument_names(function: Callable[..., Any], count: int) -> list[str]:
 
 
 def _agreement(actual: Array, expected: Array, rtol: float | None, atol: float | None) -> Array:
-    widths = [array.dtype.itemsize for array in (actual, expected) if array.dtype.kind == "f"]
+    widths = [array.real.itemsize for array in (actual, expected) if array.dtype.kind in "fc"]
     if not widths:
         return np.asarray(actual == expected)
     rtol = _DEFAULT_RTOL[min(*widths, 8)] if rtol is None else rtol
-    actual, expected = actual.astype(np.float64), expected.astype(np.float64)
+    wide = complex if np.iscomplexobj(actual) or np.iscomplexobj(expected) else float
+    actual, expected = actual.astype(wide), expected.astype(wide)
     if atol is None:
         # A sum that is reordered loses digits of its large terms, however small it ends up.
         finite = np.abs(expected[np.isfinite(expected)])

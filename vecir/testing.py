@@ -13,7 +13,7 @@ import numpy as np
 
 from . import _core
 from ._arrays import Array
-from ._copies import Copier, arrays_in, copies_as_given, with_copies, with_own_memory
+from ._copies import Copier, arrays_in, copies_as_given, with_copies
 from ._kernel import Kernel
 from ._module import Executable, Module, compile, parse
 from ._outcomes import argument_names, attempt, difference
@@ -51,8 +51,7 @@ def _assert_alike(
     """`sides` has what is tested and what it should equal, each under its name in messages."""
     __tracebackhide__ = True
     (tested_name, tested), (other_name, _) = sides.items()
-    names, args = argument_names(tested, len(args)), with_own_memory(args)
-    arrays = arrays_in(args)
+    names, arrays = argument_names(tested, len(args)), arrays_in(args)
     overlap = any(np.shares_memory(*pair) for pair in combinations(arrays, 2))
 
     tried: set[tuple[tuple[int, ...], ...]] = set()

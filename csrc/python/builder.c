@@ -7,7 +7,6 @@
 #include "ir/spelling.h"
 #include "ir/verify.h"
 #include "text/parser.h"
-#include "text/printer.h"
 
 static Op *module_of(PyObject *builder)
 {
@@ -198,27 +197,6 @@ static PyObject *add_op_body(PyObject *self, PyObject *args)
 }
 static PROTECTED(add_op)
 
-/* Copies another module's symbols. One that came in before, by any way, is not copied again. */
-static PyObject *include_body(PyObject *self, PyObject *args)
-{
-    PyObject *other;
-    if (!PyArg_ParseTuple(args, "O!", &ModuleType, &other))
-        return NULL;
-    Op *module = module_of(self);
-    Builder b = builder_at_end(op_block(module, 0), NO_LOC);
-    Map mapping = {0};
-    FOR_EACH_OP (op, op_block(working_copy(other), 0)) {
-        const char *name = op_attr(op, "sym_name") ? op_text(op, "sym_name") : NULL;
-        Op *twin = name ? lookup_symbol(module, name) : NULL;
-        if (!twin)
-            note_built(journal_of(self), clone_op(&b, op, &mapping), NO_LOC);
-        else if (!equal(op_to_text(b.arena, twin, true), op_to_text(b.arena, op, true)))
-            fail(ERROR_VERIFY, NO_LOC, "the module already has another @%s", name);
-    }
-    Py_RETURN_NONE;
-}
-static PROTECTED(include)
-
 static PyObject *function_signature_body(PyObject *self, PyObject *args)
 {
     const char *name;
@@ -354,7 +332,8 @@ static PyMethodDef builder_methods[] = {
     {"replace", replace_method, METH_VARARGS, NULL},
     {"set_operand", set_operand_method, METH_VARARGS, NULL},
     {"rewrite", rewrite_method, METH_VARARGS, NULL},
-    {"include", include, METH_VARARGS, NULL},
+    {"include", include_method, METH_VARARGS, NULL},
+    {"include_privately", include_privately_method, METH_VARARGS, NULL},
     {"function_signature", function_signature, METH_VARARGS, NULL},
     {"op_rows", op_rows, METH_NOARGS | METH_STATIC, NULL},
     {"finish", finish, METH_NOARGS, NULL},

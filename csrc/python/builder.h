@@ -26,3 +26,10 @@ PyObject *erase_method(PyObject *self, PyObject *args);
 PyObject *replace_method(PyObject *self, PyObject *args);
 PyObject *set_operand_method(PyObject *self, PyObject *args);
 PyObject *rewrite_method(PyObject *self, PyObject *args);
+
+/* linking.c: the builder's methods that copy another module's symbols. */
+
+PyObject *include_method(PyObject *self, PyObject *args);
+
+/* What the other module defines becomes private, and gets a suffix, which this returns. */
+PyObject *include_privately_method(PyObject *self, PyObject *args);

@@ -68,6 +68,12 @@ PyObject *list_passes(PyObject *self, PyObject *args);
 
 extern PyTypeObject BuilderType;
 
+/* linking.c */
+
+/* For a call from Python that has failed. If that is because an argument is a value of the builder,
+ * this builds the call into its module. Else the exception stays, and this gives NULL. */
+PyObject *build_call_instead(PyObject *callee, PyObject *const *args, Py_ssize_t count);
+
 /* compile.c */
 
 PyObject *compile(PyObject *self, PyObject *args);

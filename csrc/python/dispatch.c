@@ -114,7 +114,8 @@ static PyObject *dispatch(Dispatcher *self, PyObject *const *values)
                                 FIELD(specialization, result_form));
     Py_XDECREF(specialization);
     shorten(&flat, 0, 0);
-    return results;
+    return added ? results
+                 : build_call_instead((PyObject *)self, values, PyTuple_GET_SIZE(self->names));
 }
 
 static PyObject *vectorcall(PyObject *object, PyObject *const *args, size_t count,

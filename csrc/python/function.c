@@ -250,9 +250,10 @@ static PyObject *vectorcall(PyObject *self, PyObject *const *args, size_t flagge
     if (count != function->arguments.count)
         return PyErr_Format(PyExc_TypeError, "%s takes %d argument%s, not %zd", function->name,
                             function->arguments.count, plural(function->arguments.count), count);
-    if (!has_dtypes(function, function->arguments) || !has_dtypes(function, function->results))
-        return NULL;
-    return call_function(function, args, NULL);
+    bool is_callable =
+        has_dtypes(function, function->arguments) && has_dtypes(function, function->results);
+    PyObject *results = is_callable ? call_function(function, args, NULL) : NULL;
+    return results ? results : build_call_instead(self, args, count);
 }
 
 /* The type. */

@@ -193,3 +193,9 @@ cse, both = broken, [to_or, "cse"]"""
     assert shown.stages[-1][1].count("arith.ori") == 2
     _, text = failure(shell, f"%%mlir --passes broken\n{DOUBLE}", capsys)
     assert name in text and 'raise ValueError("mine")' in text
+
+
+def test_a_declared_function_is_the_notebook_s(shell):
+    define(shell, "@vecir.jit\ndef sum(x, y):\n    return x * y")
+    declared = DOUBLE.partition("func.func private")[0] + "func.func private @sum(i32, i32) -> i32"
+    assert run(shell, f"%%mlir\n{declared}") is None and run(shell, "double(7)") == 49

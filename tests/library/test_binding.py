@@ -393,7 +393,7 @@ def test_a_bad_call_is_refused(exe):
 
 def test_only_public_functions_are_offered():
     exe = vecir.compile("func.func @f() { return } func.func private @g() { return }")
-    assert [name for name in dir(exe) if not name.startswith("_")] == ["f"]
+    assert [name for name in dir(exe) if not name.startswith("_")] == ["f", "inspect"]
     with pytest.raises(AttributeError, match="no public function 'g'; it has f"):
         exe.g()
     with pytest.raises(KeyError):

@@ -12,6 +12,8 @@ from doc_examples import run_examples
         "numba.md",
         "vector-features.md",
         "builder.md",
+        "scripting.md",
+        "experiments.md",
         "tensors.md",
         "cache.md",
         "guarantees.md",

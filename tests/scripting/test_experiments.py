@@ -131,6 +131,18 @@ def test_compare_needs_variants_that_run(variants, error):
         vecir.compare(variants)
 
 
+def test_compare_copies_other_containers_as_they_are():
+    def count_up(counts, items):
+        assert (counts, items) == (bytearray(2), [[0]]) or items[0][0] > 0 == counts[0]
+        counts[0] += 1
+        items[0][0] += 1
+        return [np.ones(2) * 1j, np.ones(3)]
+
+    counts, items = bytearray(2), [[0]]
+    vecir.compare({"a": count_up, "b": count_up}, counts, items)
+    assert (counts, items) == (bytearray(2), [[0]])
+
+
 def test_compare_takes_a_function_of_an_executable():
     variants = {"NumPy": np.take, "MLIR": vecir.compile(GATHER).some}
     found = vecir.compare(variants, np.arange(40, dtype="f4"), np.arange(16, dtype="i4") * 2)

@@ -92,6 +92,7 @@ class Draft:
         self.builder = builder
         self.scopes: list[Scope] = []
         self.unfinished: dict[object, VerifyError] = {}  # what to raise if each stays so
+        self.suffixes: dict[str, str] = {}  # of the private copy of each module, by its text
         self._objects: WeakValueDictionary[object, Any] = WeakValueDictionary()
 
     def object_for(self, kind: type[Wrapper], handle: object) -> Wrapper:

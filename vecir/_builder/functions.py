@@ -11,6 +11,7 @@ from .._module import Module, Source
 from .._quoting import quoted
 from .draft import (
     Draft,
+    Place,
     Scope,
     building,
     current_draft,
@@ -33,9 +34,19 @@ def _function_type(dialect: str, inputs: list[str], results: list[str]) -> str:
     return f"!llvm.func<{results[0] if results else 'void'} ({', '.join(inputs)})>"
 
 
-def _define(draft: Draft, dialect: str, name: str, types: Sequence[str], body: Body) -> None:
-    """Each of `types` may be followed by the dictionary of its argument's attributes."""
-    place = users_place()
+def define(
+    draft: Draft,
+    dialect: str,
+    name: str,
+    types: Sequence[str],
+    body: Body,
+    declared_at: Place | None = None,
+) -> None:
+    """Each of `types` may be followed by the dictionary of its argument's attributes.
+
+    One that takes the place of a declaration is private, as that was.
+    """
+    place = declared_at or users_place()
     if not all(isinstance(type, str) for type in types):
         raise TypeError('types are written as text, as in @vecir.build("memref<?xf32>", "index")')
     split = [type.partition("{") for type in types or annotated_types(body)]
@@ -51,6 +62,8 @@ def _define(draft: Draft, dialect: str, name: str, types: Sequence[str], body: B
         "sym_name": quoted(name),
         "function_type": _function_type(dialect, inputs, results),
     }
+    if declared_at:
+        attributes["sym_visibility"] = quoted("private")
     if any(brace for _, brace, _ in split):
         attributes["arg_attrs"] = f"[{', '.join(brace + rest or '{}' for _, brace, rest in split)}]"
     if draft.builder.function_signature(name):
@@ -90,7 +103,7 @@ def build(*types: Any, name: str | None = None) -> Any:
 
     def decorate(body: Body) -> _Built:
         with building(Draft(_core.Builder())) as draft:
-            _define(draft, "func", _name_of(body, name), types, body)
+            define(draft, "func", _name_of(body, name), types, body)
             module = _Built(draft.builder.finish(), Source())
         module._name = _name_of(body, name)
         return module
@@ -102,7 +115,7 @@ def build(*types: Any, name: str | None = None) -> Any:
 
 def _definer(dialect: str, types: Sequence[str], name: str | None) -> Callable[[Body], Body]:
     def decorate(body: Body) -> Body:
-        _define(current_draft(), dialect, _name_of(body, name), types, body)
+        define(current_draft(), dialect, _name_of(body, name), types, body)
         return lambda *operands: call(_name_of(body, name), operands)
 
     return decorate
@@ -119,7 +132,7 @@ def llvm_func(*types: str, name: str | None = None) -> Callable[[Body], Body]:
 
 
 def call(
-    callee: str,
+    callee: str | Callable[..., Any],
     operands: Operands = (),
     *,
     type: Sequence[str] | None = None,
@@ -127,8 +140,14 @@ def call(
 ) -> Any:
     """Calls a function by name, after bringing in the contents of `module`.
 
-    A function that is not finished yet, as in recursion, needs its result types in `type`.
+    A function that is not finished yet, as in recursion, needs its result types in `type`. The
+    callee may also be a kernel, a function of an executable, or one with `@vecir.build`.
     """
+    if not isinstance(callee, str):
+        from .calls import call_compiled
+
+        bind = getattr(callee, "_bind", lambda *args: args)
+        return call_compiled(callee, bind(*as_list(operands)))
     draft = current_draft()
     if module is not None:
         with faults_at(users_place()):

@@ -103,6 +103,13 @@ class Value:
         value._scope = scope
         return value
 
+    @staticmethod
+    def _build_call(callee: Any, args: tuple[Any, ...]) -> Any:
+        """The extension calls this for a kernel or a compiled function that is given a value."""
+        from .calls import call_compiled
+
+        return call_compiled(callee, args)
+
     @property
     def type(self) -> str:
         """Its type, as MLIR spells it."""

@@ -13,6 +13,7 @@ from IPython.core import magic_arguments
 from IPython.core.error import UsageError
 from IPython.core.magic import Magics, cell_magic, magics_class, no_var_expand
 
+from .._builder.linking import declared_names, is_linkable
 from .._cells import cell_name
 from .._errors import is_from_user
 from .._module import Module, Source, compile, parse_source, passes
@@ -49,6 +50,12 @@ def _running_cell() -> str:
 
 def _is_public(name: str) -> bool:
     return name.isidentifier() and not name.startswith("_")
+
+
+def _linked(module: Module, variables: dict[str, Any]) -> Module:
+    """A function that the cell only declares may be one of the notebook's."""
+    names = [name for name in declared_names(module) if is_linkable(variables.get(name))]
+    return module.link(**{name: variables[name] for name in names}) if names else module
 
 
 def _with_variables(pipeline: str, variables: dict[str, Any]) -> list[Pass]:
@@ -101,6 +108,7 @@ class MlirMagics(Magics):
 
         # The magic's own line is the cell's first.
         module = parse_source(Source(_running_cell(), "\n" + cell))
+        module = _linked(module, self.shell.user_ns)
         shown = None
         if options.passes is not None:
             pipeline = _with_variables(options.passes, self.shell.user_ns)
