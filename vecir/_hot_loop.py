@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from . import _core
@@ -98,20 +98,26 @@ def _loops_of(number: int, blocks: list[BasicBlock]) -> list[frozenset[BasicBloc
     return [loop for loop in loops if not any(other < loop for other in loops)]
 
 
-def _without_rare_blocks(blocks: list[BasicBlock], usual: set[int]) -> set[BasicBlock]:
-    def is_rare(block: BasicBlock) -> bool:
-        origins = set(block.origins) - {0}
-        return bool(origins and not origins & usual) or any(
-            map(RARE_CALL.search, block.instructions)
-        )
+def _is_rare(block: BasicBlock, usual: set[int]) -> bool:
+    origins = set(block.origins) - {0}
+    return bool(origins and not origins & usual) or any(map(RARE_CALL.search, block.instructions))
 
-    kept = {block for block in blocks if not is_rare(block)}
-    entries = {block for block in blocks if block.is_function_entry}
-    return entries.union(*(_reached(each, lambda b: b.successors, kept) for each in entries))
+
+def _usual_path(blocks: list[BasicBlock], usual: set[int]) -> list[BasicBlock]:
+    """Of a loop or of all functions, the blocks that are reached without passing a rare one."""
+    inside = set(blocks)
+    kept = {block for block in blocks if not _is_rare(block, usual)}
+    entries = [b for b in blocks if b.is_function_entry or not inside.issuperset(b.predecessors)]
+    reached = set(entries).union(
+        *(_reached(b, lambda each: each.successors, kept) for b in entries)
+    )
+    # LLVM may put a loop's last blocks first, so that they fall through to its header.
+    start = blocks.index(entries[0]) if entries else 0
+    return [block for block in blocks[start:] + blocks[:start] if block in reached]
 
 
 def _listed(
-    blocks: list[BasicBlock], ops: list[Op], quote: Callable[[str, int], str]
+    blocks: Sequence[BasicBlock], ops: list[Op], quote: Callable[[str, int], str]
 ) -> Iterator[str]:
     origins = {ops[origin] for block in blocks for origin in block.origins if origin}
     # A constant has the place of just one of the lines that use it.
@@ -133,9 +139,14 @@ def hot_loop(job: Job, quote: Callable[[str, int], str]) -> str:
     numbers = {op: number for number, op in enumerate(ops)}
     blocks = _read_blocks(_core.assembly_by_op(*job))
     _link(blocks)
-    usual = _without_rare_blocks(blocks, {numbers[op] for op in usual_ops(root)})
-    loops = {loop for op in main_loops(root) for loop in _loops_of(numbers[op], blocks)}
-    order = {block: position for position, block in enumerate(blocks)}
-    parts = [sorted(loop & usual or loop, key=order.__getitem__) for loop in loops or [usual]]
-    parts = sorted(filter(None, parts), key=lambda part: order[part[0]])
-    return "\n".join("".join(f"{line}\n" for line in _listed(part, ops, quote)) for part in parts)
+    usual = {numbers[op] for op in usual_ops(root)}
+    parts = []
+    for op in main_loops(root):
+        for loop in _loops_of(numbers[op], blocks):
+            members = [block for block in blocks if block in loop]
+            parts.append((op.filename, op.line, _usual_path(members, usual)))
+    # Among the copies of a loop, the shorter ones are for special cases.
+    parts.sort(key=lambda part: (*part[:2], -sum(len(block.origins) for block in part[2])))
+    shown = dict.fromkeys(tuple(kept) for _, _, kept in parts if kept)
+    listings = (_listed(kept, ops, quote) for kept in shown or [_usual_path(blocks, usual)])
+    return "\n".join("".join(f"{line}\n" for line in listing) for listing in listings)

@@ -21,7 +21,7 @@ SHORTEST_FOLD = 5  # lines
 GREY, BLUE, PURPLE, TEAL, BROWN = "#7d7d7d", "#307cd4", "#a05bd6", "#12898c", "#b06c12"
 CODE = "font-family:monospace;font-size:13px;line-height:1.4;white-space:pre-wrap;color:inherit"
 BLOCK = (
-    f"{CODE};margin:2px 0;padding:6px 8px;overflow:auto;max-height:36em;"
+    f"{CODE};margin:2px 0;padding:6px 8px;overflow:auto;max-height:56em;"
     "background-color:rgba(128,128,128,0.07)"
 )
 
@@ -127,7 +127,8 @@ def _joined(marked: Iterable[str], left_out: int, advice: str) -> str:
 
 
 def block(marked: Iterable[str], left_out: int = 0, advice: str = "") -> str:
-    return f'<pre style="{BLOCK}">{_joined(marked, left_out, advice)[:-1]}</pre>'
+    """Not a `pre`, whose lines JupyterLab would break in the middle of a word."""
+    return f'<div style="{BLOCK}">{_joined(marked, left_out, advice)[:-1]}</div>'
 
 
 def code(text: str, language: str, advice: str = "print() shows all") -> str:
@@ -165,8 +166,7 @@ def folded(lines: list[str], folds: Sequence[str], language: str, advice: str) -
         if len(marked) < len(run):
             break
         del marked[: len(run)]
-    body = "".join(parts) + _joined([], left_out, advice)
-    return f'<div style="{BLOCK}">{body.removesuffix(chr(10))}</div>'
+    return block(["".join(parts).removesuffix("\n")], left_out, advice)
 
 
 def section(title: str, body: str, remark: str = "", is_open: bool = False) -> str:
