@@ -12,6 +12,8 @@ def is_from_user(error: BaseException) -> bool:
     packages = {str(frame.f_globals.get("__name__")).partition(".")[0] for frame, _ in frames}
     return not packages <= {"vecir", "contextlib"}
 
+from numpy.exceptions import AxisError
+
 
 class Error(Exception):
     """The base of the errors that the compiler reports about a program.
@@ -72,6 +74,32 @@ class CompileError(Error):
     """A valid program uses something that vecir cannot compile."""
 
     __module__ = "vecir"
+
+
+# A kernel that plain Python could not run either raises what Python would, too.
+
+
+class _TypeCompileError(CompileError, TypeError):
+    pass
+
+
+class _ValueCompileError(CompileError, ValueError):
+    pass
+
+
+class _IndexCompileError(CompileError, IndexError):
+    pass
+
+
+class _AxisCompileError(CompileError, AxisError):
+    pass
+
+
+def compile_error(
+    message: str, place: tuple[str, int, int], in_python: type[Exception] | None = None
+) -> CompileError:
+    both = (kind for kind in CompileError.__subclasses__() if in_python in kind.__bases__)
+    return next(both, CompileError)(message, *place)
 
 
 class PerformanceWarning(UserWarning):

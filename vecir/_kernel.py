@@ -281,7 +281,9 @@ def jit(
     }
 
     def decorate(function: Any) -> Kernel:
-        function = getattr(function, "py_func", function)
+        # `functools.wraps` copies `py_func` to a wrapper, which must not be skipped.
+        if not isinstance(function, FunctionType):
+            function = getattr(function, "py_func", function)
         if not isinstance(function, FunctionType):
             raise TypeError(
                 f"vecir.jit takes a Python function, not {type(function).__name__}; it needs no "

@@ -51,8 +51,8 @@ extern PyTypeObject FunctionType;
 PyObject *new_function(Op *entry, PyObject *code, void *address);
 
 /* `form` says how to return the results: None for none, a tuple of forms, int, float or bool for
- * a Python scalar, or a dtype for a NumPy scalar or an array. NULL asks for what the IR's types
- * give. */
+ * a Python scalar, a dtype for a NumPy scalar or an array, or a list of a function and the form of
+ * its argument. NULL asks for what the IR's types give. */
 PyObject *call_function(Function *function, PyObject *const *args, PyObject *form);
 
 /* arguments.c. Each returns false or NULL with an exception set. */

@@ -1,5 +1,7 @@
 #include "python/key.h"
 
+#include <numpy/arrayscalars.h>
+
 #include "dialect/vecir/vecir.h"
 #include "python/function.h"
 
@@ -170,12 +172,23 @@ static bool are_same_tuples(PyObject *a, PyObject *b)
     return same;
 }
 
+static bool are_same_views(PyArrayObject *a, PyArrayObject *b)
+{
+    return PyArray_DATA(a) == PyArray_DATA(b) && PyArray_SAMESHAPE(a, b) &&
+           PyArray_CompareLists(PyArray_STRIDES(a), PyArray_STRIDES(b), PyArray_NDIM(a)) &&
+           PyArray_FLAGS(a) == PyArray_FLAGS(b) && PyArray_DESCR(a) == PyArray_DESCR(b);
+}
+
 bool is_same_constant(PyObject *a, PyObject *b)
 {
     if (a == b || !Py_IS_TYPE(a, Py_TYPE(b)))
         return a == b;
     if (PyFloat_Check(a) || PyArray_IsScalar(a, Inexact))
         return are_same_scalars(a, b);
+    if (PyArray_Check(a))
+        return are_same_views((PyArrayObject *)a, (PyArrayObject *)b);
+    if (PyArray_IsScalar(a, Void))
+        return PyArrayScalar_VAL(a, Void) == PyArrayScalar_VAL(b, Void);
     if (PyTuple_Check(a))
         return are_same_tuples(a, b);
     bool has_value = PyLong_Check(a) || PyUnicode_Check(a) || PyBytes_Check(a) ||

@@ -198,10 +198,22 @@ static PyObject *box_one(Boxing *boxing, PyObject *form)
     return boxed;
 }
 
+static PyObject *box(Boxing *boxing, PyObject *form);
+
+static PyObject *box_by_call(Boxing *boxing, PyObject *form)
+{
+    PyObject *items = box(boxing, PyList_GET_ITEM(form, 1));
+    PyObject *result = items ? PyObject_CallOneArg(PyList_GET_ITEM(form, 0), items) : NULL;
+    Py_XDECREF(items);
+    return result;
+}
+
 static PyObject *box(Boxing *boxing, PyObject *form)
 {
     if (form == Py_None)
         Py_RETURN_NONE;
+    if (form && PyList_Check(form))
+        return box_by_call(boxing, form);
     if (form && !PyTuple_Check(form))
         return box_one(boxing, form);
     PyObject *tuple = PyTuple_New(form ? PyTuple_GET_SIZE(form) : boxing->function->results.count);

@@ -24,6 +24,7 @@ typedef struct {
     bool is_interrupted;
     Failure failure;
     Allocation *allocations; /* the latest first */
+    Allocation *spares;      /* small ones that a sweep has freed, for use again */
     int64_t allocations_made;
     bool (*write)(const char *bytes, size_t length); /* UTF-8 to sys.stdout, from any thread */
     bool (*print)(const char *template, size_t length, const uint64_t *words, size_t count);

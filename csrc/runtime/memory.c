@@ -1,4 +1,5 @@
 /* A call lists its buffers, so that they are freed however it ends. */
+#include <string.h>
 #include <sys/mman.h>
 
 #include "runtime/call.h"
@@ -10,6 +11,7 @@ struct Allocation {
     Allocation *earlier;
     void *block;
     int64_t number, bytes;
+    int64_t room; /* the bytes that it could hold */
 };
 
 static void *buffer_of(Allocation *allocation)
@@ -49,7 +51,7 @@ void *new_buffer(int64_t bytes, int64_t alignment, bool is_zeroed)
     char *buffer = block + sizeof(Allocation);
     buffer += -(uintptr_t)buffer & (uintptr_t)(alignment - 1);
     ask_for_huge_pages(buffer, bytes);
-    *allocation_of(buffer) = (Allocation){.block = block, .bytes = bytes};
+    *allocation_of(buffer) = (Allocation){.block = block, .bytes = bytes, .room = bytes};
     return buffer;
 }
 
@@ -62,6 +64,46 @@ void free_buffer(void *buffer)
 {
     if (buffer)
         free(allocation_of(buffer)->block);
+}
+
+/* A loop that makes a small array in each iteration gets the same memory each time. */
+enum { MOST_SPARES = 16, LARGEST_SPARE = 1 << 18 };
+
+static void retire(Call *call, Allocation *allocation)
+{
+    if (allocation->room > LARGEST_SPARE) {
+        free(allocation->block);
+        return;
+    }
+    allocation->earlier = call->spares;
+    call->spares = allocation;
+    Allocation **link = &call->spares;
+    for (int kept = 0; *link && kept < MOST_SPARES; kept++)
+        link = &(*link)->earlier;
+    if (*link)
+        free((*link)->block);
+    *link = NULL;
+}
+
+static void *obtain_buffer(Call *call, int64_t bytes, int64_t alignment, bool is_zeroed)
+{
+    for (Allocation **link = &call->spares; *link; link = &(*link)->earlier) {
+        Allocation *spare = *link;
+        void *buffer = buffer_of(spare);
+        /* One that is far too large might be returned, and waste the rest for good. */
+        bool fits = bytes <= spare->room && spare->room <= 4 * bytes + BRIEF_ELEMENTS;
+        if (fits && ((uintptr_t)buffer & (uintptr_t)(alignment - 1)) == 0) {
+            *link = spare->earlier;
+            spare->bytes = bytes;
+            return is_zeroed ? memset(buffer, 0, (size_t)bytes) : buffer;
+        }
+    }
+    /* Arrays that grow from one iteration to the next should mostly fit too. */
+    bool may_grow = call->spares && bytes <= LARGEST_SPARE / 2;
+    void *buffer = new_buffer(may_grow ? 2 * bytes : bytes, alignment, is_zeroed);
+    if (buffer)
+        allocation_of(buffer)->bytes = bytes;
+    return buffer;
 }
 
 void *runtime_allocate(Call *call, const int64_t *factors, int64_t count, int64_t alignment,
@@ -79,7 +121,7 @@ void *runtime_allocate(Call *call, const int64_t *factors, int64_t count, int64_
         return refuse(call, "MemoryError", "cannot allocate more than {} bytes", INT64_MAX);
     if (bytes > BRIEF_ELEMENTS)
         stop_holding_gil(call);
-    void *buffer = new_buffer(bytes, alignment, is_zeroed);
+    void *buffer = obtain_buffer(call, bytes, alignment, is_zeroed);
     if (!buffer)
         return refuse(call, "MemoryError", "cannot allocate {} bytes", bytes);
 
@@ -124,7 +166,7 @@ void runtime_sweep(Call *call, int64_t mark, void *const *kept, int64_t count)
             link = &allocation->earlier;
         } else {
             *link = allocation->earlier;
-            free(allocation->block);
+            retire(call, allocation);
         }
     }
 }
@@ -133,4 +175,6 @@ void finish_call(Call *call)
 {
     while (call->allocations)
         runtime_release(call, buffer_of(call->allocations));
+    for (Allocation *spare; (spare = call->spares); free(spare->block))
+        call->spares = spare->earlier;
 }

@@ -88,7 +88,7 @@ static int32_t run_task(Call *call, Task *task, const uint64_t *shared_frame, in
     uint64_t frame[words];
     memcpy(frame, shared_frame, sizeof frame);
     frame[0] = (uint64_t)number;
-    call->allocations = NULL;
+    call->allocations = call->spares = NULL;
     int32_t status = task(call, frame);
     finish_call(call);
     return status;

@@ -22,12 +22,13 @@ static const char *const compiling_passes[] = {
     NULL,
     /* PHASE_OPTIMIZE: to the vector IR that `inspect(...).ir` shows */
     "bufferize-for-python", CLEAN_UP,
+    "inline{by-cost}", "promote-arrays", "simplify-carried",
     "count-loops", "canonicalize", "skip-zeroing",
     "parallelize",
     "lower-linalg", "vectorize{by-cost}", CLEAN_UP,
     NULL,
     /* PHASE_LOWER: to what is best on this CPU */
-    "prefetch", "lower-memref", "lower-vector-ops", "insert-polls",
+    "free-arrays", "prefetch", "lower-memref", "lower-vector-ops", "insert-polls",
     "expand-math", "lower-vector-memory", "lower-vecir", CLEAN_UP,
     "widen-masks",
     NULL,

@@ -17,6 +17,7 @@ from kernel_arrays import sample
 from kernel_generator import Script
 from kernel_idioms import Idioms
 from kernel_nests import Grid, RaggedRows, row_starts
+from kernel_paths import Paths
 from kernel_tools import (
     any_speed,
     arranged,
@@ -80,7 +81,7 @@ class Case(NamedTuple):
 
 def generate(source):
     choices = Choices(source)
-    shape = choices.weighted({Script: 15, Grid: 2, RaggedRows: 1, Idioms: 2})
+    shape = choices.weighted({Script: 15, Grid: 2, RaggedRows: 1, Idioms: 2, Paths: 4})
     return Case(shape(choices).text(), choices.tree)
 
 
@@ -115,6 +116,12 @@ def attempt(function, args):
 
 def assert_same(name, actual, expected, either_zero):
     """Which NaN it is does not matter."""
+    if any(type(side) in (int, float) for side in (actual, expected)):
+        # NumPy would round one of Python's numbers to compare it.
+        numbers = [np.array(side).item() for side in (actual, expected)]
+        assert numbers[0] == numbers[1] or numbers[0] != numbers[0], (
+            f"{name} is {actual!r}, but should be {expected!r}"
+        )
     actual, expected = np.atleast_1d(actual), np.atleast_1d(expected)
     same = (actual == expected) | ((actual != actual) & (expected != expected))
     if expected.dtype.kind == "f" and not either_zero:
@@ -146,7 +153,9 @@ def compare(function, settings, actual, expected):
     for position, pair in enumerate([] if raises else zip(*results, strict=True)):
         assert_same(f"result {position}", *pair, either_zero=not settings["is_exact"])
     for name, *pair in zip(function.__code__.co_varnames, actual[1], expected[1], strict=False):
-        if isinstance(pair[0], np.ndarray):
+        if name in settings.get("approximate", ()):
+            np.testing.assert_allclose(*pair, rtol=1e-14, err_msg=name)
+        elif isinstance(pair[0], np.ndarray):
             either_zero = name in settings["either_zero"]
             assert_same(f"the memory of {name}", *map(memory_of, pair), either_zero)
 

@@ -9,24 +9,22 @@ from kernel_tools import define, kernel
 import vecir
 
 REFUSED = [
-    ("x = [1, 2]", "[1", "use a tuple"),
+    ("x = [1, 2]", "x =", "use a tuple"),
     ("x = sum(v for v in a)", "(v for", "write a for loop"),
-    ("x = a + 1", "a + 1", "loop over its elements"),
     ("x = a[0.5]", "a[0.5]", "convert it with int()"),
-    ("x = a[a]", "a[a]", "loop over its elements"),
+    ("x = a[a]", "a[a]", "convert it with astype"),
     ("x = a[0, 0]", "a[0, 0]", "too many indices"),
-    ("x = a.T", "a.T", "it has shape, size"),
     ("x = np.sort(a)", "np.sort", "call it outside"),
     ("x = helper(a)", "helper", "decorate it with @vecir.jit"),
-    ("x = a.sum(axis=0)", "a.sum", "the only form of this call is sum(a)"),
+    ("x = a.base", "a.base", "it has T, all, any"),
+    ("x = a.fill()", "a.fill", "the only form of this call is fill(array, value)"),
     ("x = pow(2)", "pow", "the only form of this call is pow(base, exp)"),
     ("x = round(float(a[0]), 2)", "round", "use np.round"),
     ("x = missing", "missing", "'missing' is not defined"),
     ("x = LIST[0]", "LIST", "make it a tuple or a NumPy array"),
     ("x = a[0] & 1", "a[0]", "NumPy has no bitwise_and"),
     ("x = 1j", "1j", "complex"),
-    ("x = lanes(3)", "lanes", "only after the 'in'"),
-    ("x = f(a)", "f(a)", "cannot call itself"),
+    ("x = lanes(3)", "x =", "only after the 'in'"),
     ("x = x + 1", "x + 1", "read before it is assigned"),
     ("for i in range(3): x += 1", "x +=", "read before it is assigned"),
     ("for a[x] in a: x += 1", "x] in", "read before it is assigned"),
@@ -37,7 +35,6 @@ REFUSED = [
     ("for i in 3: pass", "3", "cannot loop over int"),
     ("for i in range(a[0]): pass", "range", "convert it with int()"),
     ("for i in lanes(3, width=0): pass", "lanes", "width must be"),
-    ("for i in lanes(3): t = np.zeros(2)", "np.zeros", "make it before the loop"),
     ("é = 'é'; x = {}", "{}", "a dict is not supported"),
 ]
 

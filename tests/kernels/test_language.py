@@ -129,13 +129,6 @@ def test_a_variable_takes_the_promoted_type():
         assert repr(compiled(np.full(3, 100, np.uint8))) == repr(np.uint8(44))
 
 
-def test_a_python_int_must_fit_where_branches_meet():
-    compiled = kernel("def f(x, n):\n    return x[0] if n == 0 else n")
-    assert compiled(np.ones(1, np.uint8), 255) == 255
-    with pytest.raises(OverflowError, match="256 out of bounds for uint8"):
-        compiled(np.ones(1, np.uint8), 256)
-
-
 def test_the_loop_counter_must_fit_where_it_is_stored():
     compiled = kernel("def f(out):\n    for i in lanes(len(out)):\n        out[i] = i")
     for n in (128, 129):

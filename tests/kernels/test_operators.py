@@ -302,4 +302,4 @@ def test_division_corners_are_the_same_when_folded(x, y, quotient, remainder):
         define(f"def f(zero):\n    x = zero * 0 + {x}\n    return x // {y}, x % {y}, {x} // {y}")
     )
     assert running(x, y) == (quotient, remainder)
-    assert folded(0) == (quotient, remainder, quotient)
+    assert folded(0) == (quotient, remainder, x // y)

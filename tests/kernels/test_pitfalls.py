@@ -196,6 +196,6 @@ def test_each_iteration_reads_the_original_of_a_tensor_that_it_scatters_into(att
 def test_a_kernel_typed_at_the_prompt_runs_or_says_what_to_do():
     typed = "import vecir\n@vecir.jit\ndef f(x):\n    return x + 1\n\nprint('got', f(1))\n"
     done = subprocess.run([sys.executable, "-i"], input=typed, capture_output=True, text=True)
-    advice = "as happens at the plain prompt and with exec; define it in a file"
+    advice = "at the plain prompt before Python 3.13; define it in a file"
     # From 3.13 on, the prompt keeps what was typed.
     assert advice in done.stderr or (sys.version_info >= (3, 13) and "got 2" in done.stdout)

@@ -204,10 +204,15 @@ def doubling_kernel(depth):
     return result
 
 
-def test_kernels_that_inline_exponentially_are_refused():
-    assert doubling_kernel(8)(0) == 256
+def test_calls_that_double_at_each_level_are_not_all_inlined():
+    assert doubling_kernel(20)(0) == 2**20
+    assert doubling_kernel(40).inspect(0).ir.count("\n") < 5000
+
+
+def test_loops_over_tuples_that_multiply_are_refused():
+    loops = "".join(f"{'    ' * depth}for _ in t:\n" for depth in range(1, 7))
     with pytest.raises(vecir.CompileError, match="limit of 30000 statements"):
-        doubling_kernel(40)(0)
+        kernel(f"def f(t, x):\n{loops}{'    ' * 7}x += 1\n    return x")((1,) * 10, 0)
 
 
 def test_tuples_that_double_are_refused():

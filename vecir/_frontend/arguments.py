@@ -1,4 +1,4 @@
-"""The function's arguments, from the key that csrc/python/dispatch.c describes them with."""
+"""The kernel's arguments, from the key that csrc/python/key.h describes them with."""
 
 from __future__ import annotations
 
@@ -9,68 +9,64 @@ from typing import Any
 import numpy as np
 
 from .._core import Argument, Key
-from .._quoting import quoted
-from .arrays import memref_type, whole_array
+from .arrays.views import Array, whole_array
 from .emitter import Emitter
-from .values import BOOL, FLOAT, INT, Array, Const, Ir, Kind, Refusal, Scalar, Value, numpy_kind
+from .kinds import Kind, kind_of_type, numpy_kind
+from .signals import Refusal
+from .values.base import Value
+from .values.constants import Constant
+from .values.numbers import Scalar
+from .values.tuples import Tuple, named_class
 
 
 def label(name: str) -> str:
     return f"argument '{name}'"
 
 
-class Arguments:
-    """Those that the caller gives, and then the global arrays that the kernel turns out to use."""
+def _kind_of(name: str, entry: Argument) -> Kind:
+    if isinstance(entry.detail, type):
+        return kind_of_type(entry.detail)
+    try:
+        return numpy_kind(entry.detail)
+    except Refusal:
+        raise TypeError(
+            f"{name} has dtype {entry.detail}; a kernel takes bool, integers, float16, float32 "
+            "and float64"
+        ) from None
 
-    def __init__(self, e: Emitter) -> None:
-        self._e = e
-        self._globals: dict[int, Value] = {}
-        self.types: list[str] = []
-        self.attributes: list[str] = []
-        self.hidden: list[tuple[str, np.ndarray[Any, Any]]] = []
 
-    def _add(self, name: str, type: str, is_cached: bool = False) -> Ir:
-        self.types.append(type)
-        self.attributes.append(f"{{vecir.name = {quoted(name)}{', vecir.cached' * is_cached}}}")
-        return self._e.builder.add_argument(self._e.entry, type)
+def _declare_array(e: Emitter, name: str, kind: Kind, entry: Argument) -> Array:
+    e.expects_large_arrays |= entry.is_large
+    rank = entry.count
+    shape: list[int | None] = [None] * rank
+    if entry.row_length:
+        shape[-1] = entry.row_length
+    unit_axis = {"rows": rank - 1, "columns": 0}.get(entry.order)
+    strides = [1 if axis == unit_axis else None for axis in range(rank)]
+    type = e.memref_type(kind, shape, None if entry.order == "C" else strides)
+    buffer = e.functions.root.add_argument(e, name, type, is_cached=not entry.is_uncached)
+    e.effects.parameters.add(buffer)
+    return replace(whole_array(e, kind, buffer), has_python_items=entry.has_python_items)
 
-    def _add_array(self, name: str, kind: Kind, entry: Argument) -> Array:
-        self._e.expects_large_arrays |= entry.is_large
-        rank, row_length = entry.count, entry.row_length
-        unit_axis = {"rows": rank - 1, "columns": 0}.get(entry.order)
-        strides = ["1" if axis == unit_axis else "?" for axis in range(rank)]
-        buffer = self._add(
-            name,
-            memref_type(kind, rank, None if entry.order == "C" else strides, row_length=row_length),
-            is_cached=not entry.is_uncached,
-        )
-        with self._e.inside(self._e.entry):
-            return replace(whole_array(self._e, kind, buffer, rank), is_given=True)
 
-    def declare(self, name: str, entries: Iterator[Argument]) -> Value:
-        entry = next(entries)
-        if entry.sort == "constant":
-            return Const(entry.detail)
-        if entry.sort == "tuple":
-            return tuple(self.declare(f"{name}[{i}]", entries) for i in range(entry.count))
-        if isinstance(entry.detail, type):
-            kind = BOOL if entry.detail is bool else INT if issubclass(entry.detail, int) else FLOAT
-        elif entry.detail.kind in "biuf" and entry.detail.char != "g":
-            kind = numpy_kind(entry.detail)
-        else:
-            raise TypeError(
-                f"{label(name)} has dtype {entry.detail}; a kernel takes bool, integers, float16, "
-                "float32 and float64"
-            )
-        if entry.sort == "array":
-            return self._add_array(name, kind, entry)
-        return Scalar(kind, self._add(name, kind.ir))
+def declare(e: Emitter, name: str, entries: Iterator[Argument]) -> Value:
+    entry = next(entries)
+    if entry.sort == "constant":
+        return Constant(entry.detail, name)
+    if entry.sort == "tuple":
+        items = tuple(declare(e, f"{name}[{at}]", entries) for at in range(entry.count))
+        return Tuple(items, named_class(entry.detail))
+    kind = _kind_of(label(name), entry)
+    if entry.sort == "array":
+        return _declare_array(e, name, kind, entry)
+    return Scalar(kind, e.functions.root.add_argument(e, name, e.type_of(kind)))
 
-    def global_array(self, name: str, array: np.ndarray[Any, Any]) -> Value:
-        if id(array) not in self._globals:
-            try:
-                self._globals[id(array)] = self.declare(name, iter(Key((array,), (f"'{name}'",))))
-            except (TypeError, ValueError) as error:
-                raise Refusal(str(error)) from None
-            self.hidden.append((f"'{name}'", array))
-        return self._globals[id(array)]
+
+def declare_global(e: Emitter, name: str, array: np.ndarray[Any, Any]) -> Array:
+    """A global array is a further argument."""
+    try:
+        # A subclass is warned about when the call binds it.
+        [entry] = Key((np.ndarray.view(array, np.ndarray),), (f"'{name}'",))
+        return _declare_array(e, name, _kind_of(f"'{name}'", entry), entry)
+    except (TypeError, ValueError) as error:
+        raise Refusal(str(error)) from None

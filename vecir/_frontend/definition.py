@@ -28,9 +28,11 @@ from .text import (
 class Options:
     boundscheck: bool
     fastmath: bool
+    is_library: bool = False
+    """Whether its ops take the place of the call, and not that of its own source."""
 
 
-def _signature_of(function: FunctionType) -> inspect.Signature:
+def signature_of(function: FunctionType) -> inspect.Signature:
     """Without the annotations, which Python 3.14 would evaluate."""
     bare = FunctionType(function.__code__, {}, None, function.__defaults__, function.__closure__)
     bare.__kwdefaults__ = function.__kwdefaults__
@@ -45,7 +47,7 @@ class Definition:
         self.function = function
         self.options = options
         self.code = function.__code__
-        self.signature = _signature_of(function)
+        self.signature = signature_of(function)
         self._is_given = source is not None
         kept = None if self._is_given else kept_text(function)
         self._lines = (

@@ -1,86 +1,177 @@
-"""Adds ops to the function that is being built."""
+"""Adds ops to the module that is being built."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
+from enum import IntEnum
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from .. import _core
-from .._core import Block
+from .._core import Block, Builder, Type, Value
 from .._quoting import quoted
-from .values import Ir, Kind
+from .effects import Effects, Plan
+from .kinds import Kind
+
+if TYPE_CHECKING:
+    from .functions import Functions
+    from .outer import Resolver
+
+Ir: TypeAlias = Value
+Condition: TypeAlias = "Ir | bool"
+Sizes: TypeAlias = "Sequence[int | None]"
 
 FAST_OPS = {"arith.addf", "arith.subf", "arith.mulf", "arith.divf"}
+IMPLICIT = {"vecir.implicit": "unit"}
+
+
+class Nesting(IntEnum):
+    """The loops that stand around an op."""
+
+    NONE = 0
+    PLAIN = 1
+    MARKED = 2
+
+
+def _spelled(sizes: Sizes) -> list[str]:
+    return ["?" if size is None else str(size) for size in sizes]
 
 
 class Emitter:
-    def __init__(self) -> None:
-        self.builder = _core.Builder()
-        self.entry, _ = self.builder.new_block([])
-        self.block = self.entry
+    functions: Functions
+    outer: Resolver
+
+    def __init__(self, plan: Plan) -> None:
+        self.builder = Builder()
+        self.index_type, self.bool_type = map(self.builder.type, ("index", "i1"))
+        self._types: dict[Kind, Type] = {}
+        self._integers: dict[Ir, int] = {}
+        self.expects_large_arrays = False
+        self.warnings: dict[tuple[str, int, str], None] = {}
+        self._shared: dict[tuple[object, ...], Ir] = {}
+        self.broadcast_sizes: dict[Ir, frozenset[Ir]] = {}
+        self.has_read_nesting = False
+
+        # Where ops go, and how they are made. `with_settings` changes these for a while.
+        self.blocks: tuple[Block, ...] = (self.builder.top_block(),)
+        """Those of the function that are open, from the outside in."""
         self.location = ("", 0, 0)
+        self.place: Hashable = None
+        """Tells the expression at hand from all others in the source."""
+        self.effects = Effects(plan)
+        self.errors: list[type[BaseException]] = []
+        """What the ops so far may raise."""
         self.boundscheck = True
         self.fastmath = False
-        self.in_lanes = False
-        self.in_marked_loop = False
-        self.in_loop = False
-        self.expects_large_arrays = False
-        self.allocations = 0
+        self.nesting = Nesting.NONE
+        self.loop: object = None
+        """The innermost loop of the source."""
+        self.is_fusing = False
+        """Whether this is inside the loop that computes an array expression."""
+        self.is_on_arrays = False
+        """Whether arithmetic is on the elements of arrays, which may be divided by zero."""
         self.array_name: str | None = None
+        """What the report calls an array that is made now."""
+
+    @contextmanager
+    def with_settings(self, **settings: Any) -> Iterator[None]:
+        state = vars(self)
+        before = {name: state[name] for name in settings}
+        state.update(settings)
+        try:
+            yield
+        finally:
+            state.update(before)
+
+    def warn(self, message: str) -> None:
+        self.warnings[self.location[0], self.location[1], message] = None
+
+    def is_within(self, nesting: Nesting) -> bool:
+        self.has_read_nesting = True
+        return self.nesting >= nesting
+
+    # Types.
+
+    def type_of(self, kind: Kind | Type) -> Type:
+        if isinstance(kind, Type):
+            return kind
+        if kind not in self._types:
+            self._types[kind] = self.builder.type(f"{'f' if kind.is_float else 'i'}{kind.bits}")
+        return self._types[kind]
+
+    def memref_type(
+        self, kind: Kind, shape: Sizes, strides: Sizes | None = None, offset: int | None = 0
+    ) -> Type:
+        """None stands for a number that is known only at run time."""
+        text = "x".join([*_spelled(shape), str(self.type_of(kind))])
+        if strides is not None:
+            text += f", strided<[{', '.join(_spelled(strides))}], offset: {_spelled([offset])[0]}>"
+        return self.builder.type(f"memref<{text}>")
+
+    # Ops.
 
     def add(
         self,
         name: str,
         operands: list[Ir] | list[list[Ir]],
-        types: Sequence[str] = (),
+        types: Sequence[Type] = (),
         attributes: dict[str, str] | None = None,
         bodies: Sequence[Block] = (),
     ) -> list[Ir]:
+        block = self.blocks[-1]
         return self.builder.add_op(
-            self.block, self.location, name, operands, list(types), attributes or {}, list(bodies)
+            block, self.location, name, operands, list(types), attributes or {}, list(bodies)
         )
 
-    def op(self, name: str, *operands: Ir, to: str = "") -> Ir:
+    def op(self, name: str, *operands: Ir, to: Kind | Type | None = None) -> Ir:
         """An op with one result, of type `to` if its operands do not imply one."""
         flags = (
             {"fastmath": "<reassoc,contract,arcp>"} if self.fastmath and name in FAST_OPS else None
         )
-        return self.add(name, list(operands), [to] if to else [], flags)[0]
+        return self.add(name, list(operands), [self.type_of(to)] if to else [], flags)[0]
 
-    def integer(self, value: int, type: str) -> Ir:
-        bits = 64 if type == "index" else int(type[1:])
-        wrapped = (value + (1 << bits - 1)) % (1 << bits) - (1 << bits - 1)
-        return self.add("arith.constant", [], [], {"value": f"{wrapped} : {type}"})[0]
+    def shared(self, name: str, *operands: Ir) -> Ir:
+        """As `op`, but the same value as last time, if that is still at hand."""
+        result = self._shared.get((name, *operands))
+        if result is None or not self.is_visible(result):
+            result = self._shared[(name, *operands)] = self.op(name, *operands)
+        return result
+
+    def integer(self, value: int, like: Kind | Type) -> Ir:
+        type = self.type_of(like)
+        half = 1 << type.width - 1
+        wrapped = (value + half) % (2 * half) - half
+        [constant] = self.add("arith.constant", [], [], {"value": f"{wrapped} : {type}"})
+        self._integers[constant] = wrapped
+        return constant
+
+    def known(self, integer: Ir) -> int | None:
+        """Its value, if `integer` made it."""
+        return self._integers.get(integer)
 
     def index(self, value: int) -> Ir:
-        return self.integer(value, "index")
+        return self.integer(value, self.index_type)
 
-    def number(self, value: float, kind: Kind) -> Ir:
-        if not kind.is_float:
-            return self.integer(int(value), kind.ir)
+    def bit(self, condition: Condition) -> Ir:
+        return condition if isinstance(condition, Ir) else self.integer(condition, self.bool_type)
+
+    def number(self, value: float, like: Kind | Type) -> Ir:
+        type = self.type_of(like)
+        if not type.is_float:
+            return self.integer(int(value), type)
         with np.errstate(all="ignore"):
-            bits = int(np.array(value, kind.dtype).view(f"u{kind.dtype.itemsize}"))
-        return self.add("arith.constant", [], [], {"value": f"{bits:#x} : {kind.ir}"})[0]
+            bits = int(np.array(value, f"f{type.width // 8}").view(f"u{type.width // 8}"))
+        return self.add("arith.constant", [], [], {"value": f"{bits:#x} : {type}"})[0]
 
     def with_int(self, name: str, left: Ir, right: int) -> Ir:
-        return self.op(name, left, self.integer(right, str(left.type)))
+        return self.op(name, left, self.integer(right, left.type))
 
     def compare(self, predicate: str, left: Ir, right: Ir | int) -> Ir:
-        type = str(left.type)
-        if isinstance(right, int):
-            right = (
-                self.number(right, Kind(np.dtype(f"float{type[1:]}")))
-                if type[0] == "f"
-                else self.integer(right, type)
-            )
-        return self.add(
-            "arith.cmpf" if type[0] == "f" else "arith.cmpi",
-            [left, right],
-            [],
-            {"predicate": predicate},
-        )[0]
+        type = left.type
+        operands = [left, self.number(right, type) if isinstance(right, int) else right]
+        name = "arith.cmpf" if type.is_float else "arith.cmpi"
+        return self.add(name, operands, [], {"predicate": predicate})[0]
 
     def usually(self, name: str, *operands: Ir, **attributes: str) -> Ir:
         """A condition that a loop around it may test once, and take its fallback if it fails."""
@@ -92,33 +183,62 @@ class Emitter:
     def invert(self, bits: Ir) -> Ir:
         return self.with_int("arith.xori", bits, -1)
 
-    def check(self, condition: Ir, error: type[BaseException], message: str, *values: Ir) -> None:
+    def negate(self, condition: Condition) -> Condition:
+        return self.invert(condition) if isinstance(condition, Ir) else not condition
+
+    def all_of(self, conditions: Sequence[Ir]) -> Ir:
+        result = self.bit(True)
+        for condition in conditions:
+            result = self.op("arith.andi", result, condition)
+        return result
+
+    def may_raise(self, error: type[BaseException], unless: Ir | None = None) -> None:
+        self.errors.append(error)
+        if self.effects.unchecked and not self.is_fusing:
+            self.effects.may_raise(self, error, unless)
+
+    def check(
+        self,
+        condition: Condition,
+        error: type[BaseException],
+        message: str,
+        *values: Ir,
+        is_verbatim: bool = False,
+    ) -> None:
         """Raise `error` unless `condition` holds. Each {} in `message` takes one of `values`."""
+        condition = self.bit(condition)
+        self.may_raise(error, condition)
         attributes = {"error": quoted(error.__name__), "message": quoted(message)}
+        if is_verbatim:
+            attributes["verbatim"] = "unit"
         self.add("vecir.check", [condition, *values], [], attributes)
+
+    # Regions.
+
+    def new_block(self, types: Sequence[Type] = ()) -> tuple[Block, list[Ir]]:
+        return self.builder.new_block(list(types))
 
     @contextmanager
     def inside(self, block: Block) -> Iterator[None]:
-        outer, self.block = self.block, block
+        outer, self.blocks = self.blocks, (*self.blocks, block)
         try:
             yield
         finally:
-            self.block = outer
+            self.blocks = outer
+            self.effects.check_early(x for x in self.effects.unchecked if x.block == block)
 
     @contextmanager
-    def naming_arrays(self, name: str | None) -> Iterator[None]:
-        """The report calls the arrays that are made meanwhile by this name."""
-        outer, self.array_name = self.array_name, name
-        try:
-            yield
-        finally:
-            self.array_name = outer
+    def trial(self) -> Iterator[list[type[BaseException]]]:
+        """The ops that are made meanwhile are thrown away. Gives what they may raise."""
+        with self.inside(self.new_block()[0]), self.with_settings(errors=[], is_fusing=True):
+            yield self.errors
 
-    def new_block(self, types: Sequence[str] = ()) -> tuple[Block, list[Ir]]:
-        return self.builder.new_block(list(types))
+    def is_visible(self, value: Ir) -> bool:
+        """Whether the next op may use it."""
+        return value.block in self.blocks
 
     def region(
-        self, types: Sequence[str], body: Callable[..., list[Ir]], end: str = "scf.yield"
+        self, types: Sequence[Type], body: Callable[..., list[Ir]], end: str = "scf.yield"
     ) -> Block:
         """A block that ends with what `body` makes of its arguments."""
         block, args = self.new_block(types)
@@ -135,8 +255,7 @@ class Emitter:
     ) -> list[Ir]:
         """A branch that the source does not have. Its results have the types of `like`."""
         regions = [self.region([], then), self.region([], otherwise)]
-        types = [str(value.type) for value in like]
-        return self.add("scf.if", [condition], types, {"vecir.implicit": "unit"}, regions)
+        return self.add("scf.if", [condition], [value.type for value in like], IMPLICIT, regions)
 
     def counted_loop(
         self,
@@ -144,16 +263,17 @@ class Emitter:
         inits: list[Ir],
         body: Callable[..., list[Ir]],
         marks: dict[str, str] | None = None,
+        start: Ir | None = None,
     ) -> list[Ir]:
         """`body` takes the counter and the carried values, and returns their next ones."""
-        block = self.region(["index", *(str(init.type) for init in inits)], body)
-        bounds = [self.index(0), count, self.index(1)]
+        block = self.region([self.index_type, *(init.type for init in inits)], body)
+        bounds = [start or self.index(0), count, self.index(1)]
         return self.add("scf.for", [*bounds, *inits], [], self.loop_marks(marks or {}), [block])
 
     def while_loop(
         self, inits: list[Ir], test: Callable[..., Ir], body: Callable[..., list[Ir]]
     ) -> list[Ir]:
-        types = [str(init.type) for init in inits]
+        types = [init.type for init in inits]
         before = self.region(types, lambda *state: [test(*state), *state], "scf.condition")
         return self.add("scf.while", inits, types, {}, [before, self.region(types, body)])
 

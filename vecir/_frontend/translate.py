@@ -1,98 +1,85 @@
-"""A whole kernel, as a module with one function."""
+"""A whole kernel, as a module with one public function."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
-from .._core import Function, Key, Module, Specialization
-from .._errors import CompileError
-from .._quoting import quoted
-from .arguments import Arguments
+import numpy as np
+
+from .. import _core
+from .._errors import CompileError, compile_error
+from . import library
+from .arguments import declare
 from .definition import Definition
+from .effects import Plan
 from .emitter import Emitter
-from .frame import Translation
-from .merging import ArrayForm, Form, flatten, form_of
-from .outer import Guard
-from .statements import run_function
-from .values import Const, Kind, Refusal, describe
+from .functions import Function, Functions
+from .outer import Guard, Resolver
+from .signals import Refusal
+from .syntax.tree import Tree
+from .values.constants import NONE
+
+del library  # Importing it fills the registry.
 
 
 @dataclass(frozen=True)
 class Translated:
-    module: Module
+    module: _core.Module
     result_form: Any
-    """How to return the results; see `call_function` in csrc/python/function.h."""
     guards: tuple[Guard, ...]
     hidden: tuple[tuple[str, Any], ...]
     warnings: list[tuple[str, int, str]]
 
-    def specialization(self, key: Key, function: Function) -> Specialization:
-        names, arrays = zip(*self.hidden, strict=True) if self.hidden else ((), ())
-        return Specialization(
-            (key, function, self.result_form, self.guards, self.hidden, Key(arrays, names))
+    def specialization(self, key: _core.Key, function: _core.Function) -> _core.Specialization:
+        names = tuple(name for name, _ in self.hidden)
+        arrays = tuple(np.ndarray.view(array, np.ndarray) for _, array in self.hidden)
+        return _core.Specialization(
+            (key, function, self.result_form, self.guards, self.hidden, _core.Key(arrays, names))
         )
 
 
-def _as_memrefs(form: Form) -> Form:
-    if isinstance(form, tuple):
-        return tuple(map(_as_memrefs, form))
-    return replace(form, as_indices=None) if isinstance(form, ArrayForm) else form
+def _start(definition: Definition, plan: Plan, trees: dict[Definition, Tree]) -> Emitter:
+    e = Emitter(plan)
+    e.outer, e.functions = Resolver(e), Functions(e, trees)
+    node = e.functions.tree_of(definition).root
+    e.location = (definition.filename, node.lineno, node.col_offset + 1)
+    e.functions.start(Function(definition.code.co_name, e.new_block()[0], e.location))
+    return e
 
 
-def _result_form(form: Form) -> Any:
-    if isinstance(form, tuple):
-        return tuple(map(_result_form, form))
-    if isinstance(form, Kind):
-        return form.python_type if form.weak else form.dtype
-    if isinstance(form, ArrayForm):
-        return form.kind.dtype
-    assert isinstance(form, Const)
-    if form.value is not None:
-        raise Refusal(f"a kernel returns numbers, arrays and tuples of them, not {describe(form)}")
-    return None
-
-
-def translate(definition: Definition, parameters: list[str], key: Key) -> Translated:
-    e, tree = Emitter(), definition.parse()
-    e.location = place = (definition.filename, tree.lineno, tree.col_offset + 1)
-    arguments = Arguments(e)
-    shared = Translation(e, arguments)
-    words = iter(key)
-    given = {name: arguments.declare(name, words) for name in parameters}
-
+def _emit(e: Emitter, definition: Definition, parameters: list[str], key: _core.Key) -> Any:
+    """Gives the form of the result."""
+    root, entries = e.functions.root, iter(key)
     try:
-        result = run_function(shared, definition, given)
-        form = _as_memrefs(form_of(result, keeps_numbers=False))
-        result_form = _result_form(form)
-        results = flatten(e, result, form)
+        with e.inside(root.block):
+            given = {name: declare(e, name, entries) for name in parameters}
+            form, results = (e.functions.run(definition, given) or NONE).boxed(e)
+            root.end(e, results)
+        return form
     except Refusal as refusal:
-        raise CompileError(str(refusal), *place) from None
-    except CompileError as error:
-        # The file may have been edited, or lie on another machine.
-        for caller in shared.call_stack:
-            if caller.filename == error.filename and (line := caller.text.line(error.line)):
-                error._show(line)
-        raise
+        raise compile_error(str(refusal), root.location, refusal.error) from None
     except RecursionError:
         raise CompileError(
-            "this kernel nests too deeply; split its longest expression or block", *place
+            "this kernel nests too deeply; split its longest expression or block", *root.location
         ) from None
-    result_types = [str(ir.type) for ir in results]
-    e.add("func.return", results)
 
-    attributes = {
-        "sym_name": quoted(definition.code.co_name),
-        "function_type": f"({', '.join(arguments.types)}) -> ({', '.join(result_types)})",
-        "arg_attrs": f"[{', '.join(arguments.attributes)}]",
-    }
-    with e.inside(e.builder.top_block()):
-        e.add("func.func", [], [], attributes, [e.entry])
-    guards = tuple(shared.resolver.guards.values())
+
+def translate(definition: Definition, parameters: list[str], key: _core.Key) -> Translated:
+    plan, trees = Plan(), dict[Definition, Tree]()
+    while True:
+        known, e = plan.size(), _start(definition, plan, trees)
+        try:
+            form = _emit(e, definition, parameters, key)
+        except CompileError:
+            if plan.keeps_constants or not e.functions.has_dropped_constants:
+                raise
+            plan.keeps_constants = True
+            continue
+        if plan.size() == known:
+            break
+    e.functions.add_to_module()
+    hidden = tuple((f"'{name}'", array) for name, array, _ in e.functions.root.globals.values())
     return Translated(
-        e.builder.finish(),
-        result_form,
-        guards,
-        tuple(arguments.hidden),
-        list(shared.warnings),
+        e.builder.finish(), form, tuple(e.outer.guards.values()), hidden, list(e.warnings)
     )

@@ -30,6 +30,10 @@
 /* On an op with an i1 result: a loop may test it on entry, and take it as true from then on. */
 #define USUAL_ATTR "vecir.usual"
 
+/* On an `arith.minnumf` or `maxnumf`: a signalling NaN gives NaN, as in C. Without it, that
+ * depends on the CPU. */
+#define SIGNALS_ATTR "vecir.signals"
+
 /* On a `vecir.index` in a loop that is on its way to SIMD: it becomes a guard. */
 #define GUARDED_ATTR "vecir.guarded"
 
@@ -49,6 +53,9 @@
 
 /* On an allocation: nothing reads what has not been written, so it need not start as zeros. */
 #define SCRATCH_ATTR "vecir.scratch"
+
+/* On an allocation: no op frees it, so `free-arrays` does. */
+#define TEMPORARY_ATTR "vecir.temporary"
 
 /* On the address of a buffer: nothing is written through it. */
 #define COMPARED_ONLY_ATTR "vecir.compared"

@@ -91,3 +91,11 @@ bool depends_on_order(const Op *op, Combiner combiner)
     return is_idempotent(combiner) ? combiner.kind == KIND_MINNUMF || combiner.kind == KIND_MAXNUMF
                                    : !allows_fastmath(op, "reassoc");
 }
+
+bool is_strict_comparison(const Op *comparison)
+{
+    int predicate = op_enum(comparison, "predicate");
+    return is_op(comparison, OP_ARITH_CMPF) ? predicate == FCMP_OGT || predicate == FCMP_OLT
+                                            : predicate == CMP_SLT || predicate == CMP_SGT ||
+                                                  predicate == CMP_ULT || predicate == CMP_UGT;
+}

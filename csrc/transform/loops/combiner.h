@@ -14,6 +14,7 @@ typedef struct {
 bool match_combiner(Op *op, Value *running, Combiner *combiner, Op **test);
 
 bool same_combiner(Combiner a, Combiner b);
+bool is_strict_comparison(const Op *comparison); /* `<` or `>`, and false for a NaN */
 bool is_idempotent(Combiner combiner);
 
 /* Whether another order could round differently, or pick the other zero. */

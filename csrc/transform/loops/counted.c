@@ -4,45 +4,13 @@
 
 #include "dialect/arith/arith.h"
 #include "dialect/vecir/vecir.h"
+#include "transform/loops/flow.h"
 #include "transform/loops/scalar.h"
 #include "transform/passes.h"
 
-/* Conditions. */
-
-typedef enum { ANSWER_NO, ANSWER_YES, ANSWER_UNKNOWN } Answer;
-
-/* What `condition` is if `given` has that outcome. */
-static Answer answer_given(Value *condition, const Value *given, bool outcome, int depth)
-{
-    int64_t known;
-    Op *op = condition->op;
-    if (condition == given || get_constant_int(condition, &known))
-        return (condition == given ? outcome : known != 0) ? ANSWER_YES : ANSWER_NO;
-    bool chooses = is_op(op, OP_SCF_IF) || is_op(op, OP_ARITH_SELECT);
-    bool is_logic = is_op(op, OP_ARITH_ANDI) || is_op(op, OP_ARITH_XORI);
-    if (depth == 0 || (!chooses && !is_logic))
-        return ANSWER_UNKNOWN;
-    Answer parts[3] = {0};
-    for (int i = 0; i < (chooses ? 3 : 2); i++) {
-        Value *part = i && op->regions.count ? yielded(op, i - 1).items[condition->position]
-                                             : op_operand(op, i);
-        parts[i] = answer_given(part, given, outcome, depth - 1);
-    }
-    if (chooses && parts[0] != ANSWER_UNKNOWN)
-        return parts[parts[0] == ANSWER_YES ? 1 : 2];
-    if (chooses)
-        return parts[1] == parts[2] ? parts[1] : ANSWER_UNKNOWN;
-    if (is_op(op, OP_ARITH_ANDI) && (parts[0] == ANSWER_NO || parts[1] == ANSWER_NO))
-        return ANSWER_NO;
-    if (parts[0] == ANSWER_UNKNOWN || parts[1] == ANSWER_UNKNOWN)
-        return ANSWER_UNKNOWN;
-    return is_op(op, OP_ARITH_ANDI) || parts[0] != parts[1] ? ANSWER_YES : ANSWER_NO;
-}
-
 static bool ends_loop(const Op *loop, const Value *given, bool outcome)
 {
-    enum { DEEPEST = 5 };
-    return answer_given(yielded(loop, 0).items[0], given, outcome, DEEPEST) == ANSWER_NO;
+    return answer_given(yielded(loop, 0).items[0], given, outcome) == ANSWER_NO;
 }
 
 /* What counts. */

@@ -457,6 +457,11 @@ Dependences find_dependences(Op *loop, bool for_threads)
 {
     Dependences found = {
         .loop = loop, .for_threads = for_threads, .recurrences = find_recurrences(loop)};
+    for (int i = 0; for_threads && i < found.recurrences.count; i++) {
+        Recurrence flag = {.kind = RECURRENCE_REDUCTION};
+        if (is_flag_recurrence(loop, i, &flag.combiner))
+            found.recurrences.items[i] = flag;
+    }
     require_known_recurrences(&found);
     Ops ops = nested_ops(loop);
     FOR_EACH (op, ops) {

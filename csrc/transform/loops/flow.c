@@ -41,3 +41,38 @@ Values received_from(const Value *value)
     }
     return sources;
 }
+
+static Answer answer_within(Value *condition, const Value *given, bool outcome, int depth)
+{
+    int64_t known;
+    Op *op = condition->op;
+    if (condition == given || get_constant_int(condition, &known))
+        return (condition == given ? outcome : known != 0) ? ANSWER_YES : ANSWER_NO;
+    bool chooses = is_op(op, OP_SCF_IF) || is_op(op, OP_ARITH_SELECT);
+    bool is_logic = is_op(op, OP_ARITH_ANDI) || is_op(op, OP_ARITH_ORI) || is_op(op, OP_ARITH_XORI);
+    if (depth == 0 || (!chooses && !is_logic))
+        return ANSWER_UNKNOWN;
+    Answer parts[3] = {0};
+    for (int i = 0; i < (chooses ? 3 : 2); i++) {
+        Value *part = i && op->regions.count ? yielded(op, i - 1).items[condition->position]
+                                             : op_operand(op, i);
+        parts[i] = answer_within(part, given, outcome, depth - 1);
+    }
+    if (chooses && parts[0] != ANSWER_UNKNOWN)
+        return parts[parts[0] == ANSWER_YES ? 1 : 2];
+    if (chooses)
+        return parts[1] == parts[2] ? parts[1] : ANSWER_UNKNOWN;
+    if (is_op(op, OP_ARITH_ANDI) && (parts[0] == ANSWER_NO || parts[1] == ANSWER_NO))
+        return ANSWER_NO;
+    if (is_op(op, OP_ARITH_ORI) && (parts[0] == ANSWER_YES || parts[1] == ANSWER_YES))
+        return ANSWER_YES;
+    if (parts[0] == ANSWER_UNKNOWN || parts[1] == ANSWER_UNKNOWN)
+        return ANSWER_UNKNOWN;
+    return is_op(op, OP_ARITH_ANDI) || parts[0] != parts[1] ? ANSWER_YES : ANSWER_NO;
+}
+
+Answer answer_given(Value *condition, const Value *given, bool outcome)
+{
+    enum { DEEPEST = 5 };
+    return answer_within(condition, given, outcome, DEEPEST);
+}

@@ -8,3 +8,8 @@ Values passed_on(const Use *use);
 
 /* The operands that such a block argument or result may be. None for a loop's counter. */
 Values received_from(const Value *value);
+
+typedef enum { ANSWER_NO, ANSWER_YES, ANSWER_UNKNOWN } Answer;
+
+/* What `condition` is if `given` has that outcome. */
+Answer answer_given(Value *condition, const Value *given, bool outcome);

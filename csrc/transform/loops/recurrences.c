@@ -140,21 +140,13 @@ static Recurrence classify_cycle(const Cycle *cycle)
     return tests == cycle->tests.count ? found : other;
 }
 
-static bool is_strict(const Op *comparison)
-{
-    int predicate = op_enum(comparison, "predicate");
-    return is_op(comparison, OP_ARITH_CMPF) ? predicate == FCMP_OGT || predicate == FCMP_OLT
-                                            : predicate == CMP_SLT || predicate == CMP_SGT ||
-                                                  predicate == CMP_ULT || predicate == CMP_UGT;
-}
-
 /* The comparison sees only its own lane's extreme, so nothing may read it but choices that go along
  * with that extreme. */
 static void attach_followers(Recurrences all, int position)
 {
     Recurrence *leader = &all.items[position];
     leader->leader = position;
-    leader->takes_first = is_strict(leader->test) == leader->takes_on;
+    leader->takes_first = is_strict_comparison(leader->test) == leader->takes_on;
     FOR_EACH_USE (use, op_result(leader->test)) {
         bool follows = use->user == leader->step;
         for (int i = 0; i < all.count; i++) {
@@ -169,6 +161,29 @@ static void attach_followers(Recurrences all, int position)
         }
         leader->kind = follows ? leader->kind : RECURRENCE_OTHER;
     }
+}
+
+/* Flags: a cycle that takes in nothing but one constant, and that nothing in the loop reads. */
+bool is_flag_recurrence(Op *loop, int position, Combiner *combiner)
+{
+    Cycle cycle = find_cycle(loop, position);
+    bool takes[2] = {false, false};
+    if (!is_bool(cycle.values.items[0]->type) || cycle.is_read || cycle.tests.count)
+        return false;
+    for (int i = 1; i < cycle.values.count; i++) {
+        Value *value = cycle.values.items[i];
+        if (value->op && !value->op->regions.count && !is_op(value->op, OP_ARITH_SELECT))
+            return false;
+        Values sources = sources_of(value);
+        FOR_EACH (source, sources) {
+            if (!map_get(&cycle.members, source) && !constant_of(source))
+                return false;
+            if (constant_of(source))
+                takes[!is_constant_int(source, false)] = true;
+        }
+    }
+    *combiner = (Combiner){.kind = takes[true] ? KIND_OR : KIND_AND};
+    return takes[true] != takes[false];
 }
 
 /* Counters: n + step in one block, which the branches around it pass on in place of n. */

@@ -33,5 +33,9 @@ typedef struct {
 
 typedef LIST(Recurrence) Recurrences;
 
+/* Whether a carried value is a flag that the loop only sets, or only clears. Threads can each keep
+ * their own, and combine them. */
+bool is_flag_recurrence(Op *loop, int position, Combiner *combiner);
+
 /* One for each carried value of a counted loop. */
 Recurrences find_recurrences(Op *loop);

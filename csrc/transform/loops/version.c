@@ -31,6 +31,8 @@ Version *begin_version(Op *loop, Version *outer)
     int64_t lower;
     if (get_constant_int(for_lower(loop), &lower))
         add_known(version, form_difference(form_of(for_counter(loop)), constant_form(lower)));
+    if (!get_trip_count(loop, &version->trips))
+        version->trips = INT64_MAX;
     return version;
 }
 

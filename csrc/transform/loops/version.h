@@ -37,6 +37,7 @@ typedef struct Version {
     Values conditions;
     OverlapTests overlaps;
 
+    int64_t trips;           /* of the loop as it was, or INT64_MAX if that is no constant */
     int64_t iterations_each; /* of the fast loop, for one of the fallback */
 
     Op *driver, *branch; /* the `do` and the `if` */

@@ -1,6 +1,7 @@
 /* Expands math functions of f32 and f64 vectors into arithmetic. The rest, and most scalars, are
  * left for `convert-to-llvm`, which calls libm. The same walk serves tuning/integers.h. */
 #include "dialect/scf/scf.h"
+#include "dialect/vecir/attributes.h"
 #include "dialect/vecir/vecir.h"
 #include "dialect/vector/vector.h"
 #include "transform/math/functions.h"
@@ -57,6 +58,25 @@ static void expand_function(Builder *b, Op *op, const Target *target)
         replace_op_with(op, f.hard_lanes ? mend_hard_lanes(b, op, f.hard_lanes, result) : result);
 }
 
+static Value *build_is_signalling(Builder *b, Value *x)
+{
+    int width = element_of(x->type)->width, fraction_bits = width == 64   ? 52
+                                                            : width == 32 ? 23
+                                                                          : 10;
+    Value *bits =
+        build_cast(b, OP_ARITH_BITCAST, x, with_element(x->type, int_type(b->ctx, width)));
+    Value *quiet_bit = build_with_int(b, OP_ARITH_ANDI, bits, INT64_C(1) << (fraction_bits - 1));
+    return build_and(b, build_cmpf(b, FCMP_UNO, x, x), build_cmpi_with(b, CMP_EQ, quiet_bit, 0));
+}
+
+static void pass_on_signalling_nans(Builder *b, Op *op)
+{
+    Value *x = op_operand(op, 0), *y = op_operand(op, 1);
+    Value *signals = build_or(b, build_is_signalling(b, x), build_is_signalling(b, y));
+    replace_op_with(op, build_select(b, signals, build_binary(b, OP_ARITH_ADDF, x, y),
+                                     build_binary(b, op_code(op), x, y)));
+}
+
 /* The same op on vectors of one lane. */
 static Op *as_one_lane(Builder *b, Op *op)
 {
@@ -96,7 +116,10 @@ void expand_math(Op *module, const PassInput *input)
         Builder b = builder_before(op);
         if (is_op(parent_op(op), OP_VECTOR_MASK))
             continue;
-        if (!has_formula(op))
+        if (op_attr(op, SIGNALS_ATTR) &&
+            (is_op(op, OP_ARITH_MINNUMF) || is_op(op, OP_ARITH_MAXNUMF)))
+            pass_on_signalling_nans(&b, op);
+        else if (!has_formula(op))
             expand_integer_op(&b, op, input->target);
         else if (is_vector(op_result(op)->type))
             expand_function(&b, op, input->target);

@@ -200,6 +200,9 @@ static Choice choose(Optimizer *o, const Version *version, Op *loop)
         const Array *conflict = find_conflict(facts);
         bool insists = requested_width(loop) ||
                        (op_attr(loop, LANES_ATTR) && (o->target->shows_lanes || !o->goes_by_cost));
+        if (version->trips <= INT32_MAX &&
+            version->trips * version->iterations_each < schedule.least && !insists)
+            schedule.cost = choice.cost; /* no chunk would ever run */
         if (!conflict && (insists || schedule.cost < WORTH_SIMD * choice.cost))
             return (Choice){candidate.loop, schedule, .cost = schedule.cost};
         choice.has_obstacle = conflict;

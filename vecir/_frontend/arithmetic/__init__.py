@@ -1,0 +1,1 @@
+"""Operators and ufuncs on numbers."""

@@ -1,0 +1,1 @@
+"""Arrays, and work on all their elements."""

@@ -1,0 +1,136 @@
+"""How arrays pass where paths meet."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from ..._core import Type
+from ..emitter import Emitter, Ir
+from ..kinds import Kind
+from ..values.base import Form
+from .views import (
+    Array,
+    Axis,
+    Memory,
+    any_layout_type,
+    any_shape_type,
+    describe_array,
+    sizes_of,
+    whole_array,
+)
+
+
+@dataclass(frozen=True)
+class MemrefForm(Form):
+    """Any array of one dtype and rank, as a memref."""
+
+    kind: Kind
+    rank: int
+    whole_type: Type | None
+    """That of the whole buffers that meet here, or None if it takes any view."""
+    has_python_items: bool
+
+    def describe(self) -> str:
+        return describe_array(self.kind, self.rank)
+
+    def join(self, other: Form) -> Form | None:
+        other = other.as_memref if isinstance(other, ViewForm) else other
+        if not isinstance(other, MemrefForm) or (self.kind, self.rank) != (other.kind, other.rank):
+            return None
+        type = self.whole_type if self.whole_type == other.whole_type else None
+        return MemrefForm(
+            self.kind, self.rank, type, self.has_python_items and other.has_python_items
+        )
+
+    def types(self, e: Emitter) -> list[Type]:
+        return [self.whole_type or any_layout_type(e, self.kind, self.rank)]
+
+    def flatten(self, e: Emitter, value: Array | None) -> list[Ir]:
+        [type] = self.types(e)
+        if value is not None:
+            return [value.memref(e, type)]
+        single = e.op("memref.alloca", to=e.memref_type(self.kind, [1] * self.rank))
+        general = e.op("memref.cast", single, to=any_layout_type(e, self.kind, self.rank))
+        return [e.op("memref.cast", general, to=type)]
+
+    def rebuild(self, e: Emitter, parts: Iterator[Ir]) -> Array:
+        array = whole_array(e, self.kind, next(parts))
+        return replace(array, has_python_items=self.has_python_items)
+
+
+@dataclass(frozen=True)
+class ViewForm(Form):
+    """Views of a buffer that is at hand pass as their indices, so each lane can have its own."""
+
+    buffer: Ir
+    along: tuple[int | None, ...]
+    has_start: tuple[bool, ...]
+    has_step: tuple[bool, ...]
+    as_memref: MemrefForm
+
+    def describe(self) -> str:
+        return self.as_memref.describe()
+
+    def join(self, other: Form) -> Form | None:
+        as_memref = self.as_memref.join(other)
+        if not isinstance(as_memref, MemrefForm) or not isinstance(other, ViewForm):
+            return as_memref
+        if (self.buffer, self.along) != (other.buffer, other.along):
+            return as_memref
+        has_start = tuple(map(max, self.has_start, other.has_start))
+        has_step = tuple(map(max, self.has_step, other.has_step))
+        return ViewForm(self.buffer, self.along, has_start, has_step, as_memref)
+
+    def buffers(self) -> Iterator[Ir]:
+        yield self.buffer
+
+    def across_call(self, buffers: Mapping[Ir, Ir], keeps_constants: bool) -> Form:
+        if self.buffer not in buffers:
+            return self.as_memref
+        return replace(self, buffer=buffers[self.buffer])
+
+    def _has_size(self, along: int | None) -> bool:
+        return along is None or self.has_start[along]
+
+    def types(self, e: Emitter) -> list[Type]:
+        sizes = sum(map(self._has_size, self.along))
+        return [e.index_type] * (sum(self.has_start) + sizes + sum(self.has_step))
+
+    def flatten(self, e: Emitter, value: Array | None) -> list[Ir]:
+        if value is None:
+            return [e.index(0) for _ in self.types(e)]
+        starts = zip(value.starts, self.has_start, strict=True)
+        steps = zip(value.axes, self.has_step, strict=True)
+        return [
+            *(start or e.index(0) for start, is_needed in starts if is_needed),
+            *(axis.size for axis in value.axes if self._has_size(axis.along)),
+            *(axis.step or e.index(1) for axis, is_needed in steps if is_needed),
+        ]
+
+    def rebuild(self, e: Emitter, parts: Iterator[Ir]) -> Array:
+        whole = list(sizes_of(e, self.buffer))
+        starts = tuple(next(parts) if is_given else None for is_given in self.has_start)
+        sizes = [
+            next(parts) if along is None or self.has_start[along] else whole[along]
+            for along in self.along
+        ]
+        steps = [next(parts) if is_given else None for is_given in self.has_step]
+        axes = tuple(map(Axis, sizes, self.along, steps))
+        form = self.as_memref
+        return Array(form.kind, Memory(self.buffer), starts, axes, form.has_python_items)
+
+
+def form_of(e: Emitter, array: Array) -> Form:
+    buffer = array.source.buffer(e)
+    type = any_shape_type(e, array.kind, buffer) if array.is_whole else None
+    as_memref = MemrefForm(array.kind, array.rank, type, array.has_python_items)
+    if not e.is_visible(buffer):
+        return as_memref
+    return ViewForm(
+        buffer,
+        tuple(axis.along for axis in array.axes),
+        tuple(start is not None for start in array.starts),
+        tuple(axis.step is not None for axis in array.axes),
+        as_memref,
+    )

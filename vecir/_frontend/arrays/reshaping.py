@@ -1,0 +1,161 @@
+"""An array's elements in another shape: as a view wherever NumPy gives one, or else as a copy."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ..emitter import Emitter, Ir
+from ..values.merging import choose
+from .assignment import copy
+from .expression import GATHER, Operand, lazy, unstored
+from .shapes import are_same, product, require_rank
+from .traversal import with_merged_axes
+from .views import Array, Axis, Layout, Memory, view_of
+
+
+def unravel(e: Emitter, flat: Ir, sizes: Sequence[Ir]) -> list[Ir]:
+    """The position of the element with that number in C order."""
+    position = []
+    for size in sizes[:0:-1]:
+        size = e.with_int("arith.maxui", size, 1)
+        flat, rest = e.op("arith.divui", flat, size), e.op("arith.remui", flat, size)
+        position.append(rest)
+    return [flat, *position[::-1]][: len(sizes)]
+
+
+def ravel_position(e: Emitter, position: Sequence[Ir], sizes: Sequence[Ir]) -> Ir:
+    flat = e.index(0)
+    for index, size in zip(position, sizes, strict=True):
+        flat = e.op("arith.addi", e.op("arith.muli", flat, size), index)
+    return flat
+
+
+def _dense_strides(e: Emitter, sizes: Sequence[Ir]) -> list[Ir]:
+    return [product(e, sizes[axis + 1 :]) for axis in range(len(sizes))]
+
+
+def _as_row(e: Emitter, array: Array) -> Array | None:
+    """Its elements as a 1-D view, if the types show that they lie without gaps."""
+    array = array.with_axes([a for a in array.axes if a.along is not None or e.known(a.size) != 1])
+    [row] = with_merged_axes(e, [array])
+    strides = row.source.buffer(e).type.strides
+    is_dense = row.rank == 1 and row.axes[0].step is None and row.is_in_order
+    last = len(row.starts) - 1
+    return row if is_dense and row.axes[0].along == last and strides is None else None
+
+
+def _is_contiguous(e: Emitter, layout: Layout) -> Ir:
+    pairs = zip(layout.sizes, layout.strides, _dense_strides(e, layout.sizes), strict=True)
+    tests = [
+        e.op("arith.ori", e.compare("eq", size, 1), e.compare("eq", stride, dense))
+        for size, stride, dense in pairs
+    ]
+    return e.op("arith.ori", e.all_of(tests), e.compare("eq", product(e, layout.sizes), 0))
+
+
+def with_layout(e: Emitter, array: Array, layout: Layout, is_dense: bool = False) -> Array:
+    buffer = layout.memref(e, array.kind, is_dense and bool(layout.sizes))
+    e.effects.origins[buffer] = e.effects.origin_of(array.source.buffer(e))
+    return view_of(array.kind, Memory(buffer), layout.sizes)
+
+
+def _in_dense_shape(e: Emitter, array: Array, sizes: Sequence[Ir]) -> Array:
+    """For an array that is contiguous."""
+    layout = replace(array.layout(e), sizes=list(sizes), strides=_dense_strides(e, sizes))
+    return with_layout(e, array, layout, is_dense=True)
+
+
+def _view_or_copy(e: Emitter, array: Array, is_view: Ir, view: Array, dense: bool) -> Array:
+    def copied() -> Array:
+        fresh = copy(e, array)
+        layout = replace(fresh.layout(e), sizes=view.sizes, strides=_dense_strides(e, view.sizes))
+        return with_layout(e, fresh, layout, dense)
+
+    chosen = choose(e, is_view, lambda: view, copied)
+    assert isinstance(chosen, Array)
+    e.effects.origins[chosen.source.buffer(e)] = e.effects.origin_of(array.source.buffer(e))
+    return chosen.with_axes(
+        [replace(a, size=n) for a, n in zip(chosen.axes, view.sizes, strict=True)]
+    )
+
+
+def contiguous(e: Emitter, array: Array, sizes: Sequence[Ir] | None = None) -> Array:
+    """As `ravel` does, it copies unless the array lies in C order without gaps."""
+    if sizes is None and unstored(array) and array.is_whole:
+        return array
+    array = array.stored(e)
+    if row := _as_row(e, array):
+        if sizes is None or len(sizes) == 1:
+            return array if sizes is None else row
+        return _in_dense_shape(e, array, sizes)
+    view = _in_dense_shape(e, array, array.sizes if sizes is None else sizes)
+    return _view_or_copy(e, array, _is_contiguous(e, array.layout(e)), view, dense=True)
+
+
+def _only_unit_axes_differ(e: Emitter, array: Array, sizes: Sequence[Ir]) -> Array | None:
+    ones = {n: e.index(0) for n, size in enumerate(array.sizes) if e.known(size) == 1}
+    bare, wanted = array.at(e, ones), [size for size in sizes if e.known(size) != 1]
+    if len(wanted) != bare.rank:
+        return None
+    if bare.rank > 1 and not all(map(lambda a, b: are_same(e, a, b), wanted, bare.sizes)):
+        return None
+    axes = iter(bare.axes)
+    return bare.with_axes(
+        [Axis(size, None) if e.known(size) == 1 else next(axes) for size in sizes]
+    )
+
+
+def _strides_in_runs(e: Emitter, layout: Layout, sizes: Sequence[Ir]) -> tuple[list[Ir], Ir]:
+    """The strides of a view with these sizes, and whether there is such a view.
+
+    Old axes that continue each other make a run with one stride. There is a view if each run starts
+    where a new axis does. An axis's span is the number of elements that one step along it passes.
+    """
+    new_spans = _dense_strides(e, sizes)
+    strides, is_view = [e.index(0)] * len(sizes), e.bit(True)
+    continued = e.index(0)  # the stride that would continue the run so far
+    axes = zip(layout.sizes, layout.strides, _dense_strides(e, layout.sizes), strict=True)
+    for size, stride, span in reversed(list(axes)):
+        is_real = e.compare("sgt", size, 1)
+        has_gap = e.op("arith.ori", e.compare("ne", stride, continued), e.compare("eq", span, 1))
+        starts_run, is_met = e.op("arith.andi", is_real, has_gap), e.bit(False)
+        for axis, new_span in enumerate(new_spans):
+            steps = e.op("arith.divui", new_span, e.with_int("arith.maxui", span, 1))
+            is_in_run = e.op("arith.andi", starts_run, e.compare("sle", span, new_span))
+            strides[axis] = e.select(is_in_run, e.op("arith.muli", stride, steps), strides[axis])
+            is_met = e.op("arith.ori", is_met, e.compare("eq", span, new_span))
+        is_view = e.op("arith.andi", is_view, e.op("arith.ori", is_met, e.invert(starts_run)))
+        continued = e.select(is_real, e.op("arith.muli", stride, size), continued)
+    return strides, is_view
+
+
+def flattened(e: Emitter, array: Array) -> Array:
+    """Its elements in C order, to be read only. It copies nothing."""
+    count = product(e, array.sizes)
+    view = _only_unit_axes_differ(e, array, [count])
+    if view := view or (None if unstored(array) else _as_row(e, array.stored(e))):
+        return view
+    return lazy(
+        e,
+        array.kind,
+        [count],
+        lambda position: array.element(e, unravel(e, position[0], array.sizes)),
+        [Operand(array)],
+        GATHER,
+    )
+
+
+def reshaped(e: Emitter, array: Array, sizes: Sequence[Ir]) -> Array:
+    """The sizes are known to have the right product."""
+    require_rank(len(sizes))
+    if view := _only_unit_axes_differ(e, array, sizes):
+        return view
+    array = array.stored(e)
+    if _as_row(e, array):
+        return contiguous(e, array, sizes)
+
+    layout = array.layout(e)
+    strides, is_view = _strides_in_runs(e, layout, sizes)
+    view = with_layout(e, array, replace(layout, sizes=list(sizes), strides=strides))
+    return _view_or_copy(e, array, is_view, view, dense=False)

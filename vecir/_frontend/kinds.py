@@ -1,0 +1,135 @@
+"""The types of numbers."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .memo import memoized
+from .signals import Refusal
+
+
+class Bounds(NamedTuple):
+    """The least and the greatest value of an integer."""
+
+    low: int
+    high: int
+
+    def includes(self, other: Bounds) -> bool:
+        return self.low <= other.low and other.high <= self.high
+
+
+@dataclass(frozen=True)
+class Kind:
+    """Python's own are weak: they yield to the NumPy type that they meet."""
+
+    dtype: np.dtype[Any]
+    weak: bool = False
+    is_derived: bool = False
+    """Whether it is a subclass of int or float, such as an IntEnum."""
+
+    @memoized
+    def bits(self) -> int:
+        return 1 if self.is_bool else 8 * self.dtype.itemsize
+
+    @memoized
+    def is_bool(self) -> bool:
+        return self.dtype.kind == "b"
+
+    @memoized
+    def is_float(self) -> bool:
+        return self.dtype.kind == "f"
+
+    @memoized
+    def is_integer(self) -> bool:
+        return self.dtype.kind in "iu"
+
+    @memoized
+    def is_signed(self) -> bool:
+        return self.dtype.kind == "i"
+
+    @property
+    def is_python_int(self) -> bool:
+        return self.weak and self.is_integer
+
+    @property
+    def python_type(self) -> type:
+        return bool if self.is_bool else float if self.is_float else int
+
+    @memoized
+    def strong(self) -> Kind:
+        return Kind(self.dtype) if self.weak else self
+
+    @memoized
+    def exact_integers(self) -> Bounds:
+        """The run of whole numbers that it holds without a gap."""
+        if self.is_float:
+            limit = 2 ** (np.finfo(self.dtype).nmant + 1)
+            return Bounds(-limit, limit)
+        if self.is_signed:
+            return Bounds(-(2 ** (self.bits - 1)), 2 ** (self.bits - 1) - 1)
+        return Bounds(0, 2**self.bits - 1)
+
+    def fits(self, integer: int) -> bool:
+        return self.exact_integers.low <= integer <= self.exact_integers.high
+
+    def __str__(self) -> str:
+        return self.python_type.__name__ if self.weak else f"np.{self.dtype}"
+
+
+BOOL = Kind(np.dtype(bool), weak=True)
+INT = Kind(np.dtype(np.int64), weak=True)
+FLOAT = Kind(np.dtype(np.float64), weak=True)
+NUMPY_BOOL, INT64, FLOAT64 = BOOL.strong, INT.strong, FLOAT.strong
+INT32, UINT64, FLOAT32 = (Kind(np.dtype(name)) for name in ("int32", "uint64", "float32"))
+
+
+def numpy_kind(dtype: Any) -> Kind:
+    try:
+        return _kind_of_dtype(np.dtype(dtype))
+    except TypeError:
+        raise Refusal(f"{dtype!r} is not a dtype") from None
+
+
+@cache
+def _kind_of_dtype(dtype: np.dtype[Any]) -> Kind:
+    if dtype.kind not in "biuf" or dtype.char == "g":
+        raise Refusal(
+            f"the dtype {dtype} is not supported; use bool, an integer type or a float type"
+        )
+    return Kind(np.dtype(dtype.name))
+
+
+def kind_of_type(number_type: type) -> Kind:
+    """For one of Python's or NumPy's number types, or a subclass."""
+    if issubclass(number_type, np.generic):
+        return numpy_kind(number_type)
+    plain = BOOL if number_type is bool else INT if issubclass(number_type, int) else FLOAT
+    return plain if number_type is plain.python_type else Kind(plain.dtype, True, is_derived=True)
+
+
+def python_kind(kind: Kind) -> Kind:
+    """That of Python's numbers which has the same values."""
+    return BOOL if kind.is_bool else FLOAT if kind.is_float else INT
+
+
+class _DerivedInt(int):
+    pass
+
+
+def seen_by_numpy(kind: Kind) -> Kind:
+    """From release 2.1 on, NumPy takes a subclass of int or float for one of its own numbers."""
+    if not kind.is_derived:
+        return kind
+    return python_kind(kind) if (np.int8(0) + _DerivedInt()).dtype == np.int8 else kind.strong
+
+
+@cache
+def promote(a: Kind, b: Kind) -> Kind:
+    if a.weak and b.weak:
+        return max(python_kind(a), python_kind(b), key=(BOOL, INT, FLOAT).index)
+    kinds = map(seen_by_numpy, (a, b))
+    return Kind(np.result_type(*(k.python_type() if k.weak else k.dtype for k in kinds)))

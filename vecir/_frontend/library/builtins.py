@@ -1,0 +1,185 @@
+"""Python's built-in functions."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
+from typing import Any
+
+import numpy as np
+
+from ..._quoting import quoted
+from ..arithmetic import ufuncs
+from ..arithmetic.casts import float_to_int
+from ..arithmetic.operators import choose_extreme, operate
+from ..arithmetic.relations import short_circuit
+from ..arrays.views import Array
+from ..emitter import Emitter
+from ..kinds import FLOAT, INT
+from ..registry import Implementation, attribute, implements, in_python
+from ..signals import Refusal
+from ..values.base import Value
+from ..values.constants import NONE, Constant, is_none
+from ..values.mixed import Mixed, by_case
+from ..values.numbers import Literal, Number, Scalar, from_condition
+from ..values.tuples import Tuple
+from .elementwise import numpy_round
+from .reductions import fold_items
+
+implements(len)(lambda e, sized, /: sized.length(e))
+implements(bool)(lambda e, x, /: from_condition(x.truth(e)))
+implements(abs)(lambda e, x, /: operate(e, abs, [x]))
+implements(pow)(lambda e, base, exp: operate(e, operator.pow, [base, exp]))
+implements(divmod)(lambda e, x, y, /: operate(e, divmod, [x, y]))
+
+
+@attribute(Number, "dtype")
+def _dtype(e: Emitter, number: Number) -> Value:
+    if number.kind.weak:
+        raise Refusal(f"{number.describe()} has no attribute 'dtype'")
+    return Constant(number.kind.dtype)
+
+
+@implements(int)
+def to_int(e: Emitter, x: Value, /) -> Value:
+    number = x.number(e)
+    if folded := ufuncs.fold(int, [number]):
+        return folded
+    if isinstance(number, Mixed) and not number.is_exact:
+        return by_case(e, partial(to_int, e), number)
+    if not number.kind.is_float:
+        return number.cast(e, INT)
+    return Scalar(INT, float_to_int(e, number.convert(e, number.kind), number.kind))
+
+
+@implements(float)
+def _float(e: Emitter, x: Value, /) -> Value:
+    if isinstance(x, Constant) and isinstance(x.value, str):
+        try:
+            return Literal(float(x.value))
+        except ValueError as error:
+            raise Refusal(str(error), ValueError) from None
+    return ufuncs.fold(float, [x]) or x.number(e).cast(e, FLOAT)
+
+
+@implements(ord)
+def _ord(e: Emitter, character: Value, /) -> Value:
+    text = character.value if isinstance(character, Constant) else None
+    if not isinstance(text, str | bytes) or len(text) != 1:
+        raise Refusal("ord takes one constant character")
+    return Literal(ord(text))
+
+
+def rounded(function: Callable[[Any], int], ufunc: np.ufunc) -> Implementation:
+    def emit(e: Emitter, x: Value, /) -> Value:
+        def one(number: Number) -> Value:
+            whole = ufuncs.apply(e, ufunc, [number]) if number.kind.is_float else number
+            return ufuncs.fold(function, [number]) or to_int(e, whole)
+
+        return by_case(e, one, x.number(e))
+
+    return emit
+
+
+@implements(round)
+def _round(e: Emitter, number: Value, ndigits: Value = NONE) -> Value:
+    if is_none(ndigits):
+        return rounded(round, np.rint)(e, number)
+    if folded := ufuncs.fold(round, [number, ndigits]):
+        return folded
+    if number.number(e).kind.weak:
+        raise Refusal("Python rounds its own numbers through decimal text; use np.round here")
+    return numpy_round(e, number, ndigits)
+
+
+def _extreme(relation: str) -> Implementation:
+    def emit(e: Emitter, first: Value, /, *others: Value) -> Value:
+        step = partial(choose_extreme, e, relation)
+        items = (first, *others) if others else first.items(e)
+        if not isinstance(items, Sequence):
+            return fold_items(e, first, None, step)
+        if not items:
+            raise Refusal("an empty sequence has no minimum or maximum", ValueError)
+        return reduce(step, items)
+
+    return emit
+
+
+implements(min)(_extreme("lt"))
+implements(max)(_extreme("gt"))
+
+
+@implements(sum)
+def _sum(e: Emitter, items: Value, /, start: Value = Literal(0)) -> Value:  # noqa: B008
+    def add(x: Value, y: Value) -> Value:
+        return operate(e, operator.add, [x, y])
+
+    if isinstance(row := items.items(e), Sequence):
+        return reduce(add, row, start)
+    if isinstance(items, Array) and items.rank > 1:
+        return _sum_of_rows(e, items, start)
+    return fold_items(e, items, start, add)
+
+
+@in_python
+def _sum_of_rows(rows: Any, start: Any) -> Any:
+    return rows.sum(0, rows.dtype if rows.dtype != np.bool_ else np.int64) + start
+
+
+def _quantifier(is_any: bool) -> Implementation:
+    def emit(e: Emitter, items: Value, /) -> Value:
+        def truth(item: Value) -> Value:
+            return from_condition(item.truth(e))
+
+        if isinstance(row := items.items(e), Sequence):
+            return short_circuit(e, is_any, [Literal(not is_any), *row], truth)
+        step = operator.or_ if is_any else operator.and_
+        return fold_items(
+            e, items, Literal(not is_any), lambda x, y: operate(e, step, [x, truth(y)])
+        )
+
+    return emit
+
+
+implements(any)(_quantifier(is_any=True))
+implements(all)(_quantifier(is_any=False))
+
+
+@implements(print)
+def _print(e: Emitter, /, *items: Value, sep: Value = NONE, end: Value = NONE) -> Value:
+    """The op holds a template, in which {c} stands for a number whose dtype has the character c."""
+
+    def option(given: Value, default: str) -> str:
+        if not isinstance(given, Constant) or not isinstance(given.value, str | None):
+            raise Refusal("sep and end must be constant strings")
+        return default if given.value is None else _escaped(given.value)
+
+    def write(*shown: Value) -> Value:
+        operands: list[Scalar] = []
+        texts = (_spell(e, item, str, operands) for item in shown)
+        template = option(sep, " ").join(texts) + option(end, "\n")
+        e.add("vecir.print", [x.ir for x in operands], [], {"template": quoted(template)})
+        return NONE
+
+    e.effects.will_print()
+    return by_case(e, write, *items, has_effects=True)
+
+
+def _escaped(text: str) -> str:
+    return text.replace("{", "{{").replace("}", "}}")
+
+
+def _spell(e: Emitter, item: Value, text: Callable[[Any], str], operands: list[Scalar]) -> str:
+    if isinstance(item, Constant | Literal):
+        return _escaped(text(item.value))
+    if isinstance(item, Tuple):
+        parts = [_spell(e, part, repr, operands) for part in item.values]
+        if item.named:
+            fields = (f"{n}={x}" for n, x in zip(vars(item.named)["_fields"], parts, strict=True))
+            return f"{item.named.__name__}({', '.join(fields)})"
+        listed = ", ".join(parts)
+        return f"[{listed}]" if item.is_list else f"({listed}{',' * (len(parts) == 1)})"
+    number = item.number(e)
+    operands.append(number.cast(e, number.kind))
+    return f"{{{number.kind.dtype.char}{'!r' if text is repr and not number.kind.weak else ''}}}"

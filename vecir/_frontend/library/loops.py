@@ -1,0 +1,180 @@
+"""What a `for` loop runs over: ranges, and the built-ins that combine other iterables."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial, reduce
+
+from ... import _loops
+from ..emitter import Emitter, Ir
+from ..kinds import Bounds
+from ..registry import implements
+from ..signals import Refusal
+from ..values.base import Counted, Value, steps_between
+from ..values.constants import NONE, Constant, is_none
+from ..values.indices import to_index
+from ..values.numbers import FALSE, Literal, from_index, known_int
+from ..values.tuples import Tuple
+
+Items = Counted | Sequence[Value]
+
+
+@dataclass(frozen=True, eq=False)
+class Iterable(Value):
+    name: str
+    content: Items
+
+    def describe(self) -> str:
+        return f"{self.name}(...)"
+
+    def bound_to_name(self, e: Emitter) -> Value:
+        if self.name == "range":
+            return self
+        raise Refusal(f"{self.describe()} can stand only after the 'in' of a for loop")
+
+    def truth(self, e: Emitter) -> Ir | bool:
+        return self.length(e).truth(e) if self.name == "range" else True
+
+    def length(self, e: Emitter) -> Value:
+        if self.name != "range" or not isinstance(self.content, Counted):
+            return super().length(e)
+        return from_index(e, self.content.from_zero(e).upper, None)
+
+    def items(self, e: Emitter) -> Items:
+        return self.content
+
+
+def _counting(e: Emitter, start: Value, stop: Value | None, step: Value | None) -> Counted:
+    start, stop = (Literal(0), start) if stop is None else (start, stop)
+    lower, upper = to_index(e, start), to_index(e, stop)
+    first, last = start.number(e).bounds, stop.number(e).bounds
+    low, high = max(min(first.low, last.low), -(2**63)), min(max(first.high, last.high), 2**63 - 1)
+    direction = known_int(step) if step else 1
+    bounds = Bounds(max(first.low, low) if direction and direction > 0 else low, high)
+    if step is None or direction == 1:
+        return Counted(lower, upper, lambda counter: from_index(e, counter, bounds))
+    stride = to_index(e, step)
+    e.check(e.compare("ne", stride, 0), ValueError, "a range's step must not be zero")
+
+    def item(counter: Ir) -> Value:
+        return from_index(e, e.op("arith.addi", lower, e.op("arith.muli", counter, stride)), bounds)
+
+    return Counted(e.index(0), steps_between(e, lower, upper, stride), item)
+
+
+@implements(range)
+def _range(
+    e: Emitter, start: Value, stop: Value | None = None, step: Value | None = None, /
+) -> Value:
+    return Iterable("range", _counting(e, start, stop, step))
+
+
+def constant_flag(name: str, value: Value) -> bool:
+    if not isinstance(value, Constant | Literal):
+        raise Refusal(f"{name} must be a constant, or a global variable")
+    return bool(value.value)
+
+
+def _marks(**flags: bool) -> dict[str, str]:
+    return {f"vecir.{name}": "unit" for name, is_on in flags.items() if is_on}
+
+
+@implements(_loops.lanes)
+def _lanes(
+    e: Emitter,
+    start: Value,
+    stop: Value | None = None,
+    step: Value | None = None,
+    /,
+    *,
+    width: Value = NONE,
+    parallel: Value = FALSE,
+    assume_independent: Value = FALSE,
+) -> Value:
+    marks = _marks(
+        lanes=True,
+        parallel=constant_flag("parallel", parallel),
+        independent=constant_flag("assume_independent", assume_independent),
+    )
+    if not is_none(width):
+        if not 1 <= (known_int(width) or 0) <= _loops.MOST_LANES:
+            raise Refusal(
+                f"width must be a constant from 1 to {_loops.MOST_LANES}, or a global "
+                "variable that holds one"
+            )
+        marks["vecir.lanes"] = str(known_int(width))
+    return Iterable("lanes", replace(_counting(e, start, stop, step), marks=marks))
+
+
+@implements(_loops.prange)
+def _prange(
+    e: Emitter,
+    start: Value,
+    stop: Value | None = None,
+    step: Value | None = None,
+    /,
+    *,
+    assume_independent: Value = FALSE,
+) -> Value:
+    marks = _marks(
+        parallel=True, independent=constant_flag("assume_independent", assume_independent)
+    )
+    return Iterable("prange", replace(_counting(e, start, stop, step), marks=marks))
+
+
+def _counted(e: Emitter, iterable: Value) -> Counted:
+    """From zero. A tuple is indexed at run time, so its items need a common type."""
+    items = iterable.items(e)
+    if isinstance(items, Counted):
+        return items.from_zero(e)
+    if not items:
+        return Counted(e.index(0), e.index(0), lambda _: Literal(0))
+    whole = Tuple(tuple(items))
+    return Counted(e.index(0), e.index(len(items)), lambda at: whole.item(e, from_index(e, at)))
+
+
+@implements(zip)
+def _zip(e: Emitter, first: Value, /, *others: Value, strict: Value = FALSE) -> Value:
+    iterables, is_strict = (first, *others), constant_flag("strict", strict)
+    rows = [items for value in iterables if isinstance(items := value.items(e), Sequence)]
+    if len(rows) == len(iterables) and (len(set(map(len, rows))) == 1 or not is_strict):
+        return Iterable("zip", list(map(Tuple, zip(*rows, strict=False))))
+    loops = [_counted(e, value) for value in iterables]
+    for loop in loops[1:] if is_strict else []:
+        counts = loops[0].upper, loop.upper
+        e.check(e.compare("eq", *counts), ValueError, "zip() got lengths {} and {}", *counts)
+    count = reduce(partial(e.op, "arith.minsi"), (loop.upper for loop in loops))
+    marks = {name: value for loop in loops for name, value in loop.marks.items()}
+
+    def item(counter: Ir) -> Value:
+        return Tuple(tuple(loop.item(counter) for loop in loops))
+
+    return Iterable("zip", Counted(e.index(0), count, item, marks))
+
+
+@implements(enumerate)
+def _enumerate(e: Emitter, items: Value, /, start: Value = Literal(0)) -> Value:  # noqa: B008
+    row, known = items.items(e), known_int(start)
+    if isinstance(row, Sequence) and known is not None:
+        return Iterable("enumerate", [Tuple((Literal(n), x)) for n, x in enumerate(row, known)])
+    loop, offset = _counted(e, items), to_index(e, start)
+    bounds = Bounds(0, 2**48) if known is not None and 0 <= known < 2**47 else None
+
+    def item(counter: Ir) -> Value:
+        return Tuple(
+            (from_index(e, e.op("arith.addi", counter, offset), bounds), loop.item(counter))
+        )
+
+    return Iterable("enumerate", replace(loop, item=item))
+
+
+@implements(reversed)
+def _reversed(e: Emitter, items: Value, /) -> Value:
+    if isinstance(row := items.items(e), Sequence):
+        return Iterable("reversed", row[::-1])
+    loop = _counted(e, items)
+    last = e.with_int("arith.addi", loop.upper, -1)
+    return Iterable(
+        "reversed", replace(loop, item=lambda t: loop.item(e.op("arith.subi", last, t)))
+    )

@@ -1,0 +1,86 @@
+"""The one table of what a kernel may call, other than kernels.
+
+An implementation takes the emitter and then the call's own arguments, as values. So its signature
+says which forms of the call are supported. With `in_python` it is an ordinary kernel instead.
+"""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Sequence
+from functools import cache, wraps
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+
+from .definition import Definition, Options
+from .emitter import Emitter
+from .signals import Refusal
+
+if TYPE_CHECKING:
+    from .values.base import Value
+
+Implementation: TypeAlias = "Callable[..., Value]"
+Same = TypeVar("Same", bound=Implementation)
+
+FUNCTIONS: dict[object, Implementation] = {}
+
+# By the class of value that has them, and their name. They take the owner first.
+METHODS: dict[tuple[type, str], Implementation] = {}
+ATTRIBUTES: dict[tuple[type, str], Implementation] = {}
+
+
+def _adding_to(table: dict[Any, Implementation], keys: Sequence[object]) -> Callable[[Same], Same]:
+    def add(implementation: Same) -> Same:
+        table.update(dict.fromkeys(keys, implementation))
+        return implementation
+
+    return add
+
+
+def implements(*functions: object) -> Callable[[Same], Same]:
+    return _adding_to(FUNCTIONS, functions)
+
+
+def method(owner: type, name: str) -> Callable[[Same], Same]:
+    return _adding_to(METHODS, [(owner, name)])
+
+
+def attribute(owner: type, name: str) -> Callable[[Same], Same]:
+    return _adding_to(ATTRIBUTES, [(owner, name)])
+
+
+def in_python(function: Any) -> Implementation:
+    """An implementation in the kernels' own language. Its errors name the line that calls it."""
+
+    @cache
+    def definition() -> Definition:
+        return Definition(function, Options(boundscheck=True, fastmath=False, is_library=True))
+
+    @wraps(function)
+    def call(e: Emitter, /, *args: Value, **keywords: Value) -> Value:
+        return e.functions.call(definition(), args, keywords)
+
+    # Other such kernels call it by its own name.
+    FUNCTIONS[call] = call
+    return call
+
+
+def call_with(
+    e: Emitter,
+    name: str,
+    implementation: Implementation,
+    args: Sequence[Value],
+    keywords: dict[str, Value],
+) -> Value:
+    try:
+        return implementation(e, *args, **keywords)
+    except TypeError as error:
+        # One from inside the implementation is a fault of ours.
+        if error.__traceback__ and error.__traceback__.tb_next:
+            raise
+    parameters = inspect.signature(implementation).parameters.values()
+    usage = ", ".join(
+        "*" * (part.kind is part.VAR_POSITIONAL) + part.name
+        for part in parameters
+        if part.name != "e"
+    )
+    raise Refusal(f"in a kernel, the only form of this call is {name}({usage})")

@@ -1,0 +1,200 @@
+"""Expressions."""
+
+from __future__ import annotations
+
+import ast
+import operator
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from ..._errors import CompileError
+from ..arithmetic.operators import operate
+from ..arithmetic.relations import are_equal, contains, is_same, short_circuit
+from ..emitter import Condition
+from ..signals import DeadEnd, Refusal
+from ..values.base import Keywords, Value
+from ..values.constants import NONE
+from ..values.indices import Slice
+from ..values.maybe import Maybe
+from ..values.merging import choose
+from ..values.numbers import from_condition
+from ..values.tuples import Tuple
+from .frame import Frame
+
+OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.MatMult: operator.matmul,
+    ast.Div: operator.truediv,
+    ast.FloorDiv: operator.floordiv,
+    ast.Mod: operator.mod,
+    ast.Pow: operator.pow,
+    ast.LShift: operator.lshift,
+    ast.RShift: operator.rshift,
+    ast.BitAnd: operator.and_,
+    ast.BitOr: operator.or_,
+    ast.BitXor: operator.xor,
+    ast.USub: operator.neg,
+    ast.UAdd: operator.pos,
+    ast.Invert: operator.invert,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+}
+
+ADVICE: dict[type[ast.AST], str] = {
+    ast.Dict: "a dict is not supported; use an array that is indexed by the key",
+    ast.Set: "a set is not supported; use a tuple, or an array of flags",
+    ast.Lambda: "a lambda is not supported; call another function that has @vecir.jit",
+    ast.NamedExpr: "':=' is not supported; assign on a line of its own",
+    ast.JoinedStr: (
+        "an f-string is not supported; give print its values one by one, and raise with a "
+        "constant message"
+    ),
+    **dict.fromkeys(
+        [ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp],
+        "a comprehension is not supported; write a for loop",
+    ),
+    **dict.fromkeys([ast.Yield, ast.YieldFrom], "a kernel cannot yield; fill an array instead"),
+}
+
+
+def evaluate(frame: Frame, node: ast.expr) -> Value:
+    with frame.at(node):
+        if type(node) not in EVALUATORS:
+            raise Refusal(ADVICE.get(type(node), "this kind of expression is not supported"))
+        return EVALUATORS[type(node)](frame, node)
+
+
+def evaluate_all(frame: Frame, nodes: Sequence[ast.expr]) -> tuple[Value, ...]:
+    values: list[Value] = []
+    for node in nodes:
+        if not isinstance(node, ast.Starred):
+            values.append(evaluate(frame, node))
+        elif isinstance(items := evaluate(frame, node.value).items(frame.e), Sequence):
+            values += items
+        else:
+            raise Refusal("'*' can unpack only a tuple, into a call or another tuple")
+    return tuple(values)
+
+
+def test(frame: Frame, node: ast.expr) -> Condition:
+    """The truth of `node`, for which the operands of `and` and `or` need no common type."""
+    with frame.at(node):
+        if not isinstance(node, ast.BoolOp):
+            return evaluate(frame, node).truth(frame.e)
+        return short_circuit(
+            frame.e,
+            isinstance(node.op, ast.Or),
+            node.values,
+            lambda operand: from_condition(test(frame, operand)),
+        ).truth(frame.e)
+
+
+def _constant(frame: Frame, node: ast.Constant) -> Value:
+    if isinstance(node.value, complex):
+        raise Refusal("complex numbers are not supported; keep the two parts apart")
+    return frame.e.outer.value_of("a constant", node.value)
+
+
+def _name(frame: Frame, node: ast.Name) -> Value:
+    e, name = frame.e, node.id
+    if name not in frame.tree.local_names:
+        return e.outer.variable(frame.tree.definition.function, name)
+    value = frame.path.slots.get(name)
+    if isinstance(value, Maybe) and value.value is not None:
+        e.check(value.is_set, UnboundLocalError, f"'{name}' is read before it is assigned")
+        return value.value
+    if value is None or isinstance(value, Maybe):
+        message = f"'{name}' is read before it is assigned; give it a value first"
+        if frame.unset_reads is None:
+            raise Refusal(message)
+        # A later part of the loop may still give it a type.
+        frame.unset_reads.append(CompileError(message, *e.location))
+        raise DeadEnd
+    return value
+
+
+def _unary(frame: Frame, node: ast.UnaryOp) -> Value:
+    if isinstance(node.op, ast.Not):
+        return from_condition(frame.e.negate(test(frame, node.operand)))
+    return operate(frame.e, OPERATORS[type(node.op)], [evaluate(frame, node.operand)])
+
+
+def _binary(frame: Frame, node: ast.BinOp) -> Value:
+    operands = [evaluate(frame, node.left), evaluate(frame, node.right)]
+    return operate(frame.e, OPERATORS[type(node.op)], operands)
+
+
+def _boolean(frame: Frame, node: ast.BoolOp) -> Value:
+    is_or = isinstance(node.op, ast.Or)
+    return short_circuit(frame.e, is_or, node.values, lambda operand: evaluate(frame, operand))
+
+
+def _conditional(frame: Frame, node: ast.IfExp) -> Value:
+    return choose(
+        frame.e,
+        test(frame, node.test),
+        lambda: evaluate(frame, node.body),
+        lambda: evaluate(frame, node.orelse),
+        is_written=True,
+    )
+
+
+def _relate(frame: Frame, op: ast.cmpop, left: Value, right: Value) -> Value:
+    e = frame.e
+    if isinstance(op, ast.Eq | ast.NotEq):
+        return are_equal(e, left, right, is_negated=isinstance(op, ast.NotEq))
+    if type(op) in OPERATORS:
+        return operate(e, OPERATORS[type(op)], [left, right])
+    holds = (
+        is_same(e, left, right) if isinstance(op, ast.Is | ast.IsNot) else contains(e, right, left)
+    )
+    return from_condition(holds if isinstance(op, ast.Is | ast.In) else e.negate(holds))
+
+
+def _comparison(frame: Frame, node: ast.Compare) -> Value:
+    def chain_from(position: int, left: Value) -> Value:
+        right = evaluate(frame, node.comparators[position])
+        links: list[Callable[[], Value]] = [lambda: _relate(frame, node.ops[position], left, right)]
+        if position + 1 < len(node.ops):
+            links.append(lambda: chain_from(position + 1, right))
+        return short_circuit(frame.e, False, links, lambda link: link())
+
+    return chain_from(0, evaluate(frame, node.left))
+
+
+def _slice(frame: Frame, node: ast.Slice) -> Value:
+    bounds = (node.lower, node.upper, node.step)
+    return Slice(*(evaluate(frame, bound) if bound else NONE for bound in bounds))
+
+
+def _subscript(frame: Frame, node: ast.Subscript) -> Value:
+    return evaluate(frame, node.value).item(frame.e, evaluate(frame, node.slice))
+
+
+def _call(frame: Frame, node: ast.Call) -> Value:
+    callee, args = evaluate(frame, node.func), evaluate_all(frame, node.args)
+    if any(keyword.arg is None for keyword in node.keywords):
+        raise Refusal("'**' is not supported; name each argument")
+    keywords: Keywords = {str(word.arg): evaluate(frame, word.value) for word in node.keywords}
+    return callee.call(frame.e, ast.unparse(node.func), args, keywords)
+
+
+EVALUATORS: dict[type[ast.AST], Callable[[Frame, Any], Value]] = {
+    ast.Constant: _constant,
+    ast.Name: _name,
+    ast.Tuple: lambda frame, node: Tuple(evaluate_all(frame, node.elts)),
+    ast.List: lambda frame, node: Tuple(evaluate_all(frame, node.elts), is_list=True),
+    ast.Attribute: lambda frame, node: evaluate(frame, node.value).attribute(frame.e, node.attr),
+    ast.UnaryOp: _unary,
+    ast.BinOp: _binary,
+    ast.BoolOp: _boolean,
+    ast.IfExp: _conditional,
+    ast.Compare: _comparison,
+    ast.Slice: _slice,
+    ast.Subscript: _subscript,
+    ast.Call: _call,
+}

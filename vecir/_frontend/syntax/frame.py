@@ -1,0 +1,48 @@
+"""The state of one function while it is translated."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ..._errors import CompileError, compile_error
+from ..emitter import Emitter
+from ..signals import Refusal
+from ..values.maybe import UNSET
+from ..values.merging import Slots
+from .liveness import Names
+from .paths import Path
+from .tree import Tree
+
+
+class Frame:
+    def __init__(self, e: Emitter, tree: Tree, parameters: Slots) -> None:
+        self.e = e
+        self.tree = tree
+        self.liveness = tree.liveness
+        self.path = Path(e, dict.fromkeys(tree.local_names, UNSET) | parameters)
+        self.live_around_marked_loops: Names = frozenset()
+        self.loop_depth = 0
+        self.unset_reads: list[CompileError] | None = None
+        """Those of this pass over a loop's body; None outside loops."""
+
+    @contextmanager
+    def at(self, node: ast.stmt | ast.expr) -> Iterator[None]:
+        """Ops get the place of `node`, and so does a refusal."""
+        e, definition = self.e, self.tree.definition
+        outer = e.location, e.place
+        if not definition.options.is_library:
+            e.location = (definition.filename, node.lineno, node.col_offset + 1)
+        e.place = node
+        try:
+            e.functions.count_node()
+            yield
+        except Refusal as refusal:
+            error = compile_error(str(refusal), e.location, refusal.error)
+            # The file may have been edited, or lie on another machine.
+            if not definition.options.is_library and (line := definition.text.line(error.line)):
+                error._show(line)
+            raise error from None
+        finally:
+            e.location, e.place = outer

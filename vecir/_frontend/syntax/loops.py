@@ -1,0 +1,216 @@
+"""`for` and `while` loops."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+
+from ..._core import Block
+from ..emitter import Condition, Ir, Nesting
+from ..signals import DeadEnd, Refusal
+from ..values.base import Counted, Value
+from ..values.merging import Forms, Slots, choose, flatten, mismatch, rebuild, types_of
+from ..values.numbers import FALSE, from_condition
+from .accumulators import accumulators, as_reduction, warn_if_narrow
+from .expressions import evaluate, test
+from .frame import Frame
+from .liveness import jumps_in, names_in
+from .paths import RESULT, Jump, is_needed
+
+MOST_RETYPINGS = 16
+
+
+class Loop:
+    def __init__(
+        self,
+        frame: Frame,
+        node: ast.For | ast.While,
+        run_block: Callable[[Sequence[ast.stmt]], None],
+        assign: Callable[[ast.expr, Value], None],
+    ) -> None:
+        self._frame, self._e, self._path, self._node = frame, frame.e, frame.path, node
+        self._run_block, self._assign = run_block, assign
+        self._jumps = {type(jump) for jump in jumps_in(node.body)}
+        self._sums = accumulators(node)
+        self._live = frame.liveness.between_iterations[node]
+        if self._jumps:
+            self._live |= frame.liveness.after[node]
+        assigned = names_in([getattr(node, "target", None), *node.body], ast.Store)
+        self._carried: list[object] = [*sorted(assigned & self._live)]
+        if ast.Return in self._jumps:
+            self._carried += [Jump.BREAK, Jump.RETURN, RESULT]
+        elif ast.Break in self._jumps:
+            self._carried += [Jump.BREAK]
+
+    def run(self) -> None:
+        if isinstance(self._node, ast.While):
+            self._run_while(self._node)
+            return
+        with self._frame.at(self._node.iter):
+            items = evaluate(self._frame, self._node.iter).items(self._e)
+        if isinstance(items, Counted):
+            self._run_counted(items)
+        else:
+            self._unroll(items)
+
+    # The body.
+
+    def _run_iteration(self, item: Callable[[], Value] | None) -> None:
+        e, path, node = self._e, self._path, self._node
+
+        def iteration() -> None:
+            if isinstance(node, ast.For) and item:
+                self._assign(node.target, item())
+            self._run_block(node.body)
+
+        outer, path.live_at_jumps = path.live_at_jumps, self._live
+        path.resume()
+        self._frame.loop_depth += 1
+        with e.with_settings(nesting=max(e.nesting, Nesting.PLAIN)):
+            path.follow(iteration)
+        self._frame.loop_depth -= 1
+        path.live_at_jumps = outer
+
+    def _widened(self, forms: Forms, starts: Forms, entry: Slots, outcome: Slots) -> Forms:
+        wider: Forms = {}
+        for slot in self._carried:
+            form, found = forms.get(slot), slot in outcome and outcome[slot].form(self._e)
+            if not form or not found:
+                if form := form or (found and found.loosened()) or None:
+                    wider[slot] = form
+                continue
+            guess = form.widened(starts.get(slot, form), found)
+            if guess is None:
+                raise mismatch(slot, form, found)
+            wider[slot] = as_reduction(form, guess, entry[slot]) if slot in self._sums else guess
+        return wider
+
+    def _build_body(self, items: Counted | None, own_counter: bool) -> tuple[Block, Forms]:
+        """Translates the body again for as long as it widens the form of a carried variable."""
+        e, frame, path, before = self._e, self._frame, self._path, self._path.slots
+        starts = {slot: before[slot].form(e) for slot in self._carried if slot in before}
+        forms = {slot: start.loosened() for slot, start in starts.items()}
+        outer_reads = frame.unset_reads
+        for _ in range(MOST_RETYPINGS):
+            reads = frame.unset_reads = []
+            block, args = e.new_block([e.index_type] * bool(items) + types_of(e, forms))
+            with e.inside(block), e.with_settings(loop=block):
+                entry = rebuild(e, forms, args[bool(items) :])
+                path.slots = before | entry
+                self._run_iteration(partial(items.item, args[0]) if items else None)
+            wider = self._widened(forms, starts, entry, path.slots)
+            if wider == forms:
+                break
+            forms = wider
+        else:
+            raise Refusal(
+                "the types of this loop's variables keep changing; convert them explicitly"
+            )
+
+        if reads and outer_reads is None:
+            raise reads[0]
+        frame.unset_reads = None if outer_reads is None else outer_reads + reads
+        with e.inside(block):
+            counter = [e.with_int("arith.addi", args[0], 1)] if own_counter else []
+            e.add("scf.yield", counter + flatten(e, forms, path.slots))
+        path.slots = before
+        for name in sorted(self._sums & starts.keys()):
+            warn_if_narrow(e, name, starts[name], forms[name])
+        return block, forms
+
+    # The ops.
+
+    def _while_op(
+        self,
+        counter: list[Ir],
+        forms: Forms,
+        goes_on: Callable[[Sequence[Ir]], Condition],
+        body: Block,
+        marks: dict[str, str],
+    ) -> Slots:
+        e, path, before = self._e, self._path, self._path.slots
+        inits = counter + flatten(e, forms, before)
+        types = [init.type for init in inits]
+
+        def condition(*state: Ir) -> list[Ir]:
+            path.slots = before | rebuild(e, forms, state[len(counter) :])
+            holds: Condition = False
+            with suppress(DeadEnd), e.with_settings(loop=body):
+                has_left = path.has_taken(Jump.BREAK)
+                holds = choose(
+                    e, has_left, lambda: FALSE, lambda: from_condition(goes_on(state))
+                ).truth(e)
+            return [e.bit(holds), *state]
+
+        header = e.region(types, condition, "scf.condition")
+        path.slots = before
+        results = e.add("scf.while", inits, types, e.loop_marks(marks), [header, body])
+        return rebuild(e, forms, results[len(counter) :])
+
+    def _run_while(self, node: ast.While) -> None:
+        is_endless = isinstance(node.test, ast.Constant) and bool(node.test.value)
+        body, forms = self._build_body(None, own_counter=False)
+        carried = self._while_op([], forms, lambda _: test(self._frame, node.test), body, {})
+        self._finish(carried, can_end=not is_endless)
+
+    def _unroll(self, items: Sequence[Value]) -> None:
+        path, before = self._path, self._path.slots
+        path.slots = dict(before)
+        for item in items:
+            iteration = partial(self._run_iteration, partial(lambda value: value, item))
+            path.unless(Jump.BREAK, iteration, self._live, Jump.BREAK)
+        carried = {slot: value for slot, value in path.slots.items() if is_needed(slot, self._live)}
+        path.slots = before if Jump.BREAK in carried else {}
+        self._finish(carried)
+
+    def _run_counted(self, items: Counted) -> None:
+        e, frame, path, before = self._e, self._frame, self._path, self._path.slots
+        ends_early, around = Jump.BREAK in self._carried, frame.live_around_marked_loops
+
+        # A variable that each iteration overwrites needs no value from before. If it took one, a
+        # marked loop around this would seem to hand it from one of its iterations to the next.
+        fresh = frame.liveness.overwritten[self._node] & around
+        path.slots = {slot: value for slot, value in before.items() if slot not in fresh}
+
+        if items.marks:
+            frame.live_around_marked_loops |= self._live
+        with e.with_settings(nesting=Nesting.MARKED if items.marks else e.nesting):
+            body, forms = self._build_body(items, own_counter=ends_early)
+        frame.live_around_marked_loops = around
+
+        if ends_early:
+            carried = self._while_op(
+                [items.lower],
+                forms,
+                lambda at: e.compare("slt", at[0], items.upper),
+                body,
+                items.marks,
+            )
+        else:
+            operands = [items.lower, items.upper, e.index(1), *flatten(e, forms, path.slots)]
+            carried = rebuild(
+                e, forms, e.add("scf.for", operands, [], e.loop_marks(items.marks), [body])
+            )
+        path.slots = before
+        assigned = {name: carried.pop(name) for name in sorted(fresh) if name in carried}
+        if assigned:
+            ran = e.usually("arith.cmpi", items.lower, items.upper, predicate="slt")
+            path.branch(ran, lambda: path.slots.update(assigned), lambda: None, fresh)
+        self._finish(carried)
+
+    def _finish(self, carried: Slots, can_end: bool = True) -> None:
+        """What comes after the iterations: the `else`, and a `return` on its way out."""
+        path, node = self._path, self._node
+        path.slots = path.slots | carried
+        has_left = path.has_taken(Jump.BREAK) if can_end else True
+        has_returned = path.has_taken(Jump.RETURN) if can_end or ast.Break in self._jumps else True
+        path.slots |= dict.fromkeys(Jump, from_condition(has_returned))
+        if node.orelse:
+
+            def otherwise() -> None:
+                path.resume()
+                self._run_block(node.orelse)
+
+            path.branch(has_left, lambda: None, otherwise, self._frame.liveness.after[node])

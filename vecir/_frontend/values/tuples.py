@@ -1,0 +1,151 @@
+"""Tuples, whose length and item types are known while compiling."""
+
+from __future__ import annotations
+
+import operator as operators
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from ..._core import Type
+from ..emitter import Condition, Emitter, Ir
+from ..signals import Refusal
+from .base import Boxed, Counted, Form, Value, joined
+from .indices import Slice, checked_index
+from .merging import select
+from .numbers import Literal, known_int
+
+MOST_ITEMS = 10_000
+
+
+def _describe(length: int) -> str:
+    return f"a tuple of {length}"
+
+
+@dataclass(frozen=True, eq=False)
+class Tuple(Value):
+    values: tuple[Value, ...]
+    named: type | None = None
+    """The class of a named tuple."""
+    is_list: bool = False
+    """A list display is taken for a tuple, where it is used at once."""
+
+    def __post_init__(self) -> None:
+        if self._size() > MOST_ITEMS:
+            raise Refusal(f"these tuples hold more items than the limit of {MOST_ITEMS}")
+
+    def _size(self) -> int:
+        return sum(1 + item._size() if isinstance(item, Tuple) else 1 for item in self.values)
+
+    def describe(self) -> str:
+        return _describe(len(self.values))
+
+    def _refuse_list(self) -> None:
+        if self.is_list:
+            raise Refusal("a list is not supported; use a tuple, or an array from np.empty")
+
+    def form(self, e: Emitter) -> Form:
+        self._refuse_list()
+        return TupleForm(tuple(item.form(e) for item in self.values), self.named)
+
+    def bound_to_name(self, e: Emitter) -> Value:
+        self._refuse_list()
+        return replace(self, values=tuple(item.bound_to_name(e) for item in self.values))
+
+    def boxed(self, e: Emitter) -> Boxed:
+        boxes = [item.boxed(e) for item in self.values]
+        forms = tuple(form for form, _ in boxes)
+        parts = [part for _, parts in boxes for part in parts]
+        return [partial(tuple.__new__, self.named), forms] if self.named else forms, parts
+
+    def truth(self, e: Emitter) -> Condition:
+        return bool(self.values)
+
+    def length(self, e: Emitter) -> Value:
+        return Literal(len(self.values))
+
+    def items(self, e: Emitter) -> Counted | Sequence[Value]:
+        return self.values
+
+    def item(self, e: Emitter, key: Value) -> Value:
+        values, count = self.values, len(self.values)
+        if isinstance(key, Slice):
+            return Tuple(values[key.known()])
+        known = known_int(key)
+        if not values or (known is not None and not -count <= known < count):
+            raise Refusal(f"this index is out of range for {self.describe()}")
+        if known is not None:
+            return values[known]
+        position, chosen = checked_index(e, key, e.index(count), 0, takes_bool=True), values[0]
+        for at, item in enumerate(values[1:], 1):
+            chosen = select(e, e.compare("eq", position, at), item, chosen)
+        return chosen
+
+    def attribute(self, e: Emitter, name: str) -> Value:
+        fields = getattr(self.named, "_fields", ())
+        return self.values[fields.index(name)] if name in fields else super().attribute(e, name)
+
+    def operate(self, e: Emitter, operator: Any, operands: Sequence[Value]) -> Value | None:
+        left, right = operands[0], operands[-1]
+        if operator is operators.add and isinstance(left, Tuple) and isinstance(right, Tuple):
+            return Tuple(left.values + right.values, is_list=left.is_list)
+        times = known_int(right if left is self else left)
+        if operator is operators.mul and times is not None:
+            return Tuple(self.values * max(0, min(times, MOST_ITEMS + 1)), is_list=self.is_list)
+        return None
+
+
+def named_class(given: type) -> type | None:
+    return given if hasattr(given, "_fields") else None
+
+
+@dataclass(frozen=True)
+class TupleForm(Form):
+    items: tuple[Form, ...]
+    named: type | None = None
+
+    def describe(self) -> str:
+        return _describe(len(self.items))
+
+    def _with(self, other: Form, items: Sequence[Form | None]) -> Form | None:
+        found = tuple(filter(None, items))
+        named = self.named if getattr(other, "named", None) is self.named else None
+        return TupleForm(found, named) if len(found) == len(items) else None
+
+    def _pairs_with(self, other: Form) -> bool:
+        return isinstance(other, TupleForm) and len(other.items) == len(self.items)
+
+    def join(self, other: Form) -> Form | None:
+        if not isinstance(other, TupleForm) or not self._pairs_with(other):
+            return None
+        return self._with(other, list(map(joined, self.items, other.items)))
+
+    def loosened(self) -> Form:
+        return replace(self, items=tuple(item.loosened() for item in self.items))
+
+    def widened(self, start: Form, outcome: Form) -> Form | None:
+        if not (isinstance(start, TupleForm) and isinstance(outcome, TupleForm)):
+            return joined(self, outcome)
+        if not self._pairs_with(outcome):
+            return None
+        triples = zip(self.items, start.items, outcome.items, strict=True)
+        return self._with(outcome, [item.widened(*others) for item, *others in triples])
+
+    def buffers(self) -> Iterator[Ir]:
+        return (buffer for item in self.items for buffer in item.buffers())
+
+    def across_call(self, buffers: Mapping[Ir, Ir], keeps_constants: bool) -> Form:
+        items = tuple(item.across_call(buffers, keeps_constants) for item in self.items)
+        return replace(self, items=items)
+
+    def types(self, e: Emitter) -> list[Type]:
+        return [type for item in self.items for type in item.types(e)]
+
+    def flatten(self, e: Emitter, value: Tuple | None) -> list[Ir]:
+        values = value.values if value else [None] * len(self.items)
+        pairs = zip(self.items, values, strict=True)
+        return [part for form, item in pairs for part in form.flatten(e, item)]
+
+    def rebuild(self, e: Emitter, parts: Iterator[Ir]) -> Tuple:
+        return Tuple(tuple(item.rebuild(e, parts) for item in self.items), self.named)
