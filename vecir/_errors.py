@@ -5,14 +5,14 @@ from __future__ import annotations
 import linecache
 import traceback
 
+from numpy.exceptions import AxisError
+
 
 def is_from_user(error: BaseException) -> bool:
     """Whether its traceback so far has a frame that is not vecir's."""
     frames = traceback.walk_tb(error.__traceback__)
     packages = {str(frame.f_globals.get("__name__")).partition(".")[0] for frame, _ in frames}
     return not packages <= {"vecir", "contextlib"}
-
-from numpy.exceptions import AxisError
 
 
 class Error(Exception):

@@ -3,7 +3,6 @@
 Variables only choose among values. Arithmetic comes last, and only where the promise fixes it.
 """
 
-import numpy as np
 from kernel_expressions import RELATIONS, spelled
 from kernel_statements import indented
 from kernel_tools import FLOAT_TYPES, INT_TYPES

@@ -29,7 +29,8 @@ RECURSIVE = [
     "def f(a, n):\n    if n > 0:\n        return f(a, n - 1) * 0.5 + a[n]\n    return 0",
     "def f(a, n):\n    if len(a) == 0:\n        return -1\n    return max(a[0], f(a[1:], n))",
     "def f(a, n):\n    if n:\n        a[n] += TABLE[n]\n        f(a[::-1], n - 1)",
-    "def f(a, n):\n    if n == 0:\n        return a\n    b = f(a, n - 1).copy()\n    b[n] = 1\n    return b",
+    "def f(a, n):\n    if n == 0:\n        return a\n    b = f(a, n - 1).copy()\n    b[n] = 1\n"
+    "    return b",
     "def f(a, n):\n    return (a[n:], 0) if n > 5 else (f(a, n + 1)[0][1:], n)",
     "def odd(n):\n    return n != 0 and even(n - 1)\n"
     "def even(n):\n    return n == 0 or odd(n - 1)\n"
@@ -190,7 +191,8 @@ def test_a_property_that_gives_an_equal_value_compiles_once(monkeypatch):
 
 SCRATCH = [
     "t = np.zeros(3)\nfor k in range(3):\n    t[k] = p[i, k] * 2\nout[i] = t[0] + t[1] * t[2]",
-    "t = np.zeros((2, 2))\nfor k in range(len(out)):\n    if p[k, 0] > p[i, 1]:\n        t[0, 1] += 1\nout[i] = t.sum()",
+    "t = np.zeros((2, 2))\nfor k in range(len(out)):\n    if p[k, 0] > p[i, 1]:\n"
+    "        t[0, 1] += 1\nout[i] = t.sum()",
     "t = np.ones(2)\nwhile t[0] < 5 * p[i, 0]:\n    t[0], t[1] = t[0] + t[1], t[0]\nout[i] = t[1]",
     "t = p[i].copy()\nt += p[0]\nout[i] = t.max()",
 ]  # fmt: skip

@@ -9,12 +9,13 @@ from vecir import _core
 
 N = 2**17  # a megabyte of float64
 
-HELPERS = {"ones": kernel("def g(n):\n    t = np.ones(n)\n    return t[1:] if n else g2(n)", g2=kernel("def g(n):\n    return np.ones(3)"))}  # fmt: skip
+ones = kernel("def g(n):\n    t = np.ones(n)\n    return t[1:] if n else np.ones(3)")
 
 BODIES = [
     "i = 0\nwhile np.full(N, i)[k] < 300:\n    i += 1\nreturn i",
     "t = 0.0\nfor i in range(300):\n    t += ones(N)[k]\nreturn t",
-    "x = np.zeros(N)\nfor i in range(300):\n    x = x.copy() if i % 2 else np.full(N, x[k] + 2)\nreturn x[k]",
+    "x = np.zeros(N)\nfor i in range(300):\n"
+    "    x = x.copy() if i % 2 else np.full(N, x[k] + 2)\nreturn x[k]",
     "t = 0.0\n" + "x = np.ones(N)\nt += x[k]\n" * 300 + "return t",
     "t = 0.0\nfor i in prange(300):\n    t += np.ones(N)[k]\nreturn t",
 ]  # fmt: skip
@@ -28,7 +29,7 @@ def peak_megabytes():
 @pytest.mark.skipif(IS_SANITIZED, reason="ASan holds freed memory")
 @pytest.mark.parametrize("body", BODIES, ids=range(len(BODIES)))
 def test_arrays_do_not_pile_up(body):
-    compiled = kernel("def f(k):\n    " + body.replace("\n", "\n    "), N=N, **HELPERS)
+    compiled = kernel("def f(k):\n    " + body.replace("\n", "\n    "), N=N, ones=ones)
     with pytest.raises(IndexError):
         compiled(N)
     with open("/proc/self/clear_refs", "w") as reset:
