@@ -103,9 +103,10 @@ class Paths:
 
     def call(self):
         n, seed = self.choices.below(40), self.choices.below(1000)
+        styles = [self.pick("small", "rough", "extreme") for _ in self.types]
         arrays = [
-            f"arranged(sample({spelled(kind)}, ({n},), {self.pick('small', 'rough', 'extreme')!r}, {seed + k}), 'plain')"
-            for k, kind in enumerate(self.types)
+            f"arranged(sample({spelled(kind)}, ({n},), {style!r}, {seed + k}), 'plain')"
+            for k, (kind, style) in enumerate(zip(self.types, styles, strict=True))
         ]
         items = self.container.format(f"[(37 * k + {seed}) % 256 for k in range({n + 1})]")
         d = self.pick(*FLOATS[:5]) if self.has_floats else self.pick(*INTEGERS)
