@@ -6,6 +6,7 @@ from pathlib import Path
 
 import vecir._core as _core
 from vecir._builder.table import dialects, row_of
+from vecir._cli import IDLE_FLAGS
 
 PAGE = Path(__file__).parent.parent / "docs" / "ops.md"
 
@@ -26,6 +27,10 @@ A signature reads `(operands) {attributes} -> (results)`, and then names regions
 | `memref`, `tensor` | a ranked one |
 | `same(x)`, `element(x)`, `mask(x)` | the type of `x`; of its elements; `i1` in its shape |
 """
+MLIR_NAMES = """\
+A pipeline may also use these names of `mlir-opt`'s passes. Their usual options are accepted, and
+change nothing: an index always has 64 bits, for example. The last rows are flags of MLIR's tools.
+"""
 
 
 def code(text: str) -> str:
@@ -39,6 +44,23 @@ def pass_table() -> str:
     return text
 
 
+def mlir_table() -> str:
+    text = (
+        "\n## MLIR's names\n\n"
+        + MLIR_NAMES
+        + "\n| Pass or flag | What it does here | Runs |\n|---|---|---|\n"
+    )
+    for names, pipeline, summary in _core.pass_aliases():
+        does = summary if pipeline is not None else f"Refused: {summary}"
+        runs = code(pipeline) if pipeline else ""
+        text += f"| {', '.join(map(code, names.split()))} | {does} | {runs} |\n"
+    for command, flags in IDLE_FLAGS.items():
+        for reason in dict.fromkeys(flags.values()):
+            names = ", ".join(code(f"--{name}") for name in flags if flags[name] == reason)
+            text += f"| {names} of `vecir {command}` | Nothing: {reason}. | |\n"
+    return text
+
+
 def op_table(dialect: str, names: list[str]) -> str:
     text = f"\n## {dialect}\n\n| Op | What it does | Signature |\n|---|---|---|\n"
     for row in map(row_of, names):
@@ -49,7 +71,7 @@ def op_table(dialect: str, names: list[str]) -> str:
 
 def page() -> str:
     tables = (op_table(dialect, list(ops.values())) for dialect, ops in dialects().items())
-    return INTRODUCTION + pass_table() + "".join(tables)
+    return INTRODUCTION + pass_table() + mlir_table() + "".join(tables)
 
 
 if __name__ == "__main__":

@@ -8,11 +8,13 @@ import io
 import os
 import re
 import sys
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
+import vecir._core as _core
+
 from . import __version__
-from ._core import LLVM_VERSION
 from ._errors import Error
 from ._module import Module, Source, compile, parse_source, passes, read_source
 
@@ -20,9 +22,33 @@ SEPARATOR = "// -----"
 OPT_SWITCHES = {
     "--split-input-file": f"treat the parts between lines of '{SEPARATOR}' as separate files",
     "--verify-diagnostics": "succeed if errors come at just the lines that expected-error marks",
+    "--verify-roundtrip": "also read the printed module back, in both forms",
     "--mlir-print-op-generic": "print every op in the generic form",
+    "--mlir-print-debuginfo": "print the generic form, with each op's location",
+    "--mlir-print-ir-before-all": "print the module to standard error before each pass",
     "--mlir-print-ir-after-all": "print the module to standard error after each pass",
+    "--mlir-print-ir-after-change": "the same, but only after the passes that change it",
+    "--mlir-timing": "print the time of each step to standard error",
 }
+# Flags of MLIR's tools that are accepted, with or without a value, and have nothing left to do.
+IDLE_FLAGS = {
+    "opt": {
+        "allow-unregistered-dialect": "an op that vecir does not know is still refused by name",
+        "mlir-disable-threading": "passes always run on one thread",
+        "mlir-print-ir-module-scope": "dumps always show the whole module",
+        "mlir-print-local-scope": "aliases are never printed",
+        "mlir-print-op-on-diagnostic": "errors always show their line",
+        "mlir-timing-display": "times are always a list",
+        "mlir-use-nameloc-as-prefix": "values are always numbered",
+        "verify-each": "the module is always verified before it is printed",
+    },
+    "run": {
+        "entry-point-result": "the function's own type says what it gives",
+        "shared-libs": "the helpers of mlir-runner are built in",
+        **dict.fromkeys(["O0", "O1", "O2", "O3"], "the code is always optimized"),
+    },
+}
+PASS_WITH_OPTIONS = re.compile(r"[\w.-]+(?![\w.-]|\s*\()(?:\s*\{(?:[^{}]|\{[^{}]*\})*\})?")
 EXPECTED_ERROR = re.compile(
     r"//.*\bexpected-error(?:-re)?\s*(?:@\s*([+-]\d+|above|below))?\s*\{\{(.*)\}\}"
 )
@@ -33,7 +59,7 @@ def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="vecir", description="Transform, compile and run programs in MLIR's vector dialect."
     )
-    version = f"vecir {__version__} (LLVM {LLVM_VERSION})"
+    version = f"vecir {__version__} (LLVM {_core.LLVM_VERSION})"
     parser.add_argument("--version", action="version", version=version)
     commands = parser.add_subparsers(dest="command", required=True)
 
@@ -52,6 +78,7 @@ def make_parser() -> argparse.ArgumentParser:
     opt = add_command("opt", "apply passes to a module and print it")
     opt.add_argument("-o", dest="output", default="-", help="the file to write")
     opt.add_argument(
+        "-p",
         "--pass-pipeline",
         action="append",
         default=[],
@@ -63,15 +90,29 @@ def make_parser() -> argparse.ArgumentParser:
     opt.epilog = "passes, which run in the order given, as --NAME or --NAME='OPTIONS':\n" + "".join(
         f"  --{name}\n        {summary}\n" for name, summary in passes().items()
     )
+    opt.epilog += "\nand under mlir-opt's names:\n" + "".join(
+        "".join(f"  --{name}\n" for name in names.split()) + f"        {summary}\n"
+        for names, _, summary in _core.pass_aliases()
+    )
 
     run = add_command("run", "compile a module and call a function that takes no arguments")
     run.add_argument("-e", dest="entry", help="the function; the default is main, else entry")
     run.add_argument("--no-boundscheck", action="store_true", help="leave out the run-time checks")
+    run.add_argument(
+        "--cross-rows",
+        action="store_true",
+        help="let vector loads and stores run on into the next row of a contiguous memref",
+    )
 
     translate = add_command("translate", "compile a module and print LLVM IR or assembly")
     form = translate.add_mutually_exclusive_group(required=True)
     form.add_argument("--mlir-to-llvmir", action="store_true", help="print LLVM IR")
     form.add_argument("--asm", action="store_true", help="print assembly")
+    translate.add_argument(
+        "--one-to-one",
+        action="store_true",
+        help="with --mlir-to-llvmir: take the LLVM dialect just as it stands, like mlir-translate",
+    )
     translate.add_argument("--cpu", help="an x86-64 or AArch64 CPU; the default is this one")
     translate.add_argument("-o", dest="output", default="-", help="the file to write")
 
@@ -79,21 +120,33 @@ def make_parser() -> argparse.ArgumentParser:
     return parser
 
 
-def standard_spelling(argument: str, command: str) -> str:
-    """MLIR's tools take long flags with one dash too, and each pass as a flag of its own."""
-    flag = re.fullmatch(r"--?([a-z][\w.-]+)(?:=(.*))?", argument, re.DOTALL)
+def standard_spelling(argument: str, command: str) -> list[str]:
+    """MLIR's tools take long flags with one dash too, switches with a value of true or false, and
+    each pass as a flag of its own."""
+    flag = re.fullmatch(r"--?([a-zO][\w.-]+)(?:=(.*))?", argument, re.DOTALL)
     if not flag:
-        return argument
-    name, options = flag.groups()
+        return [argument]
+    name, value = flag.groups()
+    if name in IDLE_FLAGS.get(command, ()):
+        return []
+    if f"--{name}" in OPT_SWITCHES and value in ("true", "1", "false", "0"):
+        return [f"--{name}"] if value in ("true", "1") else []
     if command != "opt" or f"--{name}" in (*OPT_SWITCHES, "--pass-pipeline", "--help", "--version"):
-        return "--" + argument.lstrip("-")
-    return f"--pass-pipeline={name}" + (f"{{{options}}}" if options else "")
+        return ["--" + argument.lstrip("-")]
+    return [f"--pass-pipeline={name}" + (f"{{{value}}}" if value else "")]
 
 
 def read_input(file: str) -> Source:
     if file == "-":
         return read_source("<stdin>", io.BytesIO(sys.stdin.buffer.read()))
     return read_source(file, open(file, "rb"))
+
+
+def read_module(source: Source) -> Module:
+    module = parse_source(source)
+    for filename, line, text, _ in _core.remarks_of(module._handle):
+        print(f"{filename}:{line}: note: {text}", file=sys.stderr)
+    return module
 
 
 def write_output(file: str, text: str) -> None:
@@ -141,24 +194,67 @@ def surprises(source: Source, error: Error | None) -> Iterator[Error]:
             )
 
 
-def transform(module: Module, options: argparse.Namespace) -> Module:
+class Stopwatch:
+    """The seconds that each step has taken, in all parts of a file together."""
+
+    def __init__(self) -> None:
+        self.seconds: dict[str, float] = {}
+        self.last = time.perf_counter()
+
+    def lap(self, step: str) -> None:
+        before, self.last = self.last, time.perf_counter()
+        self.seconds[step] = self.seconds.get(step, 0) + self.last - before
+
+    def __str__(self) -> str:
+        steps = {**self.seconds, "Total": sum(self.seconds.values())}
+        return "\n".join(f"{seconds:10.4f} s  {step}" for step, seconds in steps.items())
+
+
+def dump(when: str, name: str, text: str) -> None:
+    print(f"// -----// IR Dump {when} {name} //----- //\n{text}", file=sys.stderr)
+
+
+def run_dumping(module: Module, pipeline: str, options: argparse.Namespace) -> Module:
+    before_all, after_all = options.mlir_print_ir_before_all, options.mlir_print_ir_after_all
+    if not (before_all or after_all or options.mlir_print_ir_after_change):
+        return module.run_passes(pipeline)
     stages: list[tuple[str, str]] = []
     try:
-        pipeline = ",".join(options.pass_pipeline)
-        return module._run_passes(pipeline, stages if options.mlir_print_ir_after_all else None)
+        return module._run_passes(pipeline, stages)
     finally:
+        earlier = module.to_text()
         for name, text in stages:
-            print(f"// -----// IR Dump After {name} //----- //\n{text}", file=sys.stderr)
+            if before_all:
+                dump("Before", name, earlier)
+            if text != earlier if options.mlir_print_ir_after_change else after_all:
+                dump("After", name, text)
+            earlier = text
+
+
+def transform(source: Source, options: argparse.Namespace, stopwatch: Stopwatch) -> str:
+    module = read_module(source)
+    stopwatch.lap("Parser")
+    pipeline = ",".join(options.pass_pipeline)
+    for step in PASS_WITH_OPTIONS.findall(pipeline) if options.mlir_timing else [pipeline]:
+        module = run_dumping(module, step, options)
+        stopwatch.lap(step)
+    for generic in [False, True] if options.verify_roundtrip else []:
+        parse_source(Source("<printed>", module.to_text(generic=generic)))
+    if options.mlir_print_debuginfo:
+        text = module._handle.to_located_text()
+    else:
+        text = module.to_text(generic=options.mlir_print_op_generic)
+    stopwatch.lap("Output")
+    return text
 
 
 def opt(options: argparse.Namespace) -> int:
     source = read_input(options.file)
-    outputs, failed = [], False
+    outputs, failed, stopwatch = [], False, Stopwatch()
     for part in split_source(source) if options.split_input_file else [source]:
         text, error = "", None
         try:
-            module = transform(parse_source(part), options)
-            text = module.to_text(generic=options.mlir_print_op_generic)
+            text = transform(part, options, stopwatch)
         except Error as caught:
             error = caught
         outputs.append(text)
@@ -168,12 +264,16 @@ def opt(options: argparse.Namespace) -> int:
                 failed = True
     if not failed or any(outputs):
         write_output(options.output, f"\n{SEPARATOR}\n".join(outputs))
+    if options.mlir_timing:
+        print(stopwatch, file=sys.stderr)
     return int(failed)
 
 
 def run(options: argparse.Namespace) -> int:
     source = read_input(options.file)
-    executable = compile(parse_source(source), boundscheck=not options.no_boundscheck)
+    executable = compile(
+        read_module(source), boundscheck=not options.no_boundscheck, cross_rows=options.cross_rows
+    )
     has_only_entry = hasattr(executable, "entry") and not hasattr(executable, "main")
     entry = options.entry or ("entry" if has_only_entry else "main")
     try:
@@ -197,8 +297,15 @@ def run(options: argparse.Namespace) -> int:
 
 
 def translate(options: argparse.Namespace) -> int:
-    inspection = parse_source(read_input(options.file)).inspect(options.cpu)
-    write_output(options.output, inspection.asm if options.asm else inspection.llvm)
+    source = read_input(options.file)
+    module = read_module(source)
+    if options.one_to_one:
+        with source.shown_in_errors():
+            text = _core.direct_llvm_ir(module._handle)
+    else:
+        inspection = module.inspect(options.cpu)
+        text = inspection.asm if options.asm else inspection.llvm
+    write_output(options.output, text)
     return 0
 
 
@@ -208,8 +315,11 @@ def demo(options: argparse.Namespace) -> int:
 
 def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
-    spelled = [standard_spelling(argument, arguments[0]) for argument in arguments]
-    options = make_parser().parse_args(spelled)
+    spelled = [word for argument in arguments for word in standard_spelling(argument, arguments[0])]
+    parser = make_parser()
+    options = parser.parse_args(spelled)
+    if options.command == "translate" and options.one_to_one and (options.asm or options.cpu):
+        parser.error("--one-to-one gives LLVM IR for no particular CPU: leave out --asm and --cpu")
     command = {"opt": opt, "run": run, "translate": translate, "demo": demo}[options.command]
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")

@@ -211,13 +211,17 @@ def compile(
     boundscheck: bool = True,
     gather: str = "auto",
     passes: Passes = (),
+    cross_rows: bool = False,
 ) -> Executable:
     """Compile a module, MLIR text, or the file at a path, for this CPU.
 
-    `passes` run on the vector IR, before it is lowered.
+    `passes` run on the vector IR, before it is lowered. With `cross_rows`, a vector load or store
+    may run on into the next row of a contiguous memref.
     """
     if not isinstance(module, Module):
         module = parse(module)
+    if cross_rows:
+        module = module.run_passes("merge-rows")
     return Compilation(module, bool(boundscheck), gather, as_passes(passes)).run()
 
 

@@ -23,6 +23,9 @@ typedef struct Translation Translation;
 /* `module` must be verified, and hold only the LLVM dialect. With a line table, the assembly has
  * `.loc` directives, whose line is the column of the op that the next instructions come from. */
 Translation *translate_module(Op *module, const Cpu *cpu, bool has_line_table);
+/* As mlir-translate does: with the module's own names, types and flags, and for no particular
+ * machine. Such code is only for printing. */
+Translation *translate_directly(Op *module);
 void optimize(Translation *translation);
 
 /* These live in the module's arena. Emitting changes the IR, so print it first, and emit once. */

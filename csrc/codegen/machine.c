@@ -109,8 +109,16 @@ Translation *begin_translation(Arena *arena, const Cpu *cpu, Weight weight)
     t->builder = LLVMCreateBuilderInContext(t->context);
     defer(end_translation, t);
     LLVMContextSetDiagnosticHandler(t->context, record_diagnostic, t);
-    create_machine(t);
+    if (cpu->triple)
+        create_machine(t);
     return t;
+}
+
+void require_valid_module(Translation *t)
+{
+    char *message = NULL;
+    bool valid = !LLVMVerifyModule(t->module, LLVMReturnStatusAction, &message);
+    require_true(valid, message, "accept the module");
 }
 
 /* The code is already vectorized and hoisted, so a few cheap passes are enough. instcombine is left
@@ -121,9 +129,7 @@ static void run_optimizer(void *translation)
     const char *pipeline =
         format(t->arena, "%sfunction(sroa,early-cse,instsimplify,simplifycfg),globaldce",
                may_inline(t->weight) ? "cgscc(inline)," : "");
-    char *message = NULL;
-    bool valid = !LLVMVerifyModule(t->module, LLVMReturnStatusAction, &message);
-    require_true(valid, message, "accept the module");
+    require_valid_module(t);
 
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
     LLVMErrorRef error = LLVMRunPasses(t->module, pipeline, t->machine, options);

@@ -44,6 +44,9 @@ static LLVMTypeRef translate_type(Translation *t, Type *type)
     case TYPE_INT:
         return LLVMIntTypeInContext(t->context, (unsigned)type->width);
     case TYPE_FLOAT:
+        if (is_half(type) && t->is_direct)
+            return (type->format == FLOAT_BF16 ? LLVMBFloatTypeInContext
+                                               : LLVMHalfTypeInContext)(t->context);
         return (is_half(type)       ? LLVMInt16TypeInContext
                 : type->width == 32 ? LLVMFloatTypeInContext
                                     : LLVMDoubleTypeInContext)(t->context);
@@ -57,6 +60,16 @@ static LLVMTypeRef translate_type(Translation *t, Type *type)
     default:
         return LLVMPointerType(LLVMInt8TypeInContext(t->context), 0);
     }
+}
+
+static LLVMTypeRef function_type_of(Translation *t, Types inputs, Types results)
+{
+    LLVMTypeRef *parameters = NEW_ARRAY(t->arena, LLVMTypeRef, inputs.count);
+    for (int i = 0; i < inputs.count; i++)
+        parameters[i] = translate_type(t, inputs.items[i]);
+    LLVMTypeRef result =
+        results.count ? translate_type(t, results.items[0]) : LLVMVoidTypeInContext(t->context);
+    return LLVMFunctionType(result, parameters, (unsigned)inputs.count, false);
 }
 
 static LLVMTypeRef byte_type(Translation *t)
@@ -182,7 +195,8 @@ static LLVMValueRef translate_comparison(Translation *t, Op *op, LLVMValueRef *a
 static LLVMValueRef translate_alloca(Translation *t, Op *op, LLVMValueRef count)
 {
     LLVMTypeRef type = translate_type(t, op_attr(op, "elem_type")->type);
-    int64_t known = LLVMIsAConstantInt(count) ? LLVMConstIntGetSExtValue(count) : 0;
+    int64_t known =
+        LLVMIsAConstantInt(count) && !t->is_direct ? LLVMConstIntGetSExtValue(count) : 0;
     LLVMValueRef room = known > 1 && known <= INT32_MAX
                             ? LLVMBuildAlloca(t->builder, LLVMArrayType(type, (unsigned)known), "")
                             : LLVMBuildArrayAlloca(t->builder, type, count, "");
@@ -234,6 +248,11 @@ static LLVMValueRef translate_intrinsic(Translation *t, Op *op, LLVMValueRef *ar
 static LLVMValueRef translate_shuffle_call(Translation *t, Op *op, LLVMValueRef *args)
 {
     const char *name = op_text(op, "intrin");
+    unsigned id = t->is_direct ? LLVMLookupIntrinsicID(name, strlen(name)) : 0;
+    if (id && !LLVMIntrinsicIsOverloaded(id) &&
+        LLVMIntrinsicGetType(t->context, id, NULL, 0) ==
+            function_type_of(t, types_of(op->ctx, op->operands), types_of(op->ctx, op->results)))
+        return call_intrinsic(t, name, NULL, 0, args, op->operands.count);
     const Shuffle *shuffle =
         find_shuffle(&t->cpu->target, name, types_of(op->ctx, op->operands), op_result(op)->type);
     if (!shuffle)
@@ -247,7 +266,7 @@ static LLVMValueRef translate_shuffle_call(Translation *t, Op *op, LLVMValueRef 
 static LLVMValueRef translate_call(Translation *t, Op *op, LLVMValueRef *args)
 {
     Op *function = callee_of(op);
-    if (!op_block(function, 0) && !find_runtime_symbol(op_text(op, "callee")))
+    if (!t->is_direct && !op_block(function, 0) && !find_runtime_symbol(op_text(op, "callee")))
         fail(ERROR_COMPILE, op->loc, "cannot call @%s, which has no body", op_text(op, "callee"));
     LLVMValueRef callee = counterpart(t, function);
     return LLVMBuildCall2(t->builder, LLVMGlobalGetValueType(callee), callee, args,
@@ -362,10 +381,13 @@ static void translate_op(Translation *t, Op *op)
     for (int i = 0; i < op->operands.count; i++)
         args[i] = counterpart(t, op_operand(op, i));
     LLVMTypeRef type = op->results.count ? translate_type(t, op_result(op)->type) : NULL;
-    LLVMValueRef value =
-        (computes_on_halves(op) ? build_on_halves : build_instruction)(t, op, args, type);
+    LLVMValueRef value = (t->is_direct             ? build_instruction
+                          : computes_on_halves(op) ? build_on_halves
+                          : is_part_of_copy(op)    ? build_part_of_copy
+                                                   : build_instruction)(t, op, args, type);
     if (op_attr(op, "fastmathFlags"))
-        set_fast_math(value, dialect_attr_body(op_attr(op, "fastmathFlags")));
+        set_fast_math(t, value, dialect_attr_body(op_attr(op, "fastmathFlags")));
+    set_promises(t, op, value);
     if (type)
         map_put(t->arena, &t->values, op_result(op), value);
 }
@@ -383,17 +405,36 @@ static void add_attribute(Translation *t, LLVMValueRef function, const char *nam
                                         0));
 }
 
+/* `dicts`, which may be NULL, has one for each value from LLVM's position `first` on. */
+static void add_value_attributes(Translation *t, LLVMValueRef function, Attr *dicts, unsigned first)
+{
+    Names names = NAMES("inreg", "noalias", "nonnull", "noundef", "readonly", "signext", "zeroext");
+    for (int i = 0; dicts && i < dicts->elements.count; i++) {
+        FOR_EACH (name, names) {
+            unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
+            if (dict_get(dicts->elements.items[i], format(t->arena, "llvm.%s", name)))
+                LLVMAddAttributeAtIndex(function, first + (unsigned)i,
+                                        LLVMCreateEnumAttribute(t->context, kind, 0));
+        }
+    }
+}
+
+static bool has_linkage(const Op *op, const char *linkage)
+{
+    Attr *own = op_attr(op, "linkage");
+    return equal(own ? dialect_attr_body(own) : "external", linkage);
+}
+
 static LLVMValueRef declare_function(Translation *t, Op *op, const char *name)
 {
     Type *signature = signature_of(op);
-    LLVMTypeRef *inputs = NEW_ARRAY(t->arena, LLVMTypeRef, signature->inputs.count);
-    for (int i = 0; i < signature->inputs.count; i++)
-        inputs[i] = translate_type(t, signature->inputs.items[i]);
-    LLVMTypeRef result = signature->results.count ? translate_type(t, signature->results.items[0])
-                                                  : LLVMVoidTypeInContext(t->context);
-    LLVMValueRef function =
-        LLVMAddFunction(t->module, name,
-                        LLVMFunctionType(result, inputs, (unsigned)signature->inputs.count, false));
+    LLVMValueRef function = LLVMAddFunction(
+        t->module, name, function_type_of(t, signature->inputs, signature->results));
+    if (t->is_direct) {
+        add_value_attributes(t, function, op_attr(op, "res_attrs"), LLVMAttributeReturnIndex);
+        add_value_attributes(t, function, op_attr(op, "arg_attrs"), 1);
+        return function;
+    }
     add_attribute(t, function, "nounwind", NULL);
     if (op_block(op, 0)) {
         add_attribute(t, function, "target-cpu", t->cpu->name);
@@ -408,8 +449,9 @@ static LLVMValueRef declare_global(Translation *t, Op *op, const char *name)
     Type *type = op_attr(op, "global_type")->type;
     Attr *value = op_attr(op, "value");
     LLVMValueRef global = LLVMAddGlobal(t->module, translate_type(t, type), name);
-    LLVMSetInitializer(global, value ? translate_constant(t, value, type)
-                                     : LLVMConstNull(translate_type(t, type)));
+    if (value || !t->is_direct || !has_linkage(op, "external"))
+        LLVMSetInitializer(global, value ? translate_constant(t, value, type)
+                                         : LLVMConstNull(translate_type(t, type)));
     LLVMSetGlobalConstant(global, op_attr(op, "constant") != NULL);
     return with_alignment(op, global);
 }
@@ -418,8 +460,7 @@ static LLVMValueRef declare_global(Translation *t, Op *op, const char *name)
 static void require_callable_entry(Op *op)
 {
     Type *pointer = pointer_type(op->ctx);
-    Attr *linkage = op_attr(op, "linkage");
-    if (!op_block(op, 0) || (linkage && !equal(dialect_attr_body(linkage), "external")) ||
+    if (!op_block(op, 0) || !has_linkage(op, "external") ||
         !types_equal(signature_of(op)->inputs, TYPES(pointer, pointer)) ||
         !types_equal(signature_of(op)->results, TYPES(int_type(op->ctx, 32))))
         fail(ERROR_COMPILE, op->loc,
@@ -437,13 +478,13 @@ static void declare_symbol(Translation *t, Op *op)
         fail(ERROR_COMPILE, op->loc, "cannot compile '%s' outside a function", op->def->name);
     bool is_defined = is_op(op, OP_LLVM_GLOBAL) || op_block(op, 0);
     const char *name = op_text(op, "sym_name");
-    if (is_defined || !find_runtime_symbol(name))
+    if (!t->is_direct && (is_defined || !find_runtime_symbol(name)))
         name = linker_name(t->arena, name);
     LLVMValueRef symbol =
         (is_op(op, OP_LLVM_FUNC) ? declare_function : declare_global)(t, op, name);
-    Attr *linkage = op_attr(op, "linkage");
-    if (is_defined && linkage && !equal(dialect_attr_body(linkage), "external"))
-        LLVMSetLinkage(symbol, LLVMInternalLinkage);
+    if (is_defined && !has_linkage(op, "external"))
+        LLVMSetLinkage(symbol, t->is_direct && has_linkage(op, "private") ? LLVMPrivateLinkage
+                                                                          : LLVMInternalLinkage);
     map_put(t->arena, &t->values, op, symbol);
 }
 
@@ -473,16 +514,38 @@ static void translate_body(Translation *t, Op *op)
     note_line(t, function, NULL);
 }
 
+static void translate_symbols(Translation *t, Op *module)
+{
+    FOR_EACH_OP (op, op_block(module, 0))
+        declare_symbol(t, op);
+    FOR_EACH_OP (op, op_block(module, 0))
+        translate_body(t, op);
+}
+
 Translation *translate_module(Op *module, const Cpu *cpu, bool has_line_table)
 {
     Translation *t = begin_translation(module->ctx->arena, cpu, weigh_module(module, &cpu->target));
     if (has_line_table)
         begin_line_table(t);
-    FOR_EACH_OP (op, op_block(module, 0))
-        declare_symbol(t, op);
-    FOR_EACH_OP (op, op_block(module, 0))
-        translate_body(t, op);
+    translate_symbols(t, module);
     if (has_line_table)
         end_line_table(t);
+    return t;
+}
+
+Translation *translate_directly(Op *module)
+{
+    Ops ops = nested_ops(module);
+    FOR_EACH (op, ops)
+        if (!is_llvm_op(op))
+            fail(ERROR_COMPILE, op->loc,
+                 "only the LLVM dialect translates one to one, and '%s' is not of it",
+                 op->def->name);
+    Cpu *any = NEW(module->ctx->arena, Cpu);
+    *any = (Cpu){.name = "any CPU", .target = generic_target};
+    Translation *t = begin_translation(module->ctx->arena, any, weigh_module(module, &any->target));
+    t->is_direct = true;
+    translate_symbols(t, module);
+    require_valid_module(t);
     return t;
 }

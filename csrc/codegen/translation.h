@@ -22,6 +22,7 @@ struct Translation {
     LLVMTargetMachineRef machine;
     char diagnostic[256]; /* the first error that LLVM reported */
     bool has_large_frame;
+    bool is_direct;         /* see translate_directly */
     Map values;             /* from our values, blocks and symbols to LLVM's */
     Op *op;                 /* the one being translated */
     LLVMDIBuilderRef debug; /* NULL without a line table */
@@ -42,6 +43,7 @@ void initialize_llvm(void);
 void dispose_message(void *message);
 Translation *begin_translation(Arena *arena, const Cpu *cpu, Weight weight);
 
+void require_valid_module(Translation *t);
 /* Fails with ERROR_COMPILE if there is an error, which it consumes. */
 void require_success(LLVMErrorRef error, const char *action);
 
@@ -55,6 +57,10 @@ void end_line_table(Translation *t);
 
 /* `args` are the op's operands, with room for its attributes; `type` is that of its result. */
 LLVMValueRef build_instruction(Translation *t, Op *op, LLVMValueRef *args, LLVMTypeRef type);
+
+/* copies.c. The load gives the address of the copy, which its stores then take as their value. */
+bool is_part_of_copy(const Op *op);
+LLVMValueRef build_part_of_copy(Translation *t, Op *op, LLVMValueRef *args, LLVMTypeRef type);
 
 /* halves.c: f16 and bf16. */
 
@@ -72,7 +78,9 @@ LLVMValueRef call_intrinsic(Translation *t, const char *name, LLVMTypeRef *overl
 /* An `llvm.intr.masked.*` op. `data` is what is stored, or what off lanes load. */
 LLVMValueRef call_masked_intrinsic(Translation *t, Op *op, LLVMValueRef address, LLVMValueRef mask,
                                    LLVMValueRef data);
-void set_fast_math(LLVMValueRef instruction, const char *flags);
+/* These leave out the flags that promise something of the operands, unless `t` is direct. */
+void set_fast_math(Translation *t, LLVMValueRef instruction, const char *flags);
+void set_promises(Translation *t, Op *op, LLVMValueRef instruction);
 int llvm_major(void);
 
 /* backend_faults.c */

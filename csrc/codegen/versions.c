@@ -78,16 +78,58 @@ LLVMValueRef call_masked_intrinsic(Translation *t, Op *op, LLVMValueRef address,
 }
 
 /* The C API has these flags since LLVM 18. They only permit, so they can be left out. */
-void set_fast_math(LLVMValueRef instruction, const char *flags)
+void set_fast_math(Translation *t, LLVMValueRef instruction, const char *flags)
 {
 #if LLVM_VERSION_MAJOR >= 18
+    static const struct {
+        const char *name;
+        LLVMFastMathFlags bit;
+        bool is_promise;
+    } known[] = {
+        {"reassoc", LLVMFastMathAllowReassoc, false},
+        {"contract", LLVMFastMathAllowContract, false},
+        {"arcp", LLVMFastMathAllowReciprocal, false},
+        {"afn", LLVMFastMathApproxFunc, false},
+        {"nnan", LLVMFastMathNoNaNs, true},
+        {"ninf", LLVMFastMathNoInfs, true},
+        {"nsz", LLVMFastMathNoSignedZeros, true},
+        {"fast", LLVMFastMathAll, true},
+    };
+    LLVMFastMathFlags bits = 0;
+    for (int i = 0; i < COUNT_OF(known); i++)
+        if (strstr(flags, known[i].name) && (t->is_direct || !known[i].is_promise))
+            bits |= known[i].bit;
     if (LLVMIsAInstruction(instruction) && LLVMCanValueUseFastMathFlags(instruction))
-        LLVMSetFastMathFlags(instruction,
-                             (strstr(flags, "reassoc") ? LLVMFastMathAllowReassoc : 0) |
-                                 (strstr(flags, "contract") ? LLVMFastMathAllowContract : 0) |
-                                 (strstr(flags, "arcp") ? LLVMFastMathAllowReciprocal : 0) |
-                                 (strstr(flags, "afn") ? LLVMFastMathApproxFunc : 0));
+        LLVMSetFastMathFlags(instruction, bits);
 #else
-    (void)instruction, (void)flags;
+    (void)t, (void)instruction, (void)flags;
+#endif
+}
+
+/* The C API has all of these since LLVM 19. An op may carry attributes that are not its own. */
+void set_promises(Translation *t, Op *op, LLVMValueRef instruction)
+{
+#if LLVM_VERSION_MAJOR >= 19
+    enum { NO_SIGNED_WRAP = 1, NO_UNSIGNED_WRAP = 2, ALL_GEP_FLAGS = 7 };
+    if (!t->is_direct || !LLVMIsAInstruction(instruction))
+        return;
+    FOR_EACH (slot, op->def->slots.attrs) {
+        if (!op_attr(op, slot.name))
+            continue;
+        if (equal(slot.name, "overflowFlags")) {
+            LLVMSetNSW(instruction, (op_int(op, slot.name) & NO_SIGNED_WRAP) != 0);
+            LLVMSetNUW(instruction, (op_int(op, slot.name) & NO_UNSIGNED_WRAP) != 0);
+        } else if (equal(slot.name, "noWrapFlags")) {
+            LLVMGEPSetNoWrapFlags(instruction, op_int(op, slot.name) & ALL_GEP_FLAGS);
+        } else if (equal(slot.name, "isExact")) {
+            LLVMSetExact(instruction, true);
+        } else if (equal(slot.name, "isDisjoint")) {
+            LLVMSetIsDisjoint(instruction, true);
+        } else if (equal(slot.name, "nonNeg")) {
+            LLVMSetNNeg(instruction, true);
+        }
+    }
+#else
+    (void)t, (void)op, (void)instruction;
 #endif
 }

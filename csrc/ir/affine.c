@@ -35,6 +35,18 @@ Attr *affine_map(Context *ctx, int dims, int symbols, Attrs results)
     return unique_attr(ctx, key);
 }
 
+Attr *affine_set(Context *ctx, int dims, int symbols, Attrs constraints, Ints equalities)
+{
+    Attr key = {.kind = ATTR_AFFINE_SET, .ints = INTS(dims, symbols), .elements = constraints};
+    PUSH_ALL(ctx->arena, key.ints, equalities);
+    return unique_attr(ctx, key);
+}
+
+bool is_equality(const Attr *set, int constraint)
+{
+    return set->ints.items[2 + constraint];
+}
+
 int map_dim_count(const Attr *map)
 {
     return (int)map->ints.items[0];

@@ -26,6 +26,11 @@ Attr *affine_map(Context *ctx, int dims, int symbols, Attrs results);
 int map_dim_count(const Attr *map);
 int map_symbol_count(const Attr *map);
 
+/* The points at which each of `constraints` is at least 0, or is 0 where `equalities` is nonzero.
+ * What reads a map also reads a set, whose constraints it takes as the results. */
+Attr *affine_set(Context *ctx, int dims, int symbols, Attrs constraints, Ints equalities);
+bool is_equality(const Attr *set, int constraint);
+
 /* The `strided` attribute for a map with one result that is linear in its dimensions; or NULL. */
 Attr *strided_layout_of(const Attr *map);
 

@@ -15,6 +15,7 @@ typedef enum {
     ATTR_DICT,        /* elements: string, value, string, value..., sorted by name */
     ATTR_STRIDED,     /* ints: the offset, then the strides */
     ATTR_AFFINE_MAP,  /* see affine.h */
+    ATTR_AFFINE_SET,
     ATTR_AFFINE_EXPR,
     ATTR_DIALECT, /* #text<elements[0]>, whose body, if it has one, is kept as a string */
 } AttrKind;

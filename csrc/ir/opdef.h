@@ -27,6 +27,8 @@ typedef enum {
     TRAIT_SINGLE_BLOCK = 1 << 13,   /* no region has more than one block */
     TRAIT_GROUPS_IMPLIED = 1 << 14, /* see usual_group_sizes in text/syntax.h */
     TRAIT_SEALED = 1 << 15, /* it changes what the ops in its region mean, so rewrites stay out */
+    TRAIT_NO_TERMINATOR = 1 << 16, /* its blocks end without one */
+    TRAIT_GROUPS_EQUAL = 1 << 17,  /* see usual_group_sizes in text/syntax.h */
 } Trait;
 
 enum {
@@ -54,6 +56,7 @@ struct OpDef {
     const char *summary;   /* one line for users: what it does, and what its operands mean */
     const char *signature; /* see signature.h */
     const char *syntax;    /* see text/syntax.h; without one, the hooks or the generic form */
+    const char *meaning;   /* what it stands for, in a notation that its table explains; or NULL */
     unsigned traits;
 
     /* Runs once the op fits its signature, and before its regions' ops are verified. */
@@ -62,6 +65,9 @@ struct OpDef {
     /* The result types that the signature does not imply. The op is not verified yet. */
     Types (*infer)(Op *op);
 
+    /* Adds the attributes and regions that an author may leave out, since the rest implies them.
+     * The op is not verified yet. */
+    void (*complete)(Op *op);
     /* For an op with one result. A fold changes nothing, keeps the result's type, and holds for
      * all operands: integers wrap at their width, and floats include NaN, infinities and -0. */
     Fold (*fold)(Op *op);

@@ -302,15 +302,35 @@ void append_map_results(Buffer *out, const Attr *map, Names names)
     }
 }
 
-static void append_affine_map(Buffer *out, const Attr *map)
+static void append_declarations(Buffer *out, const Attr *map)
 {
-    append(out, "affine_map<(");
+    append(out, "(");
     for (int i = 0; i < map_dim_count(map); i++)
         append_format(out, "%sd%d", i ? ", " : "", i);
     append(out, ")");
     for (int i = 0; i < map_symbol_count(map); i++)
         append_format(out, "%ss%d", i ? ", " : "[", i);
-    append(out, map_symbol_count(map) ? "] -> (" : " -> (");
+    append(out, map_symbol_count(map) ? "]" : "");
+}
+
+static void append_affine_set(Buffer *out, const Attr *set)
+{
+    append(out, "affine_set<");
+    append_declarations(out, set);
+    append(out, " : (");
+    for (int i = 0; i < set->elements.count; i++) {
+        separate(out, i);
+        append_affine_expr(out, set->elements.items[i], 0, (Leaves){0});
+        append(out, is_equality(set, i) ? " == 0" : " >= 0");
+    }
+    append(out, ")>");
+}
+
+static void append_affine_map(Buffer *out, const Attr *map)
+{
+    append(out, "affine_map<");
+    append_declarations(out, map);
+    append(out, " -> (");
     append_map_results(out, map, NO_NAMES);
     append(out, ")>");
 }
@@ -348,6 +368,16 @@ void append_dict(Buffer *out, NamedAttrs entries)
         }
     }
     append(out, "}");
+}
+
+static void append_dialect_attr(Buffer *out, const Attr *attr)
+{
+    if (equal(attr->text, INDEX_PREDICATE))
+        append_format(out, "#index<cmp_predicate %s>", dialect_attr_body(attr));
+    else if (attr->elements.count)
+        append_format(out, "#%s<%s>", attr->text, dialect_attr_body(attr));
+    else
+        append_format(out, "#%s", attr->text);
 }
 
 void append_attr(Buffer *out, const Attr *attr)
@@ -404,13 +434,14 @@ void append_attr(Buffer *out, const Attr *attr)
     case ATTR_AFFINE_MAP:
         append_affine_map(out, attr);
         break;
+    case ATTR_AFFINE_SET:
+        append_affine_set(out, attr);
+        break;
     case ATTR_AFFINE_EXPR:
         append_affine_expr(out, attr, 0, (Leaves){0});
         break;
     case ATTR_DIALECT:
-        append_format(out, "#%s", attr->text);
-        if (attr->elements.count)
-            append_format(out, "<%s>", dialect_attr_body(attr));
+        append_dialect_attr(out, attr);
         break;
     }
 }

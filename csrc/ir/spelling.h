@@ -3,6 +3,10 @@
 
 #include "ir/signature.h"
 
+/* The one enumeration that MLIR spells with its name inside the brackets: #index<cmp_predicate eq>
+ */
+#define INDEX_PREDICATE "index.cmp_predicate"
+
 void append_type(Buffer *out, const Type *type);
 
 /* What follows an arrow: one type bare, any other number in parentheses. */

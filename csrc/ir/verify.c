@@ -167,7 +167,7 @@ static void verify_ops(Block *block, ValueTable *seen, bool reachable)
     Op *owner = block->region->op;
     FOR_EACH_OP (op, block)
         verify_op(op, seen, reachable);
-    if (has_trait(owner, TRAIT_SYMBOL_TABLE))
+    if (has_trait(owner, TRAIT_SYMBOL_TABLE | TRAIT_NO_TERMINATOR))
         return;
     if (!block->last)
         op_error(owner, "has an empty block, which needs a terminator");

@@ -178,6 +178,8 @@ static PyObject *add_op_body(PyObject *self, PyObject *args)
              target_of(self, &BlockType, PyList_GET_ITEM(successors, i), loc));
     Op *op = create_op(ctx, loc, spec);
     defer(discard, op); /* or a refused op would stay among the users of its operands */
+    if (def->complete)
+        def->complete(op);
     require_nesting_within(op, MAX_NESTING - regions_around(b.block), loc);
     verify_signature(op);
     if (verifies)

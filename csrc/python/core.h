@@ -83,6 +83,11 @@ PyObject *compile(PyObject *self, PyObject *args);
 PyObject *inspect(PyObject *self, PyObject *args);
 PyObject *assembly_by_op(PyObject *self, PyObject *args);
 
+/* tools.c */
+PyObject *list_pass_aliases(PyObject *self, PyObject *args);
+PyObject *remarks_of(PyObject *self, PyObject *args);
+PyObject *direct_llvm_ir(PyObject *self, PyObject *args);
+
 /* trace.c */
 
 PyObject *instrument(PyObject *self,

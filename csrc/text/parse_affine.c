@@ -131,21 +131,76 @@ static Attrs parse_results(AffineParser *a, const char *opener, const char *clos
     return results;
 }
 
+static Attr *map_of_values(AffineParser *a, Attrs results, Operands *operands)
+{
+    PUSH_ALL(a->p->arena, *operands, a->dims);
+    PUSH_ALL(a->p->arena, *operands, a->symbols);
+    return affine_map(a->p->ctx, a->dims.count, a->symbols.count, results);
+}
+
 Attr *parse_subscripts(Parser *p, Operands *operands)
 {
     AffineParser a = {.p = p, .takes_values = true};
-    Attrs results = parse_results(&a, "[", "]");
-    PUSH_ALL(p->arena, *operands, a.dims);
-    PUSH_ALL(p->arena, *operands, a.symbols);
-    return affine_map(p->ctx, a.dims.count, a.symbols.count, results);
+    return map_of_values(&a, parse_results(&a, "[", "]"), operands);
+}
+
+Attr *parse_joined_subscripts(Parser *p, const char *join, Operands *operands, Ints *groups)
+{
+    AffineParser a = {.p = p, .takes_values = true};
+    Attrs results = {0};
+    expect(p, "(");
+    while (list_continues(p, groups->count, ")")) {
+        int before = results.count;
+        if (accept(p, join))
+            PUSH_ALL(p->arena, results, parse_results(&a, "(", ")"));
+        else
+            PUSH(p->arena, results, parse_sum(&a));
+        PUSH(p->arena, *groups, results.count - before);
+    }
+    return map_of_values(&a, results, operands);
+}
+
+/* `(` names `)` (`[` names `]`)? */
+static void parse_declarations(AffineParser *a, int *dims, int *symbols)
+{
+    expect(a->p, "(");
+    *dims = declare_names(a, AFFINE_DIM, ")");
+    *symbols = accept(a->p, "[") ? declare_names(a, AFFINE_SYMBOL, "]") : 0;
 }
 
 Attr *parse_affine_map(Parser *p)
 {
     AffineParser a = {.p = p};
-    expect(p, "(");
-    int dims = declare_names(&a, AFFINE_DIM, ")");
-    int symbols = accept(p, "[") ? declare_names(&a, AFFINE_SYMBOL, "]") : 0;
+    int dims, symbols;
+    parse_declarations(&a, &dims, &symbols);
     expect(p, "->");
     return affine_map(p->ctx, dims, symbols, parse_results(&a, "(", ")"));
+}
+
+static Attr *difference(Attr *lhs, Attr *rhs)
+{
+    bool is_zero = rhs == affine_leaf(rhs->ctx, AFFINE_CONSTANT, 0);
+    return is_zero ? lhs : affine_binary(AFFINE_ADD, lhs, negated(rhs));
+}
+
+/* constraint ::= sum (`>=` | `<=` | `==`) sum */
+Attr *parse_affine_set(Parser *p)
+{
+    AffineParser a = {.p = p};
+    int dims, symbols;
+    parse_declarations(&a, &dims, &symbols);
+    expect(p, ":");
+    expect(p, "(");
+    Attrs constraints = {0};
+    Ints equalities = {0};
+    while (list_continues(p, constraints.count, ")")) {
+        Attr *lhs = parse_sum(&a);
+        bool is_reversed = accept(p, "<="), is_equal = !is_reversed && accept(p, "==");
+        if (!is_reversed && !is_equal && !accept(p, ">="))
+            expected(p, "'>=', '<=' or '=='");
+        Attr *rhs = parse_sum(&a);
+        PUSH(p->arena, constraints, is_reversed ? difference(rhs, lhs) : difference(lhs, rhs));
+        PUSH(p->arena, equalities, is_equal);
+    }
+    return affine_set(p->ctx, dims, symbols, constraints, equalities);
 }

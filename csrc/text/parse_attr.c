@@ -219,6 +219,13 @@ static Attr *parse_alias_or_dialect_attr(Parser *p)
     Loc loc = here(p);
     expect(p, "#");
     const char *name = parse_word(p);
+    Parser ahead = *p;
+    if (equal(name, "index") && accept(&ahead, "<") && accept(&ahead, "cmp_predicate")) {
+        *p = ahead;
+        const char *predicate = parse_word(p);
+        expect(p, ">");
+        return dialect_attr(p->ctx, INDEX_PREDICATE, predicate);
+    }
     if (*p->at == '<' || strchr(name, '.'))
         return dialect_attr(p->ctx, name, *p->at == '<' ? parse_bracketed(p) : NULL);
     Attr *aliased = use_alias(p, &p->attr_aliases, name);
@@ -248,9 +255,10 @@ static Attr *parse_keyword_attr(Parser *p)
         return parse_dense_array(p);
     if (accept(p, "strided"))
         return parse_strided(p);
-    if (accept(p, "affine_map")) {
+    bool is_set = accept(p, "affine_set");
+    if (is_set || accept(p, "affine_map")) {
         expect(p, "<");
-        Attr *map = parse_affine_map(p);
+        Attr *map = is_set ? parse_affine_set(p) : parse_affine_map(p);
         expect(p, ">");
         return map;
     }

@@ -88,6 +88,14 @@ Values resolve_all(Parser *p, Operands operands, Types types)
     return values;
 }
 
+Values resolve_indices(Parser *p, Operands operands)
+{
+    Values values = {0};
+    FOR_EACH (operand, operands)
+        PUSH(p->arena, values, resolve(p, operand, index_type(p->ctx)));
+    return values;
+}
+
 static void enter_scope(Parser *p, bool isolated)
 {
     Scope *scope = NEW(p->arena, Scope);
@@ -141,6 +149,19 @@ Operands parse_operands_between(Parser *p, const char *opener, const char *close
     Operands operands = parse_operands(p);
     expect(p, closer);
     return operands;
+}
+
+Attr *parse_mixed(Parser *p, const char *opener, const char *closer, Operands *dynamic)
+{
+    Ints statics = {0};
+    expect(p, opener);
+    while (list_continues(p, statics.count, closer)) {
+        bool is_name = peek(p) == '%';
+        if (is_name)
+            PUSH(p->arena, *dynamic, parse_operand(p));
+        PUSH(p->arena, statics, is_name ? DYNAMIC : parse_integer(p));
+    }
+    return dense_array_attr(int_type(p->ctx, 64), statics);
 }
 
 Operand parse_argument(Parser *p)
@@ -239,12 +260,14 @@ static Operands parse_result_names(Parser *p)
     return names;
 }
 
-/* Flags of <none> say nothing, and would keep equal ops apart. */
+/* Flags of <none> or false say nothing, and would keep equal ops apart. */
 static void drop_empty_flags(Op *op)
 {
     FOR_EACH (slot, op->def->slots.attrs) {
         Attr *attr = slot.form == FORM_DIALECT && !slot.cases.count ? op_attr(op, slot.name) : NULL;
         if (attr && attr == dialect_attr(op->ctx, slot.dialect_name, "none"))
+            set_attr(op, slot.name, NULL);
+        if (slot.form == FORM_UNIT && op_attr(op, slot.name) == int_attr(bool_type(op->ctx), false))
             set_attr(op, slot.name, NULL);
     }
 }
@@ -261,6 +284,8 @@ static Op *upgraded(Op *older)
 static void parse_op(Parser *p, Block *block)
 {
     Operands names = parse_result_names(p);
+    if (skip_schedule(p))
+        return;
     Loc loc = here(p);
     bool generic = peek(p) == '"';
     const OpDef *def = parse_op_name(p);
@@ -280,6 +305,8 @@ static void parse_op(Parser *p, Block *block)
     drop_empty_flags(op);
     if (generic && op->results.count != spec.results.count)
         op_error(op, "gives %d result%s", op->results.count, plural(op->results.count));
+    if (def->complete)
+        def->complete(op);
     if (def->upgrade)
         op = upgraded(op);
     if (names.count && names.count != op->results.count)

@@ -105,19 +105,30 @@ Operands parse_operands(Parser *p); /* none or more, with commas */
 Operands parse_operands_between(Parser *p, const char *opener, const char *closer);
 Operand parse_argument(Parser *p); /* %name: type */
 
+/* (%i, 4): gives an array with DYNAMIC for each name, and adds the names to `dynamic`. */
+Attr *parse_mixed(Parser *p, const char *opener, const char *closer, Operands *dynamic);
 /* `type` may be NULL for a value that is already defined. */
 Value *resolve(Parser *p, Operand operand, Type *type);
 Values resolve_all(Parser *p, Operands operands, Types types);
 
+Values resolve_indices(Parser *p, Operands operands);
 /* ^name, or ^name(%a, %b : t, u) if `args` is given. */
 Block *parse_successor(Parser *p, Values *args);
 
 /* `args` are typed names for the first block's arguments; with none, it may declare its own. */
 Region *parse_region(Parser *p, Operands args, bool isolated);
 
+/* schedules.c */
+
+/* Takes a schedule of the transform dialect, if one follows, and leaves a remark in its place. */
+bool skip_schedule(Parser *p);
+
 /* parse_affine.c */
 
 Attr *parse_affine_map(Parser *p); /* (d0)[s0] -> (d0 + s0) */
 
+Attr *parse_affine_set(Parser *p); /* (d0)[s0] : (d0 >= 0, d0 == s0) */
 /* [%i + 1, symbol(%n)], as a map. Adds the values for its dimensions and symbols to `operands`. */
 Attr *parse_subscripts(Parser *p, Operands *operands);
+/* The same for (0, join(%i, 4)). Adds to `groups` how many results each entry has. */
+Attr *parse_joined_subscripts(Parser *p, const char *join, Operands *operands, Ints *groups);

@@ -162,7 +162,20 @@ void print_successor(Printer *p, Op *op, int successor)
     }
 }
 
-void print_subscripts(Printer *p, Attr *map, Values operands)
+void print_mixed(Printer *p, const char *opener, const char *closer, Values dynamic, Ints statics)
+{
+    print(p, opener);
+    for (int i = 0, used = 0; i < statics.count; i++) {
+        print(p, i ? ", " : "");
+        if (statics.items[i] == DYNAMIC)
+            print_value(p, dynamic.items[used++]);
+        else
+            append_ints(&p->out, INTS(statics.items[i]));
+    }
+    print(p, closer);
+}
+
+void print_map_results(Printer *p, Attr *map, Values operands)
 {
     Arena *arena = p->out.arena;
     Names names = {0};
@@ -173,8 +186,13 @@ void print_subscripts(Printer *p, Attr *map, Values operands)
         PUSH(arena, names,
              names.count < map_dim_count(map) ? name : format(arena, "symbol(%s)", name));
     }
-    print(p, "[");
     append_map_results(&p->out, map, names);
+}
+
+void print_subscripts(Printer *p, Attr *map, Values operands)
+{
+    print(p, "[");
+    print_map_results(p, map, operands);
     print(p, "]");
 }
 
@@ -230,7 +248,8 @@ static void print_label(Printer *p, Block *block)
 
 static bool is_empty_terminator(const Op *op)
 {
-    return has_trait(op, TRAIT_TERMINATOR) && op->operands.count == 0 && op->attrs.count == 0;
+    return has_trait(op, TRAIT_TERMINATOR) && nested_ops(op).count == 0 &&
+           op->operands.count == 0 && op->attrs.count == 0;
 }
 
 void print_region(Printer *p, Region *region, unsigned style)
@@ -290,13 +309,13 @@ static void print_generic_form(Printer *p, Op *op)
     print_functional_type(p, op->operands, op->results);
 }
 
-/* MLIR knows these dialects' ops without a prefix, `func` only right inside a function. */
+/* MLIR knows a module without its prefix, and the ops of `func` right inside a function. */
 static const char *short_name(const Op *op)
 {
     const char *name = op->def->name;
     Op *parent = parent_op(op);
     bool in_function = parent && starts_with(parent->def->name, "func.");
-    if (starts_with(name, "builtin.") || (in_function && starts_with(name, "func.")))
+    if (equal(name, "builtin.module") || (in_function && starts_with(name, "func.")))
         return strchr(name, '.') + 1;
     return name;
 }

@@ -39,7 +39,9 @@ void print_arrow(Printer *p, Op *op); /* ` -> ` and the result types, if there a
 void print_slot_attr(Printer *p, const AttrSlot *slot, const Attr *attr);
 void print_successor(Printer *p, Op *op, int successor);
 void print_op_without_results(Printer *p, Op *op);
-void print_subscripts(Printer *p, Attr *map, Values operands); /* [%i + 1, symbol(%n)] */
+void print_subscripts(Printer *p, Attr *map, Values operands);  /* [%i + 1, symbol(%n)] */
+void print_map_results(Printer *p, Attr *map, Values operands); /* the same without brackets */
+void print_mixed(Printer *p, const char *opener, const char *closer, Values dynamic, Ints statics);
 void print_region(Printer *p, Region *region, unsigned style);
 
 /* A space and the attributes that are not in `shown`, if there are any. */

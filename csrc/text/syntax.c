@@ -16,6 +16,7 @@ typedef enum {
     PART_SHARED_TYPE,
     PART_FUNCTIONAL_TYPE,
     PART_MIXED,
+    PART_TUPLE,
     PART_ATTR_DICT,
     PART_OPEN,
     PART_CLOSE,
@@ -71,9 +72,9 @@ static Part take_directive(Cursor *cursor, PartKind kind)
     return part;
 }
 
-static Part take_mixed(Cursor *cursor)
+static Part take_mixed(Cursor *cursor, PartKind kind)
 {
-    Part part = take_directive(cursor, PART_MIXED);
+    Part part = take_directive(cursor, kind);
     take(cursor, ", $");
     const char *name = cursor->at;
     part.attr = find_attr_slot(cursor->signature, name, take_word(cursor));
@@ -91,7 +92,9 @@ static Part next_part(Cursor *cursor)
     if (take(cursor, "shared_type($"))
         return take_directive(cursor, PART_SHARED_TYPE);
     if (take(cursor, "mixed($"))
-        return take_mixed(cursor);
+        return take_mixed(cursor, PART_MIXED);
+    if (take(cursor, "tuple($"))
+        return take_mixed(cursor, PART_TUPLE);
 
     Part part = {.kind = !*cursor->at                      ? PART_END
                          : take(cursor, " attr-dict")      ? PART_ATTR_DICT
@@ -126,6 +129,9 @@ static int successor_slot(const Signature *signature, int successor)
 
 Ints usual_group_sizes(Arena *arena, const OpDef *def, int operand_count)
 {
+    if (def->traits & TRAIT_GROUPS_EQUAL)
+        return ints_filled(arena, def->slots.operand_count,
+                           operand_count / def->slots.operand_count);
     if (!(def->traits & TRAIT_GROUPS_IMPLIED))
         return (Ints){0};
     Ints sizes = ints_filled(arena, def->slots.operand_count, 1);
@@ -187,20 +193,6 @@ static void read_attr(Reading *r, const AttrSlot *slot, Attr *value)
     PUSH(r->p->arena, r->spec->attrs, (NamedAttr){slot->name, value});
 }
 
-static void read_mixed(Reading *r, Part part)
-{
-    Parser *p = r->p;
-    Ints statics = {0};
-    expect(p, "[");
-    while (list_continues(p, statics.count, "]")) {
-        bool dynamic = peek(p) == '%';
-        if (dynamic)
-            PUSH(p->arena, r->operands[part.position], parse_operand(p));
-        PUSH(p->arena, statics, dynamic ? DYNAMIC : parse_integer(p));
-    }
-    read_attr(r, part.attr, dense_array_attr(int_type(p->ctx, 64), statics));
-}
-
 static void read_types(Reading *r, Part part)
 {
     Parser *p = r->p;
@@ -254,7 +246,10 @@ static void read_part(Reading *r, Part part)
         r->functional_type = parse_function_type(p);
         break;
     case PART_MIXED:
-        read_mixed(r, part);
+        read_attr(r, part.attr, parse_mixed(p, "[", "]", &r->operands[part.position]));
+        break;
+    case PART_TUPLE:
+        read_attr(r, part.attr, parse_mixed(p, "(", ")", &r->operands[part.position]));
         break;
     case PART_ATTR_DICT:
         parse_attr_dict(p, &r->spec->attrs);
@@ -331,19 +326,6 @@ static bool group_is_present(Op *op, Cursor cursor)
     }
 }
 
-static void print_mixed(Printer *p, Values dynamic, Ints statics)
-{
-    print(p, "[");
-    for (int i = 0, used = 0; i < statics.count; i++) {
-        print(p, i ? ", " : "");
-        if (statics.items[i] == DYNAMIC)
-            print_value(p, dynamic.items[used++]);
-        else
-            append_ints(&p->out, INTS(statics.items[i]));
-    }
-    print(p, "]");
-}
-
 static void print_remaining_attrs(Printer *p, Op *op)
 {
     if (op->attrs.count == 0)
@@ -387,7 +369,10 @@ static void print_part(Printer *p, Op *op, Part part)
         print_functional_type(p, op->operands, op->results);
         break;
     case PART_MIXED:
-        print_mixed(p, op_group(op, part.position), op_ints(op, part.attr->name));
+        print_mixed(p, "[", "]", op_group(op, part.position), op_ints(op, part.attr->name));
+        break;
+    case PART_TUPLE:
+        print_mixed(p, "(", ")", op_group(op, part.position), op_ints(op, part.attr->name));
         break;
     case PART_ATTR_DICT:
         print_remaining_attrs(p, op);

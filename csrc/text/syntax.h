@@ -8,6 +8,7 @@
  *     shared_type($name)  one type for a whole group
  *     functional-type     (operand types) -> result types
  *     mixed($a, $b)       [%i, 4]: the ints of attribute b, with operands a for the DYNAMIC ones
+ *     tuple($a, $b)       (%i, 4): the same in parentheses
  *     attr-dict           the remaining attributes; the space before it goes if there are none
  *     {| ... |}           printed if its first variable is there, parsed if its first part is
  *     `                   nothing: it parts a name from a directive that follows without a space
@@ -22,7 +23,8 @@ void parse_with_syntax(Parser *p, const OpDef *def, OpSpec *spec);
 void print_with_syntax(Printer *p, Op *op);
 
 /* An op with TRAIT_GROUPS_IMPLIED leaves operandSegmentSizes out of its generic form when each slot
- * but the first flexible one holds one value. Gives those sizes; none for any other op. */
+ * but the first flexible one holds one value, and one with TRAIT_GROUPS_EQUAL when all hold as
+ * many. Gives those sizes; none for any other op. */
 Ints usual_group_sizes(Arena *arena, const OpDef *def, int operand_count);
 
 /* Custom forms write a list of a dialect's attributes, such as iterator types, as strings. Reading

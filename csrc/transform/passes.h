@@ -11,6 +11,8 @@ typedef struct {
 
 /* The position of the option's value among `choices`; 0 if it is not given. */
 int read_choice(const PassInput *input, const char *option, Names choices);
+/* A number from 1 to `most`. */
+int64_t read_count(const PassInput *input, const char *option, int64_t usual, int64_t most);
 bool read_flag(const PassInput *input, const char *option);
 
 typedef struct {
@@ -27,14 +29,22 @@ typedef struct {
 extern const Pass all_passes[];
 extern const int pass_count;
 
+/* Names of mlir-opt's passes; see mlir_passes.def. */
+typedef struct {
+    const char *names, *pipeline, *summary, *options;
+} PassAlias;
+
+extern const PassAlias pass_aliases[];
+extern const int pass_alias_count;
+
 /* Told of each pass, after it has run. */
 typedef struct {
     void (*after_pass)(void *data, const char *name, Op *module);
     void *data;
 } Observer;
 
-/* Runs a list such as "canonicalize,unroll-vectors{shape=2,4}", which may be wrapped in mlir-opt's
- * `builtin.module(...)` and `func.func(...)`. `observer` may be NULL. */
+/* Runs a list such as "canonicalize,unroll-vectors{shape=2,4}", whose parts may be wrapped in
+ * an op's name, as in mlir-opt's `func.func(...)`. `observer` may be NULL. */
 void run_pipeline(Op *module, const char *pipeline, const Target *target, const Observer *observer);
 
 /* The parts of the one list, in pipeline.c, that takes any module to the LLVM dialect. */

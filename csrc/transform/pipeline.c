@@ -1,3 +1,4 @@
+#include <stdlib.h>
 #include <string.h>
 
 #include "transform/desugar/desugar.h"
@@ -12,8 +13,8 @@ const Target generic_target = {
 /* Every compilation runs these, in this order. NULL ends a phase. */
 static const char *const compiling_passes[] = {
     /* PHASE_DESUGAR: to the ops that later passes know */
-    "flatten-modules", "lower-affine", "lower-control-flow", "expand-arith",
-    NULL,
+    "flatten-modules", "lower-index", "lower-affine", "lower-control-flow", "lower-memory-ops",
+    "resolve-casts", "lower-tensor-ops", "generalize-linalg", "expand-arith", NULL,
     /* PHASE_RAISE */
     "raise-llvm-functions",
     NULL,
@@ -21,11 +22,10 @@ static const char *const compiling_passes[] = {
     "insert-checks",
     NULL,
     /* PHASE_OPTIMIZE: to the vector IR that `inspect(...).ir` shows */
-    "bufferize-for-python", CLEAN_UP,
+    "lower-large-vectors", "bufferize-for-python", CLEAN_UP,
     "inline{by-cost}", "promote-arrays", "simplify-carried",
     "count-loops", "canonicalize", "skip-zeroing",
-    "parallelize",
-    "lower-linalg", "vectorize{by-cost}", CLEAN_UP,
+    "lower-linalg", "parallelize", "vectorize{by-cost}", CLEAN_UP,
     NULL,
     /* PHASE_LOWER: to what is best on this CPU */
     "free-arrays", "prefetch", "lower-memref", "lower-vector-ops", "insert-polls",
@@ -46,17 +46,12 @@ const Pass all_passes[] = {
 
 const int pass_count = COUNT_OF(all_passes);
 
-static const Pass *find_pass(Arena *arena, const char *name)
-{
-    const Pass *nearest = &all_passes[0];
-    for (const Pass *pass = all_passes; pass < all_passes + pass_count; pass++)
-        if (equal(pass->name, name))
-            return pass;
-    for (const Pass *pass = all_passes; pass < all_passes + pass_count; pass++)
-        if (edit_distance(arena, pass->name, name) < edit_distance(arena, nearest->name, name))
-            nearest = pass;
-    fail(ERROR_OPTION, NO_LOC, "there is no pass '%s'; did you mean '%s'?", name, nearest->name);
-}
+const PassAlias pass_aliases[] = {
+#define ALIAS(...) {__VA_ARGS__},
+#include "transform/mlir_passes.def"
+#undef ALIAS
+};
+const int pass_alias_count = COUNT_OF(pass_aliases);
 
 #define SPACE " \t\r\n"
 
@@ -76,24 +71,58 @@ static bool take(const char **text, char c)
     return found;
 }
 
-static bool accepts_option(Arena *arena, const Pass *pass, const char *name)
+/* `words` has spaces between them, or is NULL. */
+static bool is_among(Arena *arena, const char *word, const char *words)
 {
-    return pass->options &&
-           strstr(format(arena, " %s ", pass->options), format(arena, " %s ", name));
+    return words && strstr(format(arena, " %s ", words), format(arena, " %s ", word));
 }
 
-/* `{` (name (`=` value)?)* `}` */
-static NamedAttrs take_options(Context *ctx, const char **text, const Pass *pass)
+_Noreturn static void refuse_unknown_pass(Arena *arena, const char *name)
+{
+    enum { FARTHEST = 2, LONGEST_NAME = 100 };
+    Buffer known = {.arena = arena};
+    for (int i = 0; i < pass_count; i++)
+        append_format(&known, " %s", all_passes[i].name);
+    for (int i = 0; i < pass_alias_count; i++)
+        append_format(&known, " %s", pass_aliases[i].names);
+    const char *nearest = NULL;
+    int least = FARTHEST + 1;
+    for (const char *rest = buffer_text(&known); *rest && strlen(name) < LONGEST_NAME;) {
+        const char *other = take_until(arena, &rest, " ");
+        int distance = edit_distance(arena, other, name);
+        nearest = distance < least ? other : nearest;
+        least = (int)min_int(least, distance);
+    }
+    if (nearest)
+        fail(ERROR_OPTION, NO_LOC, "there is no pass '%s'; did you mean '%s'?", name, nearest);
+    fail(ERROR_OPTION, NO_LOC, "there is no pass '%s'; `vecir opt --help` lists them", name);
+}
+
+/* A word, or anything between quotes or braces. */
+static const char *take_value(Arena *arena, const char **text)
+{
+    const char *closer = take(text, '"')    ? "\""
+                         : take(text, '\'') ? "'"
+                         : take(text, '{')  ? "}"
+                                            : NULL;
+    const char *value = take_until(arena, text, closer ? closer : "}" SPACE);
+    if (closer)
+        take(text, *closer);
+    return value;
+}
+
+/* (`{` (name (`=` value)?)* `}`)? */
+static NamedAttrs take_options(Context *ctx, const char **text, const char *pass, const char *known)
 {
     NamedAttrs options = {0};
-    while (!take(text, '}')) {
+    for (bool is_open = take(text, '{'); is_open && !take(text, '}');) {
         if (!**text)
-            fail(ERROR_OPTION, NO_LOC, "the options of '%s' have no closing brace", pass->name);
+            fail(ERROR_OPTION, NO_LOC, "the options of '%s' have no closing brace", pass);
         const char *name = take_until(ctx->arena, text, "=}" SPACE);
-        if (!accepts_option(ctx->arena, pass, name))
-            fail(ERROR_OPTION, NO_LOC, "the pass '%s' has no option '%s'; it takes %s", pass->name,
-                 name, pass->options ? pass->options : "none");
-        const char *value = take(text, '=') ? take_until(ctx->arena, text, "}" SPACE) : "true";
+        if (!is_among(ctx->arena, name, known))
+            fail(ERROR_OPTION, NO_LOC, "the pass '%s' has no option '%s'; it takes %s", pass, name,
+                 known ? known : "none");
+        const char *value = take(text, '=') ? take_value(ctx->arena, text) : "true";
         named_set(ctx, &options, name, string_attr(ctx, value));
     }
     return options;
@@ -107,6 +136,36 @@ typedef struct {
 
 typedef LIST(Step) Steps;
 
+static Steps parse_pipeline(Op *module, const char *pipeline, const Target *target);
+
+/* What runs for this name, whose options may follow in `text`. */
+static Steps take_steps(Op *module, const char *name, const char **text, const Target *target)
+{
+    Context *ctx = module->ctx;
+    Steps steps = {0};
+    for (const Pass *pass = all_passes; pass < all_passes + pass_count; pass++) {
+        if (equal(pass->name, name)) {
+            PUSH(ctx->arena, steps,
+                 (Step){pass, module, {target, take_options(ctx, text, name, pass->options)}});
+            return steps;
+        }
+    }
+    for (const PassAlias *alias = pass_aliases; alias < pass_aliases + pass_alias_count; alias++) {
+        if (!is_among(ctx->arena, name, alias->names))
+            continue;
+        if (!alias->pipeline)
+            fail(ERROR_OPTION, NO_LOC, "the pass '%s' is refused: %s", name, alias->summary);
+        take_options(ctx, text, name, alias->options);
+        return parse_pipeline(module, alias->pipeline, target);
+    }
+    refuse_unknown_pass(ctx->arena, name);
+}
+
+static bool names_anchor(const char *name)
+{
+    return strchr(name, '.') || equal(name, "any");
+}
+
 /* Every pass runs on the whole module, so the nesting says nothing. */
 static Steps parse_pipeline(Op *module, const char *pipeline, const Target *target)
 {
@@ -116,16 +175,12 @@ static Steps parse_pipeline(Op *module, const char *pipeline, const Target *targ
     const char *text = pipeline;
     do {
         const char *name = take_until(ctx->arena, &text, ",(){" SPACE);
-        while ((equal(name, "builtin.module") || equal(name, "func.func")) && take(&text, '(')) {
+        while (names_anchor(name) && take(&text, '(')) {
             name = take_until(ctx->arena, &text, ",(){" SPACE);
             depth++;
         }
-        if (*name) {
-            Step step = {find_pass(ctx->arena, name), module, {.target = target}};
-            if (take(&text, '{'))
-                step.input.options = take_options(ctx, &text, step.pass);
-            PUSH(ctx->arena, steps, step);
-        }
+        if (*name)
+            PUSH_ALL(ctx->arena, steps, take_steps(module, name, &text, target));
         while (depth > 0 && take(&text, ')'))
             depth--;
     } while (take(&text, ','));
@@ -146,6 +201,19 @@ int read_choice(const PassInput *input, const char *option, Names choices)
         append_format(&list, "%s%s", list.length ? " or " : "", choice);
     fail(ERROR_OPTION, NO_LOC, "the option '%s' must be %s, not '%s'", option, buffer_text(&list),
          value->text);
+}
+
+int64_t read_count(const PassInput *input, const char *option, int64_t usual, int64_t most)
+{
+    Attr *value = named_get(input->options, option);
+    if (!value)
+        return usual;
+    char *end;
+    int64_t count = strtoll(value->text, &end, 10);
+    if (*end || count < 1 || count > most)
+        fail(ERROR_OPTION, NO_LOC, "%s must be a number from 1 to %lld, not '%s'", option,
+             (long long)most, value->text);
+    return count;
 }
 
 bool read_flag(const PassInput *input, const char *option)

@@ -22,6 +22,6 @@ void check_tensor_shapes(Builder *b, Op *op);
 
 /* desugar/lower_linalg.c */
 
-/* Turns each linalg op into loops, bufferizing first if one has tensors. If `marks_lanes`, the
- * innermost parallel loop of each is left for the vectorizer. */
-void lower_linalg(Op *module, bool marks_lanes);
+/* Turns each linalg op into loops, bufferizing first if one has tensors. If it `optimizes`,
+ * products are tiled, and loops are marked for SIMD and threads. */
+void lower_linalg(Op *module, bool optimizes);

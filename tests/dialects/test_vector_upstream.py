@@ -1,6 +1,7 @@
 """Files from MLIR's own test suite, read in place from the folder that VECIR_MLIR_TESTS names."""
 
 import re
+import shlex
 
 import pytest
 from mlir_tools import run_tool, upstream_tests
@@ -9,7 +10,7 @@ import vecir
 from vecir import _cli
 
 FOLDER = upstream_tests()
-PROGRAMS = sorted(FOLDER.glob("run/*.mlir")) if FOLDER else []
+PROGRAMS = sorted([*FOLDER.glob("run/*.mlir"), *FOLDER.glob("structured/*.mlir")]) if FOLDER else []
 pytestmark = pytest.mark.skipif(FOLDER is None, reason="VECIR_MLIR_TESTS is not set")
 
 # It promises in_bounds for a 2x5x3 box of a 5x4x2 array, and expects what lies in the next rows.
@@ -25,6 +26,28 @@ def parts_of(name):
 def test_program_prints_what_its_checks_ask(path, capsys):
     flags = ["--no-boundscheck"] if path.name == OVERRUNS else []
     assert _cli.main(["run", str(path), *flags]) == 0
+    run_tool("FileCheck", capsys.readouterr().out, str(path))
+
+
+def first_pipelines(text):
+    """The flags of each mlir-opt in the first RUN command."""
+    commands = "\n".join(re.findall(r"// RUN:(.*)", text)).replace("\\\n", " ")
+    stages = map(shlex.split, commands.partition("\n")[0].split("|"))
+    return [[w for w in words[1:] if w != "%s"] for words in stages if words[0] == "mlir-opt"]
+
+
+@pytest.mark.parametrize("path", PROGRAMS, ids=lambda path: path.stem)
+def test_program_prints_the_same_after_its_own_pipeline(path, capsys, tmp_path):
+    pipelines, source, lowered = first_pipelines(path.read_text()), path, tmp_path / "lowered.mlir"
+    assert pipelines
+    for flags in pipelines:
+        status = _cli.main(["opt", str(source), *flags, "-o", str(lowered)])
+        if "-transform-interpreter" in flags:
+            assert status == 1 and "'transform-interpreter' is refused" in capsys.readouterr().err
+            return
+        assert status == 0
+        source = lowered
+    assert "func.func" not in lowered.read_text() and _cli.main(["run", str(lowered)]) == 0
     run_tool("FileCheck", capsys.readouterr().out, str(path))
 
 

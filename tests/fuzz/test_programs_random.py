@@ -2,13 +2,14 @@
 
 import itertools
 import re
+from functools import cache
 
 import numpy as np
 import pytest
 import random_programs
 from mlir_tools import run_tool, tool_path
 from random_ir import ours, theirs
-from random_ir.block import MAKERS
+from random_ir.block import MAKER_OF, MAKERS
 from random_ir.model import all_ops
 from random_ir.program import Program, assert_same
 from shrinking import assert_seeds_pass, shrink
@@ -38,6 +39,47 @@ def test_mlir_accepts_the_programs_and_what_passes_make_of_them():
     for passes in ["cse", "canonicalize", ours.BOUNDARIES]:
         changed = [module.run_passes(f"{passes},linearize-gather-indices") for module in modules]
         run_tool("mlir-opt", "\n".join(m.to_text(generic=passes == "cse") for m in changed))
+
+
+@cache
+def focused_programs():
+    """For each op that the generator can focus on, the first program that has it."""
+    found = []
+    for number, op in enumerate(MAKER_OF):
+        tries = (Program(10_000 + 100 * number + n, focus=op) for n in range(100))
+        found.append(next(p for p in tries if re.search(rf"{op}\b", p.text)))
+    return found
+
+
+def test_the_generator_can_focus_on_each_named_op():
+    names = {name for name, *_ in vecir._core.Builder.op_rows()}
+    structured = {name for name in names if name.startswith(("linalg.", "index."))}
+    assert structured - set(MAKER_OF) == {
+        f"linalg.{op}" for op in ["generic", "fill", "index", "yield"]
+    }
+
+
+def test_each_focused_op_matches_its_model():
+    programs = focused_programs()
+    exe = vecir.compile("\n".join(program.text for program in programs))
+    for program in programs:
+        ours.assert_runs_right(program, exe[program.name], program)
+
+
+def test_each_focused_op_matches_mlir_runner():
+    tool_path("mlir-runner")
+    assert theirs.check(focused_programs()) == []
+
+
+def test_each_focused_op_goes_through_mlir_opt_and_back():
+    """Generalizing shows the bodies and the maps that the custom form leaves out."""
+    text = "\n".join(program.text for program in focused_programs())
+    generalize, generic = "--linalg-generalize-named-ops", "--mlir-print-op-generic"
+    expected = run_tool("mlir-opt", text, generalize)
+    for source in [text, run_tool("mlir-opt", text), run_tool("mlir-opt", text, generic)]:
+        for is_generic in [False, True]:
+            printed = vecir.parse(source).to_text(generic=is_generic)
+            assert run_tool("mlir-opt", printed, generalize) == expected
 
 
 def test_the_programs_use_every_maker():

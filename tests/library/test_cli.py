@@ -1,10 +1,12 @@
 """The command line, run in this process but for one test."""
 
 import io
+import re
 import subprocess
 import sys
 
 import pytest
+from mlir_tools import run_tool
 
 import vecir
 from vecir._cli import main
@@ -121,6 +123,132 @@ def test_translate(cli):
     assert "w0" in cli(PROGRAM, "translate", "--asm", "--cpu", "neoverse-n1")[1]
 
 
+def test_a_pasted_pipeline(cli):
+    flags = [
+        "--allow-unregistered-dialect",
+        "-mlir-disable-threading",
+        "--split-input-file=false",
+        "--verify-roundtrip",
+        "-canonicalize=top-down=true region-simplify='normal' disable-patterns={a,b}",
+        "-p",
+        "any(llvm.func(cse),convert-vector-to-scf{full-unroll})",
+        "-convert-scf-to-cf",
+        "-convert-vector-to-llvm",
+        "-convert-func-to-llvm",
+        "-reconcile-unrealized-casts",
+    ]
+    status, out, err = cli(PROGRAM, "opt", *flags)
+    assert (status, err) == (0, "") and "llvm.func @entry" in out and "arith." not in out
+    runner_flags = "-O3", "-e", "entry", "-entry-point-result=i32", "-shared-libs=a.so,b.so"
+    assert cli(out, "run", *runner_flags) == (0, "1600\n", "")
+
+
+def test_each_of_mlirs_names_is_mlirs_and_keeps_the_result():
+    known = run_tool("mlir-opt", "", "--help-hidden") + " --test-transform-dialect-interpreter "
+    for names, pipeline, _ in vecir._core.pass_aliases():
+        assert all(f" --{name} " in known for name in names.split())
+        if pipeline is not None:
+            module = vecir.parse(PROGRAM).run_passes(",".join(names.split()))
+            assert vecir.compile(module).entry() == 1600
+
+
+def test_timing_names_each_step(cli):
+    flags = "-p", "builtin.module(func.func(cse), canonicalize{top-down=true})", "--mlir-timing"
+    status, out, err = cli(PROGRAM, "opt", *flags)
+    steps = [line.split(None, 2)[2] for line in err.splitlines()]
+    assert steps == ["Parser", "cse", "canonicalize{top-down=true}", "Output", "Total"]
+    assert (status, out) == cli(PROGRAM, "opt", *flags[:2])[:2]
+
+
+def test_other_dumps(cli):
+    def dumps(flag):
+        return re.findall(r"IR Dump (\w+ \w+)", cli(PROGRAM, "opt", "--cse", "--cse", flag)[2])
+
+    assert dumps("--mlir-print-ir-before-all") == ["Before cse"] * 2
+    assert dumps("--mlir-print-ir-after-change") == ["After cse"]
+    assert 'loc("<stdin>":3:10)' in cli(PROGRAM, "opt", "--mlir-print-debuginfo")[1]
+
+
+SCHEDULES = """module attributes {transform.with_named_sequence} {
+  transform.named_sequence private @"a }"(!transform.any_op {transform.readonly})
+      -> !transform.op<"func.func">
+  transform.named_sequence @__transform_main(%root: !transform.any_op) attributes {a = ">"} {
+    %0 = transform.structured.match ops{["arith.addi"]} in %root // }
+      : (!transform.any_op) -> !transform.any_op
+    transform.yield
+  } transform.sequence failures(propagate) {
+  ^bb0(%root: !transform.any_op):
+  }
+}
+"""
+
+
+def test_schedules_are_dropped_with_a_note(cli):
+    status, out, err = cli(SCHEDULES + PROGRAM, "run")
+    assert (status, out) == (0, "1600\n")
+    assert re.findall(r"<stdin>:(\d): note: this transform schedule is dropped", err) == [*"248"]
+    generic = run_tool(
+        "mlir-opt",
+        re.sub(r"(?s)  transform.named_sequence private.*?>\n", "", SCHEDULES) + PROGRAM,
+        "--mlir-print-op-generic",
+    )
+    assert cli(generic, "run")[:2] == (0, "1600\n")
+    assert "never closed" in cli(SCHEDULES[:300], "opt")[2]
+
+
+ACROSS_ROWS = """func.func @main() -> vector<4xi8> {
+  %m = memref.get_global @rows : memref<2x3xi8>
+  %row = arith.constant ROW : index
+  %c1 = arith.constant 1 : index
+  %v = vector.load %m[%row, %c1] : memref<2x3xi8>, vector<4xi8>
+  return %v : vector<4xi8>
+}
+memref.global @rows : memref<2x3xi8> = dense<[[1, 2, 3], [4, 5, 6]]>
+"""
+
+
+def test_crossing_rows(cli):
+    first, last = ACROSS_ROWS.replace("ROW", "0"), ACROSS_ROWS.replace("ROW", "1")
+    assert "--cross-rows" in cli(first, "run")[2]
+    assert cli(first, "run", "--cross-rows") == (0, "[2 3 4 5]\n", "")
+    status, _, err = cli(last, "run", "--cross-rows")
+    assert status == 1 and "index 7 is out of bounds for axis 0 with size 6\n" in err
+
+
+LLVM_DIALECT = """llvm.mlir.global private constant @table(dense<[1, 2]> : tensor<2xi32>)
+    : !llvm.array<2 x i32>
+llvm.mlir.global external @elsewhere() : i64
+llvm.func @puts(!llvm.ptr) -> i32
+llvm.func @"a b"(%x: f16, %y: vector<4xbf16>, %n: i8 {llvm.signext}) -> f16 {
+  %0 = llvm.fadd %y, %y {fastmathFlags = #llvm.fastmath<nnan, contract>} : vector<4xbf16>
+  %1 = llvm.fmul %x, %x : f16
+  llvm.return %1 : f16
+}
+llvm.func internal @sqrt(%p: !llvm.ptr {llvm.noalias}, %i: i64, %d: i64) -> i64 {
+  %four = llvm.mlir.constant(4 : i64) : i64
+  %room = llvm.alloca %four x i32 {alignment = 4 : i64} : (i64) -> !llvm.ptr
+  %0 = llvm.add %i, %four overflow<nsw> : i64
+  %1 = llvm.getelementptr inbounds %p[%0] : (!llvm.ptr, i64) -> !llvm.ptr, i64
+  %2 = llvm.load %1 {alignment = 8 : i64} : !llvm.ptr -> i64
+  %3 = llvm.call @puts(%room) : (!llvm.ptr) -> i32
+  %4 = llvm.sdiv exact %2, %d : i64
+  llvm.br ^end(%4 : i64)
+^end(%result: i64):
+  llvm.return %result : i64
+}
+"""
+
+
+@pytest.mark.skipif(int(vecir._core.LLVM_VERSION.split(".")[0]) < 19, reason="an older spelling")
+def test_translate_one_to_one(cli):
+    def code(text):
+        return [line for line in text.splitlines() if re.match(r"@|de|  |\d+:", line)]
+
+    status, out, _ = cli(LLVM_DIALECT, "translate", "--mlir-to-llvmir", "--one-to-one")
+    expected = code(run_tool("mlir-translate", LLVM_DIALECT, "--mlir-to-llvmir"))
+    assert status == 0 and len(expected) > 15 and code(out) == expected
+
+
 def test_help_and_version(cli):
     assert cli("", "--version")[1].startswith(f"vecir {vecir.__version__} (LLVM ")
     status, out, _ = cli("", "opt", "--help")
@@ -131,6 +259,11 @@ def test_help_and_version(cli):
     "text, arguments, message",
     [
         (PROGRAM, ["opt", "--canonicalise"], "did you mean 'canonicalize'"),
+        (PROGRAM, ["opt", "--convert-vector-to-lvm"], "did you mean 'convert-vector-to-llvm'"),
+        (PROGRAM, ["opt", "--convert-gpu-to-nvvm"], "'convert-gpu-to-nvvm'; `vecir opt --help`"),
+        (PROGRAM, ["opt", "--transform-interpreter"], "'transform-interpreter' is refused"),
+        (PROGRAM, ["opt", "--convert-vector-to-scf=unroll"], "no option 'unroll'"),
+        (PROGRAM, ["translate", "--mlir-to-llvmir", "--one-to-one"], "'func.func' is not of it"),
         (PROGRAM, ["opt", "--cse=depth=2"], "no option 'depth'"),
         (PROGRAM, ["opt", "absent.mlir"], "absent.mlir: No such file"),
         (PROGRAM, ["opt", "-o", "."], "Is a directory"),

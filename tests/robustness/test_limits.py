@@ -107,7 +107,7 @@ PAST_A_LIMIT = {
     "odd widths": (lambda: chain("arith.muli", "vector<4095xi63>", 50), WORK),
     "halves": (lambda: chain("arith.mulf", "vector<4096xbf16>", 50), WORK),
     "divisions": (lambda: chain("arith.remf", "vector<1024xf32>", 200), WORK),
-    "unrolled products": (lambda: matrix_products(64, 2), WORK),
+    "unrolled products": (lambda: matrix_products(16, 300), WORK),
     "blocks": (
         lambda: function("", (f"cf.br ^b{i}\n^b{i}:" for i in range(10000))),
         "limit of 10000 blocks",

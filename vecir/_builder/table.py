@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 import vecir._core as _core
 
+from .conventions import has_implied_body
+
 
 class Slot(NamedTuple):
     """A group of operands or results, or an attribute."""
@@ -59,6 +61,7 @@ def row_of(name: str) -> Row:
         [Slot(*fields) for fields in _SLOT.findall(parts[i] or "")] for i in (1, 2, 3)
     )
     regions, successors = (re.findall(r"\w+", parts[i] or "") for i in (4, 5))
+    regions = [] if has_implied_body(name) else regions
     return Row(*raw, operands, attributes, results, regions, successors)
 
 

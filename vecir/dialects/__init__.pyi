@@ -6,6 +6,7 @@ from . import bufferization as bufferization
 from . import builtin as builtin
 from . import cf as cf
 from . import func as func
+from . import index as index
 from . import linalg as linalg
 from . import llvm as llvm
 from . import math as math

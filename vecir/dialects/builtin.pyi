@@ -10,3 +10,5 @@ from .._builder.values import Operand, Operands, Value
 
 def module(body: Callable[..., Any], *, sym_name: str | None = None, sym_visibility: str | None = None) -> None:
     """Holds functions, globals and other modules."""
+def unrealized_conversion_cast(inputs: Operands = (), *, type: Sequence[str] | None = None) -> Any:
+    """`inputs` as values of other types, left by a conversion that is half done."""

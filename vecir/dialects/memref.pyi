@@ -14,6 +14,10 @@ def alloca(sizes: Operands, type: str, symbols: Operands = (), *, alignment: int
     """A new buffer that lasts until the function returns, with `sizes` for each ? in its type."""
 def assume_alignment(source: Operand, alignment: int, *, type: str | None = None) -> Value:
     """`source`, with the promise that its address is a multiple of `alignment`."""
+def atomic_rmw(kind: str, value: Operand, base: Operand, indices: Operands = (), *, type: str | None = None) -> Value:
+    """Combines the element of `base` at `indices` with `value` by `kind` in one step, and gives what it held before."""
+def atomic_yield(value: Operand) -> None:
+    """Ends the body of a `memref.generic_atomic_rmw`, with the new `value`."""
 def cast(source: Operand, type: str) -> Value:
     """`source`, with a type that says more or less of its shape and layout."""
 def collapse_shape(source: Operand, reassociation: Sequence[Any], type: str) -> Value:
@@ -30,12 +34,16 @@ def extract_aligned_pointer_as_index(source: Operand, *, type: str | None = None
     """The address of the buffer under `source`, without its offset."""
 def extract_strided_metadata(source: Operand, *, type: Sequence[str] | None = None) -> Any:
     """The buffer under `source`, and then its offset, its sizes and its strides."""
+def generic_atomic_rmw(base: Operand, indices: Operands, body: Callable[..., Any], *, type: str | None = None) -> Value:
+    """Replaces the element of `base` at `indices` with what the body makes of it in one step, and gives what it held before."""
 def get_global(name: str, type: str) -> Value:
     """The buffer of the global called `name`."""
 def global_(sym_name: str, type: str, *, sym_visibility: str | None = None, initial_value: Any = None, constant: bool | None = None, alignment: int | None = None) -> None:
     """Defines the buffer `sym_name`, which starts as `initial_value` and lasts as long as the code."""
 def load(base: Operand, indices: Operands = (), *, nontemporal: bool | None = None, alignment: int | None = None, type: str | None = None) -> Value:
     """Reads the element of `base` at `indices`."""
+def prefetch(array: Operand, position: Operands, isWrite: bool, localityHint: int, isDataCache: bool) -> None:
+    """Asks for the cache line of the element of `array` at `position`; `localityHint` says how near to keep it, from 0 to 3."""
 def rank(source: Operand, *, type: str | None = None) -> Value:
     """How many dimensions `source` has."""
 def realloc(source: Operand, type: str, size: Operand | None = None, *, alignment: int | None = None) -> Value:

@@ -3,6 +3,7 @@
 #include "dialect/memref/memref.h"
 #include "dialect/scf/scf.h"
 #include "dialect/scf/syntax.h"
+#include "dialect/vector/vector.h"
 #include "ir/affine.h"
 #include "ir/spelling.h"
 #include "ir/verify.h"
@@ -14,28 +15,22 @@ static void verify_operands(Op *op, const char *name, Values operands)
     if (operands.count != needed)
         op_error(op, "needs %d operand%s for its '%s', not %d", needed, plural(needed), name,
                  operands.count);
-    if (map->elements.count == 0 && !access_base(op))
+    if (map->elements.count == 0 && !op_named(op, "base") && !op_named(op, "array") &&
+        map->kind == ATTR_AFFINE_MAP)
         op_error(op, "needs a '%s' that has a result", name);
 }
 
-static Values resolve_indices(Parser *p, Operands operands)
-{
-    Values values = {0};
-    FOR_EACH (operand, operands)
-        PUSH(p->arena, values, resolve(p, operand, index_type(p->ctx)));
-    return values;
-}
-
-/* map `(` dimensions `)` (`[` symbols `]`)? */
-static Attr *parse_applied_map(Parser *p, OpSpec *spec)
+/* (map | set) `(` dimensions `)` (`[` symbols `]`)? */
+static Attr *parse_applied(Parser *p, OpSpec *spec, AttrKind kind)
 {
     Loc loc = here(p);
     Attr *map = parse_attr(p);
-    if (map->kind != ATTR_AFFINE_MAP)
-        parse_error(loc, "expected an affine map, found %s", attr_text(map));
+    const char *noun = kind == ATTR_AFFINE_MAP ? "map" : "set";
+    if (map->kind != kind)
+        parse_error(loc, "expected an affine %s, found %s", noun, attr_text(map));
     Operands operands = parse_operands_between(p, "(", ")");
     if (operands.count != map_dim_count(map))
-        parse_error(loc, "this map has %d dimension%s, but gets %d", map_dim_count(map),
+        parse_error(loc, "this %s has %d dimension%s, but gets %d", noun, map_dim_count(map),
                     plural(map_dim_count(map)), operands.count);
     if (accept(p, "[")) {
         PUSH_ALL(p->arena, operands, parse_operands(p));
@@ -78,7 +73,7 @@ static bool evaluate_application(Builder *b, Op *op)
 
 static void parse_application(Parser *p, OpSpec *spec)
 {
-    named_set(p->ctx, &spec->attrs, "map", parse_applied_map(p, spec));
+    named_set(p->ctx, &spec->attrs, "map", parse_applied(p, spec, ATTR_AFFINE_MAP));
     parse_attr_dict(p, &spec->attrs);
 }
 
@@ -115,7 +110,8 @@ static void verify_for(Op *op)
 
 static void verify_yield(Op *op)
 {
-    verify_parent(op, OP_AFFINE_FOR);
+    if (!is_op(parent_op(op), OP_AFFINE_IF) && !is_op(parent_op(op), OP_AFFINE_PARALLEL))
+        verify_parent(op, OP_AFFINE_FOR);
 }
 
 static Attr *leaf_map(Context *ctx, AffineKind kind, int64_t value)
@@ -134,7 +130,7 @@ static Attr *parse_bound(Parser *p, OpSpec *spec, const char *join)
     }
     if (peek(p) != '#' && !looking_at(p, "affine_map"))
         return leaf_map(p->ctx, AFFINE_CONSTANT, parse_integer(p));
-    Attr *map = parse_applied_map(p, spec);
+    Attr *map = parse_applied(p, spec, ATTR_AFFINE_MAP);
     if (map->elements.count > 1 && !joins)
         parse_error(loc, "a bound with several results needs '%s' before it", join);
     return map;
@@ -199,7 +195,7 @@ static void verify_subscripts(Op *op)
         op_error(op, "needs %d subscript%s, not %d", rank, plural(rank), given);
 }
 
-/* (%value `,`)? %base `[` expressions `]` dict? `:` type */
+/* (%value `,`)? %base `[` expressions `]` dict? `:` type (`,` vector-type)? */
 static void parse_access(Parser *p, OpSpec *spec)
 {
     Operands leading = parse_operands(p), operands = {0};
@@ -207,8 +203,14 @@ static void parse_access(Parser *p, OpSpec *spec)
     parse_attr_dict(p, &spec->attrs);
     expect(p, ":");
     Type *type = parse_type(p);
-    spec->operands = resolve_all(
-        p, leading, spec->code == OP_AFFINE_STORE ? TYPES(element_of(type), type) : TYPES(type));
+    Type *data = element_of(type);
+    if (spec->code == OP_AFFINE_VECTOR_LOAD || spec->code == OP_AFFINE_VECTOR_STORE) {
+        expect(p, ",");
+        data = parse_type(p);
+    }
+    bool is_store = spec->code == OP_AFFINE_STORE || spec->code == OP_AFFINE_VECTOR_STORE;
+    spec->operands = resolve_all(p, leading, is_store ? TYPES(data, type) : TYPES(type));
+    spec->results = is_store ? NO_TYPES : only_type(data);
     PUSH_ALL(p->arena, spec->operands, resolve_indices(p, operands));
 }
 
@@ -220,6 +222,87 @@ static void print_access(Printer *p, Op *op)
     print_subscripts(p, op_attr(op, "map"), operands);
     print_attr_dict(p, op, NAMES("map"));
     append_format(&p->out, " : %s", type_text(access_base(op)->type));
+    if (is_op(op, OP_AFFINE_VECTOR_LOAD) || is_op(op, OP_AFFINE_VECTOR_STORE))
+        append_format(&p->out, ", %s", type_text(access_of(op).type));
+}
+
+static void verify_vector_subscripts(Op *op)
+{
+    verify_subscripts(op);
+    verify_accessed_vector(op);
+}
+
+/* prefetch */
+
+static void verify_prefetch(Op *op)
+{
+    verify_operands(op, "map", op_named_group(op, "operands"));
+    verify_prefetch_hints(op, op_attr(op, "map")->elements.count);
+}
+
+/* %array `[` expressions `]` hints */
+static void parse_prefetch(Parser *p, OpSpec *spec)
+{
+    Operand array = parse_operand(p);
+    Operands operands = {0};
+    named_set(p->ctx, &spec->attrs, "map", parse_subscripts(p, &operands));
+    PUSH(p->arena, spec->operands, resolve(p, array, parse_prefetch_hints(p, spec)));
+    PUSH_ALL(p->arena, spec->operands, resolve_indices(p, operands));
+}
+
+static void print_prefetch(Printer *p, Op *op)
+{
+    print(p, " ");
+    print_value(p, op_operand(op, 0));
+    print_subscripts(p, op_attr(op, "map"), op_named_group(op, "operands"));
+    print_prefetch_hints(p, op);
+}
+
+/* if */
+
+static void verify_affine_if(Op *op)
+{
+    if (op_attr(op, "condition")->kind != ATTR_AFFINE_SET)
+        op_error(op, "needs an affine set as its condition");
+    verify_operands(op, "condition", op->operands);
+    verify_if(op);
+}
+
+/* applied-set branches */
+static void parse_if(Parser *p, OpSpec *spec)
+{
+    named_set(p->ctx, &spec->attrs, "condition", parse_applied(p, spec, ATTR_AFFINE_SET));
+    parse_branches(p, spec, OP_AFFINE_YIELD);
+}
+
+static void print_if(Printer *p, Op *op)
+{
+    print(p, " ");
+    print_applied_map(p, op_attr(op, "condition"), op->operands);
+    print_branches(p, op, NAMES("condition"));
+}
+
+/* linearize_index and delinearize_index */
+
+static Types infer_coordinates(Op *op)
+{
+    Attr *basis = op_attr(op, "static_basis");
+    Types types = {0};
+    while (basis && types.count < basis->ints.count)
+        PUSH(op->ctx->arena, types, index_type(op->ctx));
+    return types;
+}
+
+static void verify_basis(Op *op)
+{
+    Ints basis = op_ints(op, "static_basis");
+    int rank = (is_op(op, OP_AFFINE_LINEARIZE_INDEX) ? op_group(op, 0) : op->results).count;
+    if (rank == 0 || (rank != basis.count && rank != basis.count + 1))
+        op_error(op, "needs a coordinate for each size in its basis, or one more, not %d", rank);
+    verify_mixed(op, "basis", basis.count);
+    FOR_EACH (size, basis)
+        if (size <= 0 && size != DYNAMIC)
+            op_error(op, "needs positive sizes in its basis, not %lld", (long long)size);
 }
 
 #define OP DEFINE_OP

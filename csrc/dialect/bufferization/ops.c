@@ -1,5 +1,6 @@
 #include "dialect/memref/memref.h"
 #include "ir/spelling.h"
+#include "ir/verify.h"
 
 static void verify_alloc_tensor(Op *op)
 {
@@ -46,6 +47,30 @@ static void verify_to_buffer(Op *op)
 static void verify_to_tensor(Op *op)
 {
     verify_counterparts(op, op_result(op)->type, op_operand(op, 0)->type);
+}
+
+static Types infer_materialized(Op *op)
+{
+    Type *dest = op_named(op, "dest")->type;
+    return is_tensor(dest) ? only_type(dest) : NO_TYPES;
+}
+
+static void verify_materialize(Op *op)
+{
+    Type *source = op_named(op, "source")->type, *dest = op_named(op, "dest")->type;
+    verify_types(op, "results", op->results, infer_materialized(op));
+    if (source->element != dest->element || !all_may_equal(source->shape, dest->shape))
+        op_error(op, "needs one shape and element type, not %s and %s", type_text(source),
+                 type_text(dest));
+    if (is_memref(dest) ? !op_attr(op, "writable")
+                        : op_attr(op, "writable") || op_attr(op, "restrict"))
+        op_error(op, "needs 'writable' for a memref, and neither that nor 'restrict' for a tensor");
+}
+
+static void verify_dealloc_tensor(Op *op)
+{
+    if (!is_tensor(op_operand(op, 0)->type))
+        op_error(op, "needs a tensor, not %s", type_text(op_operand(op, 0)->type));
 }
 
 #define OP DEFINE_OP

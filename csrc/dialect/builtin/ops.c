@@ -1,4 +1,5 @@
 #include "dialect/ops.h"
+#include "dialect/builtin/builtin.h"
 
 #include "ir/spelling.h"
 #include "text/syntax.h"
@@ -30,6 +31,38 @@ static void print_module_op(Printer *p, Op *op)
     print_attr_dict_after_keyword(p, op, NAMES("sym_name"));
     print(p, " ");
     print_region(p, op->regions.items[0], OMIT_FIRST_LABEL);
+}
+
+static void verify_unrealized_cast(Op *op)
+{
+    if (op->results.count == 0)
+        op_error(op, "needs a result");
+}
+
+/* The cast whose results are exactly `values`, or NULL. */
+static Op *cast_that_gives(Values values)
+{
+    Op *cast = values.count ? defined_by(values.items[0], OP_UNREALIZED_CAST) : NULL;
+    bool is_whole = cast && cast->results.count == values.count;
+    for (int i = 0; is_whole && i < values.count; i++)
+        is_whole = values.items[i] == cast->results.items[i];
+    return is_whole ? cast : NULL;
+}
+
+bool cancel_casts(Builder *b, Op *op)
+{
+    /* Casts in a block that never runs may form a cycle. */
+    enum { LONGEST_CHAIN = 100 };
+    Op *first = op;
+    for (int length = 0; first && length < LONGEST_CHAIN; length++) {
+        if (types_equal(types_of(b->ctx, first->operands), types_of(b->ctx, op->results)) &&
+            first->operands.items[0]->op != op) {
+            replace_op(op, first->operands);
+            return true;
+        }
+        first = cast_that_gives(first->operands);
+    }
+    return false;
 }
 
 #define OP DEFINE_OP

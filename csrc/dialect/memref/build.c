@@ -69,9 +69,7 @@ Layout build_layout(Builder *b, Value *memref)
     return layout;
 }
 
-/* Returns the static list, which has the constants from `least` up. The other values go to `spec`,
- * as a group. */
-static Ints add_mixed(Builder *b, OpSpec *spec, const char *attr, Values values, int64_t least)
+Ints add_mixed(Builder *b, OpSpec *spec, const char *attr, Values values, int64_t least)
 {
     Ints statics = ints_filled(b->arena, values.count, DYNAMIC);
     int64_t known;
@@ -102,8 +100,13 @@ Value *build_view(Builder *b, Layout layout)
 
 Values build_mixed(Builder *b, const Op *op, const char *name)
 {
-    Ints statics = op_ints(op, format(b->arena, "static_%s", name));
-    Values dynamic = op_named_group(op, name), values = {0};
+    return build_mixed_list(b, op_ints(op, format(b->arena, "static_%s", name)),
+                            op_named_group(op, name));
+}
+
+Values build_mixed_list(Builder *b, Ints statics, Values dynamic)
+{
+    Values values = {0};
     int used = 0;
     FOR_EACH (known, statics)
         PUSH(b->arena, values, known == DYNAMIC ? dynamic.items[used++] : build_index(b, known));

@@ -5,7 +5,16 @@
 
 static bool can_be_global(const Type *type)
 {
-    return is_memref(type) && has_static_shape(type);
+    return is_memref(type) && has_static_shape(type) && !type->element->scalable &&
+           rank_of(type) + rank_of(type->element) <= MAX_RANK;
+}
+
+/* The lanes of elements that are vectors count as further dimensions. */
+static Type *initial_value_type(Type *memref)
+{
+    Ints shape = ints_copy(memref->ctx->arena, memref->shape);
+    PUSH_ALL(memref->ctx->arena, shape, memref->element->shape);
+    return tensor_type(shape, element_of(memref->element));
 }
 
 /* visibility-string? `constant`? @name `:` type (`=` (`uninitialized` | elements))? dict? */
@@ -24,9 +33,8 @@ void parse_memref_global(Parser *p, OpSpec *spec)
     if (accept(p, "="))
         named_set(ctx, &spec->attrs, "initial_value",
                   accept(p, "uninitialized") ? unit_attr(ctx)
-                  : peek(p) == '#'
-                      ? parse_attr(p)
-                      : parse_constant_of_type(p, tensor_type(type->shape, type->element)));
+                  : peek(p) == '#'           ? parse_attr(p)
+                                             : parse_constant_of_type(p, initial_value_type(type)));
     parse_attr_dict(p, &spec->attrs);
 }
 
@@ -52,7 +60,7 @@ void verify_memref_global(Op *op)
     Attr *value = op_attr(op, "initial_value");
     if (!can_be_global(type))
         op_error(op, "needs a memref of static shape, not %s", type_text(type));
-    Type *elements = tensor_type(type->shape, type->element);
+    Type *elements = initial_value_type(type);
     if (value && value->kind != ATTR_UNIT &&
         (value->kind != ATTR_CONSTANT || value->type != elements))
         op_error(op, "needs an initial value of type %s", type_text(elements));

@@ -3,8 +3,6 @@
 
 #include "dialect/memref/memref.h"
 
-void verify_same_elements(Op *op, Type *from, Type *to);
-
 /* global.c */
 
 void parse_memref_global(Parser *p, OpSpec *spec);
@@ -16,3 +14,13 @@ void verify_get_global(Op *op);
 
 void verify_expand_shape(Op *op);
 void verify_collapse_shape(Op *op);
+
+/* atomic.c */
+void verify_atomic_rmw(Op *op);
+void verify_generic_atomic_rmw(Op *op);
+void verify_atomic_yield(Op *op);
+
+/* prefetch.c */
+void verify_memref_prefetch(Op *op);
+void parse_memref_prefetch(Parser *p, OpSpec *spec);
+void print_memref_prefetch(Printer *p, Op *op);

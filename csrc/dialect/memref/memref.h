@@ -32,6 +32,10 @@ Value *build_view(Builder *b, Layout layout);
 /* The offsets, sizes or strides of a view op as values, whether static or not. */
 Values build_mixed(Builder *b, const Op *op, const char *name);
 
+Values build_mixed_list(Builder *b, Ints statics, Values dynamic);
+/* The other way: sets `attr` to the constants from `least` up, and returns that list. The other
+ * values go to `spec`, as a group. */
+Ints add_mixed(Builder *b, OpSpec *spec, const char *attr, Values values, int64_t least);
 /* For each dimension of a subview's source, whether the result leaves it out. */
 bool *dropped_dimensions(const Op *subview);
 
@@ -42,7 +46,20 @@ Ints reshape_group(const Op *op, int dimension);
 /* Whether each static entry of `declared` is also in `given`. */
 bool is_described_by(Ints declared, Ints given);
 
+/* The arith op of an atomic update of this kind; OP_COUNT if the kind does not combine two such
+ * elements, as `assign` never does. */
+OpCode atomic_combiner(int64_t kind, const Type *element);
+
 /* Hooks that other dialects share. */
+void verify_same_elements(Op *op, Type *from, Type *to);
+Fold fold_rank(Op *op);
+void verify_memref_cast(Op *op);
+void verify_reshaped_sizes(Op *op, Type *shorter, Type *longer);
+void verify_expanded_sizes(Op *op);
+void verify_prefetch_hints(Op *op, int subscripts);
+/* What follows the position of a prefetch. Gives the memref's type. */
+Type *parse_prefetch_hints(Parser *p, OpSpec *spec);
+void print_prefetch_hints(Printer *p, Op *op);
 void verify_access(Op *op);
 void verify_alignment(Op *op);
 void verify_dynamic_sizes(Op *op); /* its `sizes` give the ? in its result's shape */

@@ -55,7 +55,7 @@ Fold fold_dim(Op *op)
 }
 
 /* rank(x) -> the rank of x's type */
-static Fold fold_rank(Op *op)
+Fold fold_rank(Op *op)
 {
     Type *type = op_operand(op, 0)->type;
     return (Fold){.constant = type->unranked ? NULL : int_attr(op_result(op)->type, rank_of(type))};
@@ -68,7 +68,7 @@ void verify_same_elements(Op *op, Type *from, Type *to)
                  type_text(from), type_text(to));
 }
 
-static void verify_cast(Op *op)
+void verify_memref_cast(Op *op)
 {
     Type *from = op_operand(op, 0)->type, *to = op_result(op)->type;
     verify_same_elements(op, from, to);

@@ -23,7 +23,7 @@ static bool groups_are_in_order(Op *op, int short_rank, int long_rank)
     return groups.count == short_rank && (next == long_rank || short_rank == 0);
 }
 
-static void verify_reshaped_sizes(Op *op, Type *shorter, Type *longer)
+void verify_reshaped_sizes(Op *op, Type *shorter, Type *longer)
 {
     if (!groups_are_in_order(op, rank_of(shorter), rank_of(longer)))
         op_error(op, "needs %d group%s that list%s the dimensions of %s in order", rank_of(shorter),
@@ -55,14 +55,19 @@ static void verify_result_layout(Op *op, Ints strides)
         op_error(op, "must give %s", type_text(unique_type(op->ctx, expected)));
 }
 
-void verify_expand_shape(Op *op)
+void verify_expanded_sizes(Op *op)
 {
     Type *source = op_operand(op, 0)->type, *result = op_result(op)->type;
     verify_reshaped_sizes(op, source, result);
     verify_mixed(op, "output_shape", rank_of(result));
     if (!is_described_by(result->shape, op_ints(op, "static_output_shape")))
         op_error(op, "needs an output_shape that has the static sizes of %s", type_text(result));
+}
 
+void verify_expand_shape(Op *op)
+{
+    Type *source = op_operand(op, 0)->type, *result = op_result(op)->type;
+    verify_expanded_sizes(op);
     Ints strides = ints_filled(op->ctx->arena, rank_of(result), 1);
     for (int d = 0; d < rank_of(source); d++) {
         Ints group = reshape_group(op, d);

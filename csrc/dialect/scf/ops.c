@@ -3,9 +3,14 @@
 #include "ir/spelling.h"
 #include "ir/verify.h"
 
+static OpCode yield_of(const Op *op)
+{
+    return is_op(op, OP_AFFINE_IF) ? OP_AFFINE_YIELD : OP_SCF_YIELD;
+}
+
 static void verify_yield_of(Op *op, int region, Types args, Types values)
 {
-    Op *yield = verify_block(op, region, args, OP_SCF_YIELD);
+    Op *yield = verify_block(op, region, args, yield_of(op));
     verify_types(yield, "operands", yield->operands, values);
 }
 
@@ -22,7 +27,7 @@ static void verify_for(Op *op)
     verify_yield_of(op, 0, args, infer_for(op));
 }
 
-static void verify_if(Op *op)
+void verify_if(Op *op)
 {
     Types results = types_of(op->ctx, op->results);
     verify_yield_of(op, 0, NO_TYPES, results);
@@ -52,7 +57,7 @@ static void verify_yield(Op *op)
 }
 
 /* `(` (%name `=` %value),* `)` */
-static void parse_assignments(Parser *p, Operands *names, Operands *values)
+void parse_assignments(Parser *p, Operands *names, Operands *values)
 {
     expect(p, "(");
     while (list_continues(p, values->count, ")")) {
@@ -62,7 +67,7 @@ static void parse_assignments(Parser *p, Operands *names, Operands *values)
     }
 }
 
-static void print_assignments(Printer *p, Values names, Values values)
+void print_assignments(Printer *p, Values names, Values values)
 {
     for (int i = 0; i < names.count; i++) {
         print(p, i ? ", " : "(");
@@ -80,7 +85,7 @@ void parse_body(Parser *p, OpSpec *spec, Operands args, OpCode terminator)
     ensure_terminator(p->ctx, LAST(spec->regions), terminator, loc);
 }
 
-static void print_parenthesized_arrow(Printer *p, Values results)
+void print_parenthesized_arrow(Printer *p, Values results)
 {
     if (results.count) {
         print(p, " -> (");
@@ -150,27 +155,37 @@ static void print_for(Printer *p, Op *op)
     print_attr_dict(p, op, NAMES("unsignedCmp"));
 }
 
-/* %condition (`->` types)? region (`else` region)? dict? */
+void parse_branches(Parser *p, OpSpec *spec, OpCode terminator)
+{
+    spec->results = parse_arrow(p);
+    parse_body(p, spec, (Operands){0}, terminator);
+    if (accept(p, "else"))
+        parse_body(p, spec, (Operands){0}, terminator);
+    parse_attr_dict(p, &spec->attrs);
+}
+
+void print_branches(Printer *p, Op *op, Names shown)
+{
+    print_parenthesized_arrow(p, op->results);
+    for (int branch = 0; branch < 2 && op_block(op, branch); branch++) {
+        print(p, branch ? " else " : " ");
+        print_region(p, op->regions.items[branch], OMIT_EMPTY_TERMINATOR);
+    }
+    print_attr_dict(p, op, shown);
+}
+
+/* %condition branches */
 static void parse_if(Parser *p, OpSpec *spec)
 {
     PUSH(p->arena, spec->operands, resolve(p, parse_operand(p), bool_type(p->ctx)));
-    spec->results = parse_arrow(p);
-    parse_body(p, spec, (Operands){0}, OP_SCF_YIELD);
-    if (accept(p, "else"))
-        parse_body(p, spec, (Operands){0}, OP_SCF_YIELD);
-    parse_attr_dict(p, &spec->attrs);
+    parse_branches(p, spec, OP_SCF_YIELD);
 }
 
 static void print_if(Printer *p, Op *op)
 {
     print(p, " ");
     print_values(p, op->operands);
-    print_parenthesized_arrow(p, op->results);
-    for (int branch = 0; branch < 2 && op_block(op, branch); branch++) {
-        print(p, branch ? " else " : " ");
-        print_region(p, op->regions.items[branch], OMIT_EMPTY_TERMINATOR);
-    }
-    print_attr_dict(p, op, NO_NAMES);
+    print_branches(p, op, NO_NAMES);
 }
 
 /* assignments? `:` function-type region `do` region (`attributes` dict)? */
@@ -204,6 +219,86 @@ static void print_while(Printer *p, Op *op)
     print(p, " do ");
     print_region(p, op->regions.items[1], 0);
     print_attr_dict_after_keyword(p, op, NO_NAMES);
+}
+
+static void verify_index_switch(Op *op)
+{
+    Ints cases = op_ints(op, "cases");
+    Map seen = {0};
+    if (op->regions.count != cases.count + 1)
+        op_error(op, "needs a default region, and one for each of its %d case%s", cases.count,
+                 plural(cases.count));
+    FOR_EACH (value, cases) {
+        if (map_get(&seen, i64_attr(op->ctx, value)))
+            op_error(op, "has the case %lld twice", (long long)value);
+        map_put(op->ctx->arena, &seen, i64_attr(op->ctx, value), op);
+    }
+    for (int region = 0; region < op->regions.count; region++)
+        verify_yield_of(op, region, NO_TYPES, types_of(op->ctx, op->results));
+}
+
+/* %index dict? (`->` types)? (`case` integer region)* `default` region */
+static void parse_index_switch(Parser *p, OpSpec *spec)
+{
+    PUSH(p->arena, spec->operands, resolve(p, parse_operand(p), index_type(p->ctx)));
+    parse_attr_dict(p, &spec->attrs);
+    spec->results = accept(p, "->") ? parse_types(p) : NO_TYPES;
+    Ints cases = {0};
+    PUSH(p->arena, spec->regions, NULL);
+    while (accept(p, "case")) {
+        PUSH(p->arena, cases, parse_integer(p));
+        parse_body(p, spec, (Operands){0}, OP_SCF_YIELD);
+    }
+    expect(p, "default");
+    parse_body(p, spec, (Operands){0}, OP_SCF_YIELD);
+    spec->regions.items[0] = spec->regions.items[--spec->regions.count];
+    named_set(p->ctx, &spec->attrs, "cases", dense_array_attr(int_type(p->ctx, 64), cases));
+}
+
+static void print_index_switch(Printer *p, Op *op)
+{
+    Ints cases = op_ints(op, "cases");
+    print(p, " ");
+    print_values(p, op->operands);
+    print_attr_dict(p, op, NAMES("cases"));
+    print(p, op->results.count ? " -> " : "");
+    print_types_of(p, op->results);
+    for (int i = 0; i < cases.count; i++) {
+        append_format(&p->out, " case %lld ", (long long)cases.items[i]);
+        print_region(p, op->regions.items[i + 1], 0);
+    }
+    print(p, " default ");
+    print_region(p, op->regions.items[0], 0);
+}
+
+static void verify_execute_region(Op *op)
+{
+    if (!op_block(op, 0) || op_block(op, 0)->args.count)
+        op_error(op, "needs a first block, without arguments");
+    FOR_EACH (block, op->regions.items[0]->blocks) {
+        if (is_op(block->last, OP_SCF_YIELD))
+            verify_types(block->last, "operands", block->last->operands,
+                         types_of(op->ctx, op->results));
+        else if (block->last && block->last->successors.count == 0)
+            op_error(op, "needs a branch or 'scf.yield' at the end of each block");
+    }
+}
+
+/* (`->` types)? `no_inline`? region dict? */
+static void parse_execute_region(Parser *p, OpSpec *spec)
+{
+    spec->results = parse_arrow(p);
+    named_set(p->ctx, &spec->attrs, "no_inline", accept(p, "no_inline") ? unit_attr(p->ctx) : NULL);
+    PUSH(p->arena, spec->regions, parse_region(p, (Operands){0}, false));
+    parse_attr_dict(p, &spec->attrs);
+}
+
+static void print_execute_region(Printer *p, Op *op)
+{
+    print_arrow(p, op);
+    print(p, op_attr(op, "no_inline") ? " no_inline " : " ");
+    print_region(p, op->regions.items[0], 0);
+    print_attr_dict(p, op, NAMES("no_inline"));
 }
 
 #define OP DEFINE_OP

@@ -23,7 +23,15 @@ static Operands parse_tuple(Parser *p)
     return parse_operands_between(p, "(", ")");
 }
 
-static void print_tuple(Printer *p, const char *before, Values values)
+Operands parse_counters(Parser *p)
+{
+    Operands counters = parse_tuple(p);
+    for (int i = 0; i < counters.count; i++)
+        counters.items[i].type = index_type(p->ctx);
+    return counters;
+}
+
+void print_tuple(Printer *p, const char *before, Values values)
 {
     append_format(&p->out, "%s%s (", *before ? " " : "", before);
     print_values(p, values);
@@ -33,10 +41,10 @@ static void print_tuple(Printer *p, const char *before, Values values)
 /* tuple `=` tuple `to` tuple `step` tuple (`init` tuple `->` types)? region dict? */
 void parse_parallel(Parser *p, OpSpec *spec)
 {
-    Operands counters = parse_tuple(p);
+    Operands counters = parse_counters(p);
     Types indices = {0};
-    for (int i = 0; i < counters.count; i++)
-        PUSH(p->arena, indices, counters.items[i].type = index_type(p->ctx));
+    FOR_EACH (counter, counters)
+        PUSH(p->arena, indices, counter.type);
     for (int i = 0; i < COUNT_OF(separators); i++) {
         expect(p, separators[i]);
         PUSH_ALL(p->arena, spec->operands, resolve_all(p, parse_tuple(p), indices));

@@ -42,5 +42,9 @@ Values yielded(const Op *op, int region);
 /* Gives the region a block, if it has none, and a terminator without operands if it lacks one. */
 void ensure_terminator(Context *ctx, Region *region, OpCode terminator, Loc loc);
 
+/* Of an `scf.forall`: the constant entries of its lower bounds, its upper bounds or its steps, for
+ * the operand group 0, 1 or 2. */
+Ints forall_statics(const Op *op, int group);
+
 bool simplify_for(Builder *b, Op *op);
 bool simplify_if(Builder *b, Op *op);

@@ -1,8 +1,9 @@
 #include "dialect/arith/arith.h"
 #include "dialect/memref/memref.h"
-#include "dialect/tensor/tensor.h"
+#include "dialect/tensor/hooks.h"
 #include "dialect/vector/vector.h"
 #include "ir/spelling.h"
+#include "ir/verify.h"
 
 /* Sizes. */
 
@@ -40,6 +41,12 @@ static bool simplify_dim(Builder *b, Op *op)
         return false;
     set_operand(op, 0, op_named(update, is_op(update, OP_TENSOR_INSERT_SLICE) ? "dest" : "base"));
     return true;
+}
+
+static void verify_rank(Op *op)
+{
+    if (!is_tensor(op_operand(op, 0)->type))
+        op_error(op, "needs a tensor, not %s", type_text(op_operand(op, 0)->type));
 }
 
 /* Casts. */
@@ -99,12 +106,12 @@ static Fold fold_extract(Op *op)
 
 Value *slice_whole(const Op *op)
 {
-    return op_named(op, is_op(op, OP_TENSOR_INSERT_SLICE) ? "dest" : "source");
+    return op_named(op, is_op(op, OP_TENSOR_EXTRACT_SLICE) ? "source" : "dest");
 }
 
 Value *slice_part(const Op *op)
 {
-    return is_op(op, OP_TENSOR_INSERT_SLICE) ? op_named(op, "source") : op_result(op);
+    return is_op(op, OP_TENSOR_EXTRACT_SLICE) ? op_result(op) : op_named(op, "source");
 }
 
 static bool is_same_mixed(const Op *a, const Op *b, const char *name, const char *statics)
@@ -168,6 +175,13 @@ static void verify_slice(Op *op)
         op_error(op, "needs a slice of type %s, or that without some sizes of 1, not %s",
                  type_text(tensor_type(op_ints(op, "static_sizes"), whole->element)),
                  type_text(part));
+}
+
+static void verify_parallel_insert(Op *op)
+{
+    if (slice_whole(op)->block != verify_parent(op, OP_SCF_IN_PARALLEL)->block)
+        op_error(op, "can only insert into a shared output of its 'scf.forall'");
+    verify_slice(op);
 }
 
 static Types infer_extract_slice(Op *op)

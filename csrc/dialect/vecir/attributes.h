@@ -9,6 +9,10 @@
 #define INDEPENDENT_ATTR "vecir.independent" /* no two iterations share an element */
 #define REORDER_ATTR "vecir.reorder"         /* as `vecir.lanes`, but it never warns */
 
+/* Beside `vecir.parallel`, on the loops of a linalg op, an `scf.parallel` or an `scf.forall`. */
+#define OFFERED_ATTR "vecir.offered"     /* one thread is no cause for a warning */
+#define RACE_FREE_ATTR "vecir.race_free" /* accesses that no analysis can follow never conflict */
+
 /* On loops, from the compiler. */
 #define LARGE_ATTR "vecir.large"         /* expect arrays that fail the op `vecir.small` */
 #define LONG_ATTR "vecir.long"           /* expect hundreds of iterations, even inside another */
@@ -24,7 +28,8 @@
 #define COLD_ATTR "vecir.cold"            /* its first branch is rarely taken */
 #define PRIVATE_COPY_ATTR "vecir.private" /* it gives an array, or one thread's copy of it */
 
-/* On a branch or a loop: the source has no such thing, so the report does not mention it. */
+/* On a branch, a loop or a linalg op: the source has no such thing, so the report does not mention
+ * it. */
 #define IMPLICIT_ATTR "vecir.implicit"
 
 /* On an op with an i1 result: a loop may test it on entry, and take it as true from then on. */
@@ -36,6 +41,9 @@
 
 /* On a `vecir.index` in a loop that is on its way to SIMD: it becomes a guard. */
 #define GUARDED_ATTR "vecir.guarded"
+
+/* On a `vecir.index`: it keeps a vector in its row, so its error says how to allow otherwise. */
+#define ROW_END_ATTR "vecir.row_end"
 
 /* On a gather or scatter: the base spans fewer than 2^31 elements, so offsets fit 32 bits. */
 #define SMALL_BASE_ATTR "vecir.small"

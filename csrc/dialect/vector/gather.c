@@ -46,6 +46,21 @@ bool may_run_into_other_rows(Access access)
            !access.base->type->layout;
 }
 
+bool could_cross_rows(const Op *op)
+{
+    if (!is_op(op, OP_VECTOR_LOAD) && !is_op(op, OP_VECTOR_STORE) &&
+        !is_op(op, OP_VECTOR_MASKEDLOAD) && !is_op(op, OP_VECTOR_MASKEDSTORE))
+        return false;
+    Type *base = access_base(op)->type, *type = access_of(op).type;
+    Ints strides = memref_strides(base);
+    bool is_dense =
+        !base->layout ||
+        (ints_count(strides, DYNAMIC) == 0 &&
+         ints_equal(strides, memref_strides(memref_type(base->shape, base->element, NULL))));
+    return is_dense && rank_of(base) > 1 && base->element != type && rank_of(type) > 0 &&
+           rank_of(type) <= rank_of(base) && (rank_of(type) == 1 || !type->scalable);
+}
+
 Values build_strides(Builder *b, Value *base)
 {
     if (base->type->layout)

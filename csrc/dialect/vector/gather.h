@@ -9,6 +9,9 @@ bool is_indexed_access(const Op *op);
  * long as it stays inside the base. No other access may, so a rewrite has to keep that meaning. */
 bool may_run_into_other_rows(Access access);
 
+/* Whether `op` loads or stores consecutive elements of a memref whose rows lie end to end. It may
+ * not leave its row, unless `merge-rows` has run. */
+bool could_cross_rows(const Op *op);
 /* The same access on a 1-D view of its memref, which has no layout. */
 Access on_merged_rows(Builder *b, Access access);
 

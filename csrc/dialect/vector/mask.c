@@ -95,7 +95,13 @@ static Value *reduce_mask(Builder *b, CombiningKind kind, Value *mask)
 
 Value *build_any(Builder *b, Value *mask)
 {
-    return reduce_mask(b, KIND_OR, mask);
+    Op *box = defined_by(mask, OP_VECTOR_CREATE_MASK);
+    if (!box || box->operands.count < 2)
+        return reduce_mask(b, KIND_OR, mask);
+    Value *any = build_bool(b, true);
+    FOR_EACH (bound, box->operands)
+        any = build_and(b, any, build_cmpi_with(b, CMP_SGT, bound, 0));
+    return any;
 }
 
 Value *build_all(Builder *b, Value *mask)

@@ -89,11 +89,10 @@ void verify_accessed_element(Op *op)
                  type_text(access.base->type->element), type_text(access.type));
 }
 
-void verify_contiguous_access(Op *op)
+void verify_accessed_vector(Op *op)
 {
     Access access = access_of(op);
     Type *base = access.base->type;
-    verify_access(op);
     if (!access.mask && base->element == access.type)
         return;
     verify_accessed_element(op);
@@ -108,6 +107,12 @@ void verify_contiguous_access(Op *op)
         op_error(op, "needs a base of at least the rank of %s", type_text(access.type));
     if (!has_unit_inner_stride(base) && (element_count(access.type) > 1 || access.type->scalable))
         op_error(op, "needs a base whose last stride is 1, not %s", type_text(base));
+}
+
+void verify_contiguous_access(Op *op)
+{
+    verify_access(op);
+    verify_accessed_vector(op);
 }
 
 /* A load under an all-false mask -> its pass-through; a store -> nothing, or its tensor */

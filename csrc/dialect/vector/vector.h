@@ -5,6 +5,8 @@
 
 /* The most lanes that a vector may have in a program that is compiled, or in a folded constant. */
 enum { MAX_LANES = 4096 };
+/* A vector with more is large: it is better kept in memory than in registers. */
+enum { MOST_UNROLLED_LANES = 256 };
 
 /* A shuffle index or a position that picks no lane. */
 enum { POISON_INDEX = -1 };
@@ -194,5 +196,6 @@ void replace_access(Builder *b, Op *op, Access access);
 void require_compilable_vector(const Op *op, const Type *type);
 void require_compilable_vectors(const Op *op); /* its operands and results */
 
-/* A hook that `tensor.from_elements` shares. */
+/* Hooks that other dialects share. */
+void verify_accessed_vector(Op *op);
 void verify_from_elements(Op *op);

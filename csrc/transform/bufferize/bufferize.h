@@ -64,7 +64,9 @@ const char *unused_symbol(Op *module, const char *stem);
 /* updates.c: what ops do with their tensor operands. */
 
 Value *updated_result(const Use *use); /* which takes over the operand's buffer; or NULL */
-Value *viewing_result(const Use *use); /* a cast or a slice of the operand; or NULL */
+Value *viewing_result(const Use *use); /* a cast, slice or reshape of the operand; or NULL */
+/* Its result is a view of its source, or of a copy if the source turns out to have a layout. */
+bool is_reshape(const Op *op);
 bool touches_tensors(const Op *op);
 bool reads_elements(const Use *use);
 bool needs_only_shape(const Use *use);

@@ -82,6 +82,17 @@ static Value *convert_cast(Builder *b, Value *source, Type *tensor)
     return build_cast(b, OP_MEMREF_CAST, source, unique_type(b->ctx, key));
 }
 
+static Value *convert_reshape(Bufferizer *z, Builder *b, Op *op)
+{
+    OpSpec spec = spec_of(op);
+    spec.code =
+        is_op(op, OP_TENSOR_EXPAND_SHAPE) ? OP_MEMREF_EXPAND_SHAPE : OP_MEMREF_COLLAPSE_SHAPE;
+    spec.results = TYPES(buffer_type(op_result(op)->type, false));
+    if (op_operand(op, 0)->type->layout)
+        spec.operands.items[0] = build_buffer_copy(z, b, op_operand(op, 0));
+    return build_value(b, spec);
+}
+
 /* The subview for either kind of slice op, whose whole is a buffer already. */
 static Value *build_slice(Builder *b, Op *op)
 {
@@ -207,6 +218,11 @@ static Value *convert_to_value(Bufferizer *z, Builder *b, Op *op)
         return convert_constant(z, b, op_attr(op, "value"));
     case OP_TENSOR_DIM:
         return build_binary(b, OP_MEMREF_DIM, op_operand(op, 0), op_operand(op, 1));
+    case OP_TENSOR_RANK:
+        return build_unary(b, OP_MEMREF_RANK, op_operand(op, 0));
+    case OP_TENSOR_EXPAND_SHAPE:
+    case OP_TENSOR_COLLAPSE_SHAPE:
+        return convert_reshape(z, b, op);
     case OP_TENSOR_CAST:
         return convert_cast(b, op_operand(op, 0), op_result(op)->type);
     case OP_TENSOR_EXTRACT:

@@ -17,7 +17,7 @@ Type *buffer_type(Type *tensor, bool is_strided)
 /* Follows a buffer on from one use, also into a callee. */
 static void push_successors(Bufferizer *z, Map *seen, Values *tensors, const Use *use)
 {
-    Targets next = buffer_successors(use);
+    Targets next = is_reshape(use->user) ? (Targets){0} : buffer_successors(use);
     FOR_EACH (tensor, next)
         push_unseen(z->arena, seen, tensors, tensor);
     Block *body = is_op(use->user, OP_FUNC_CALL) ? op_block(callee_of(use->user), 0) : NULL;
@@ -43,7 +43,7 @@ static bool takes_any_layout(Bufferizer *z, Value *arg)
     Values tensors = VALUES(arg);
     FOR_EACH (tensor, tensors) {
         FOR_EACH_USE (use, tensor) {
-            if (may_leave_row(use->user) ||
+            if (may_leave_row(use->user) || is_reshape(use->user) ||
                 (z->options.for_python && is_faster_without_gaps(use->user)))
                 return false;
             push_successors(z, &seen, &tensors, use);

@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "dialect/func/func.h"
+#include "dialect/linalg/linalg.h"
 #include "transform/bufferize/bufferize.h"
 #include "transform/passes.h"
 #include "transform/tensors.h"
@@ -151,12 +152,12 @@ static void prepare_entries(Bufferizer *z)
 
 /* The passes. */
 
-/* The analysis knows only the plain loops. */
-static bool carries_tensors_through_other_loops(Op *module)
+/* The analysis knows only the plain loops and branches. */
+static bool carries_tensors_through_other_regions(Op *module)
 {
     Ops ops = nested_ops(module);
     FOR_EACH (op, ops)
-        if ((is_op(op, OP_AFFINE_FOR) || is_op(op, OP_SCF_PARALLEL)) && touches_tensors(op))
+        if (op->regions.count && !is_linalg(op) && !passes_values_on(op) && touches_tensors(op))
             return true;
     return false;
 }
@@ -165,7 +166,8 @@ static void bufferize(Op *module, BufferizeOptions options)
 {
     if (!module->ctx->has_tensors)
         return;
-    if (carries_tensors_through_other_loops(module))
+    run_pipeline(module, "resolve-casts,lower-tensor-ops,generalize-linalg", &generic_target, NULL);
+    if (carries_tensors_through_other_regions(module))
         run_pipeline(module, "lower-affine,lower-control-flow", &generic_target, NULL);
     Bufferizer z = {
         .ctx = module->ctx, .arena = module->ctx->arena, .module = module, .options = options};

@@ -33,8 +33,7 @@ Op *expand_elementwise(Builder *b, Op *op)
     Op *generic = build_elementwise(b, op->operands, outputs);
     Builder body = builder_at_end(op_block(generic, 0), op->loc);
     scalar.operands = SLICE(body.block->args, 0, op->operands.count);
-    build_op(&body,
-             (OpSpec){.code = OP_LINALG_YIELD, .operands = build_op(&body, scalar)->results});
+    build_linalg_yield(&body, build_op(&body, scalar)->results);
     replace_op(op, generic->results);
     return generic;
 }

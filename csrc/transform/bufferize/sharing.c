@@ -247,8 +247,9 @@ Origins find_origins(const Sharing *s, Values tensors, bool stops_at_slices)
         }
         const ResultSummary *result = call_result(s, tensor);
         Uses sources = sources_of(s, tensor);
-        origins.may_be_slice |= result ? result->may_be_slice : is_slice;
-        origins.may_be_new |= result ? result->may_be_new : sources.count == 0;
+        bool reshapes = is_reshape(tensor->op);
+        origins.may_be_slice |= result ? result->may_be_slice : is_slice || reshapes;
+        origins.may_be_new |= result ? result->may_be_new : sources.count == 0 || reshapes;
         FOR_EACH (source, sources) {
             if (map_get(&s->copied, source))
                 origins.may_be_new = true;

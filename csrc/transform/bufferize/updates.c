@@ -30,9 +30,15 @@ Value *updated_result(const Use *use)
     }
 }
 
+bool is_reshape(const Op *op)
+{
+    return is_op(op, OP_TENSOR_EXPAND_SHAPE) || is_op(op, OP_TENSOR_COLLAPSE_SHAPE);
+}
+
 Value *viewing_result(const Use *use)
 {
-    bool views = is_op(use->user, OP_TENSOR_CAST) || is_op(use->user, OP_TENSOR_EXTRACT_SLICE);
+    bool views = is_op(use->user, OP_TENSOR_CAST) || is_op(use->user, OP_TENSOR_EXTRACT_SLICE) ||
+                 is_reshape(use->user);
     return views && use_position(use) == 0 ? op_result(use->user) : NULL;
 }
 
@@ -69,7 +75,7 @@ bool touches_tensors(const Op *op)
 
 bool needs_only_shape(const Use *use)
 {
-    return is_op(use->user, OP_TENSOR_DIM);
+    return is_op(use->user, OP_TENSOR_DIM) || is_op(use->user, OP_TENSOR_RANK);
 }
 
 bool reads_elements(const Use *use)

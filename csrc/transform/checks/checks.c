@@ -4,7 +4,7 @@
 #include "dialect/memref/memref.h"
 #include "dialect/scf/scf.h"
 #include "dialect/vecir/vecir.h"
-#include "dialect/vector/vector.h"
+#include "dialect/vector/gather.h"
 #include "rewrite/rewrite.h"
 #include "transform/checks/views.h"
 #include "transform/desugar/desugar.h"
@@ -63,6 +63,12 @@ static void check_indexed_access(Builder *b, Access access)
     }
 }
 
+static void hint_at_rows(const Op *op, int axis, Value *checked)
+{
+    if (axis > 0 && could_cross_rows(op) && defined_by(checked, OP_VECIR_INDEX))
+        set_attr(checked->op, ROW_END_ATTR, unit_attr(op->ctx));
+}
+
 static void check_contiguous_access(Builder *b, Op *op, Access access)
 {
     bool packed = is_op(op, OP_VECTOR_EXPANDLOAD) || is_op(op, OP_VECTOR_COMPRESSSTORE);
@@ -73,15 +79,16 @@ static void check_contiguous_access(Builder *b, Op *op, Access access)
         if (d >= leading && access.mask && !packed) {
             Value *lanes =
                 build_coordinates(b, with_element(access.type, first->type), d - leading);
-            check_axis(b, access, offset_lanes(b, first, lanes), d);
+            hint_at_rows(op, d, check_axis(b, access, offset_lanes(b, first, lanes), d));
             continue;
         }
         Value *checked = check_axis(b, access, first, d);
         if (d >= leading) {
             Value *count = packed ? build_mask_count(b, access.mask)
                                   : build_index(b, access.type->shape.items[d - leading]);
-            check_axis(b, access, build_with_int(b, OP_ARITH_ADDI, build_add(b, first, count), -1),
-                       d);
+            Value *last = build_with_int(b, OP_ARITH_ADDI, build_add(b, first, count), -1);
+            hint_at_rows(op, d, checked);
+            hint_at_rows(op, d, check_axis(b, access, last, d));
         } else if (!is_vector(access.type)) {
             /* The vectorizer finds a scalar access's bounds through its indices. */
             set_operand(op, op->operands.count - access.indices.count + d, checked);
@@ -161,6 +168,13 @@ static void check_vector_positions(Builder *b, Op *op, Type *whole)
             check_position(b, positions.items[d], whole->shape.items[d], "lane");
 }
 
+void check_step(Builder *b, Op *loop)
+{
+    Value *step = for_step(loop);
+    build_check(b, build_cmpi_with(b, op_attr(loop, "unsignedCmp") ? CMP_NE : CMP_SGT, step, 0),
+                "ValueError", "a loop's step must be positive, not {}", VALUES(step));
+}
+
 static void check_op(Builder *b, Op *op, void *data)
 {
     if (is_elementwise_on_tensors(op)) {
@@ -197,9 +211,7 @@ static void check_op(Builder *b, Op *op, void *data)
         check_division(b, op, is_op(op, OP_LLVM_SDIV) || is_op(op, OP_LLVM_SREM));
         break;
     case OP_SCF_FOR:
-        build_check(
-            b, build_cmpi_with(b, op_attr(op, "unsignedCmp") ? CMP_NE : CMP_SGT, for_step(op), 0),
-            "ValueError", "a loop's step must be positive, not {}", VALUES(for_step(op)));
+        check_step(b, op);
         break;
     default:
         if (is_access(op))

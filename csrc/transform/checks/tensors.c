@@ -7,7 +7,7 @@
 #include "ir/affine.h"
 #include "transform/checks/views.h"
 
-static void check_size(Builder *b, Value *shaped, int axis, Value *size, const char *what)
+void check_size(Builder *b, Value *shaped, int axis, Value *size, const char *what)
 {
     Value *actual = build_dim(b, shaped, axis);
     build_check(b, build_cmpi(b, CMP_EQ, actual, size), "ValueError",

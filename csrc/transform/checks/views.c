@@ -175,6 +175,7 @@ void check_view(Builder *b, Op *op)
         check_slices(b, op, op_operand(op, 0));
         break;
     case OP_MEMREF_EXPAND_SHAPE:
+    case OP_TENSOR_EXPAND_SHAPE:
         check_expansion(b, op);
         break;
     case OP_MEMREF_COLLAPSE_SHAPE:

@@ -5,6 +5,10 @@
 
 /* In checks.c: a `vecir.index` that checks. `mask` may be NULL. */
 Value *check_index(Builder *b, Value *index, Value *size, Value *mask, int axis);
+void check_step(Builder *b, Op *loop);
+
+/* In tensors.c. `what` names the tensor or the memref in the message. */
+void check_size(Builder *b, Value *shaped, int axis, Value *size, const char *what);
 
 void check_dimension(Builder *b, Value *dimension, Value *rank);
 

@@ -453,6 +453,14 @@ static void require_known_recurrences(Dependences *found)
     }
 }
 
+/* An op that only touches memory, but not as one element of an array from outside the loop. */
+static bool is_unseen_access(const Op *op, const Op *loop)
+{
+    if (is_load(op) || is_store(op))
+        return is_defined_inside(access_base(op), loop) && !is_fresh(access_base(op));
+    return access_base(op) || is_op(op, OP_MEMREF_COPY) || is_op(op, OP_VECIR_PREFETCH);
+}
+
 Dependences find_dependences(Op *loop, bool for_threads)
 {
     Dependences found = {
@@ -465,7 +473,9 @@ Dependences find_dependences(Op *loop, bool for_threads)
     require_known_recurrences(&found);
     Ops ops = nested_ops(loop);
     FOR_EACH (op, ops) {
-        if (is_load(op) || is_store(op))
+        if (for_threads && op_attr(loop, RACE_FREE_ATTR) && is_unseen_access(op, loop))
+            found.has_unseen_accesses = true;
+        else if (is_load(op) || is_store(op))
             collect_access(&found, op);
         else if (is_op(op, OP_VECIR_PRINT))
             obstruct(&found, "%s prints", line_of(op));

@@ -43,7 +43,8 @@ typedef struct {
     OverlapTests overlaps;
     DistanceTests distances;
 
-    const char *obstacle; /* why the loop must run in order, or NULL */
+    bool has_unseen_accesses; /* which RACE_FREE_ATTR vouches for */
+    const char *obstacle;     /* why the loop must run in order, or NULL */
 } Dependences;
 
 Dependences find_dependences(Op *loop, bool for_threads);

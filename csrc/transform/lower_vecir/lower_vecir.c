@@ -67,6 +67,11 @@ static void check_range(Builder *b, Op *op, Indexing indexing, Value *position)
 {
     const char *message = format(b->arena, "index {%s} is out of bounds for axis %lld with size {}",
                                  indexing.is_unsigned ? "u" : "", (long long)op_int(op, "axis"));
+    if (op_attr(op, ROW_END_ATTR))
+        message = format(
+            b->arena,
+            "%s; to let a vector run on into the next row, pass cross_rows=True or --cross-rows",
+            message);
     Value *inside = build_not(b, build_outside(b, indexing, position));
     lower_check(build_check(b, inside, "IndexError", message,
                             VALUES(indexing.index, op_named(op, "size"))));

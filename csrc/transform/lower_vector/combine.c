@@ -14,18 +14,18 @@ static Value *signless(Builder *b, Value *value)
                                      : build_sign_cast(b, value, int_type(b->ctx, element->width));
 }
 
-static Value *combine(Builder *b, CombiningKind kind, Value *x, Value *y)
+Value *combine_lanes(Builder *b, CombiningKind kind, Value *x, Value *y)
 {
     Type *element = element_of(x->type);
     Value *result = build_binary(b, combining_op(kind, element), signless(b, x), signless(b, y));
     return build_sign_cast(b, result, element);
 }
 
-static Value *multiply_into(Builder *b, CombiningKind kind, Value *x, Value *y, Value *acc)
+Value *multiply_into(Builder *b, CombiningKind kind, Value *x, Value *y, Value *acc)
 {
     if (kind == KIND_ADD && is_float(element_of(acc->type)))
         return build_value(b, (OpSpec){.code = OP_MATH_FMA, .operands = VALUES(x, y, acc)});
-    return combine(b, kind, acc, combine(b, KIND_MUL, x, y));
+    return combine_lanes(b, kind, acc, combine_lanes(b, KIND_MUL, x, y));
 }
 
 Value *build_neutralized(Builder *b, CombiningKind kind, Value *vector, Value *mask)
@@ -87,7 +87,7 @@ static Value *reduce_in_steps(Builder *b, Reduction r)
     for (int64_t point = 0; point < count_points(r.space, r.reduced); point++) {
         Value *x = slice_of(b, r.space, r.lhs, r.kept, r.reduced, point);
         Value *y = r.rhs.vector ? slice_of(b, r.space, r.rhs, r.kept, r.reduced, point) : NULL;
-        Value *next = y ? multiply_into(b, r.kind, x, y, acc) : combine(b, r.kind, acc, x);
+        Value *next = y ? multiply_into(b, r.kind, x, y, acc) : combine_lanes(b, r.kind, acc, x);
         acc =
             r.mask.vector
                 ? build_select(b, slice_of(b, r.space, r.mask, r.kept, r.reduced, point), next, acc)
@@ -100,7 +100,8 @@ static Value *reduce_to_scalar(Builder *b, Reduction r)
 {
     Value *terms = slice_of(b, r.space, r.lhs, r.reduced, r.kept, 0);
     if (r.rhs.vector)
-        terms = combine(b, KIND_MUL, terms, slice_of(b, r.space, r.rhs, r.reduced, r.kept, 0));
+        terms =
+            combine_lanes(b, KIND_MUL, terms, slice_of(b, r.space, r.rhs, r.reduced, r.kept, 0));
     if (r.mask.vector)
         terms = build_neutralized(b, r.kind, terms, r.mask.vector);
     return build_ordered_reduction(b, r.kind, terms, r.acc);
@@ -127,16 +128,20 @@ Value *lower_multi_reduction(Builder *b, Op *op)
 }
 
 /* The factors of a contraction take the type of its result. */
-static View view_of_factor(Builder *b, Op *op, int operand, int rank)
+Value *widened_factor(Builder *b, const Op *op, Value *factor)
 {
-    Value *factor = op_operand(op, operand);
-    Type *from = factor->type->element, *to = element_of(op_result(op)->type);
+    Type *from = element_of(factor->type), *to = element_of(op_result(op)->type);
     if (from != to && (is_float(from) != is_float(to) || to->sign != SIGNLESS ||
                        from->width >= to->width + is_integer(to)))
         fail(ERROR_COMPILE, op->loc, "'%s' cannot widen %s to %s", op->def->name, type_text(from),
              type_text(to));
-    factor = is_float(to) ? build_cast(b, OP_ARITH_EXTF, factor, with_element(factor->type, to))
-                          : build_int_cast(b, factor, to, false);
+    return is_float(to) ? build_cast(b, OP_ARITH_EXTF, factor, with_element(factor->type, to))
+                        : build_int_cast(b, factor, to, false);
+}
+
+static View view_of_factor(Builder *b, Op *op, int operand, int rank)
+{
+    Value *factor = widened_factor(b, op, op_operand(op, operand));
     return view_of(b, factor, contraction_dimensions(op, operand), rank);
 }
 
@@ -160,7 +165,7 @@ Value *lower_outerproduct(Builder *b, Op *op)
     if (rank_of(type) == 2)
         x = build_picked(b, x, strided_picks(b->arena, type->shape, INTS(1, 0), 0), type);
     Value *y = build_splat(b, op_named(op, "rhs"), type);
-    return acc ? multiply_into(b, combining_kind(op), x, y, acc) : combine(b, KIND_MUL, x, y);
+    return acc ? multiply_into(b, combining_kind(op), x, y, acc) : combine_lanes(b, KIND_MUL, x, y);
 }
 
 /* As in MLIR, only an exclusive scan starts from the initial value, and the accumulated value is
@@ -180,8 +185,8 @@ Values lower_scan(Builder *b, Op *op)
     Value *rows =
         build_insert_lane(b, total, build_poison(b, with_shape(type, INTS(length, width))), 0);
     for (int64_t i = 1; i < length; i++) {
-        total = combine(b, combining_kind(op), total,
-                        slice_of(b, type->shape, view, along, across, i - delay));
+        total = combine_lanes(b, combining_kind(op), total,
+                              slice_of(b, type->shape, view, along, across, i - delay));
         rows = build_insert_lane(b, total, rows, i);
     }
 

@@ -15,3 +15,8 @@ Values lower_scan(Builder *b, Op *op);
 
 /* `vector` with the identity of `kind` in the lanes that are off. */
 Value *build_neutralized(Builder *b, CombiningKind kind, Value *vector, Value *mask);
+
+/* Steps of those, on vectors or on scalars. */
+Value *combine_lanes(Builder *b, CombiningKind kind, Value *x, Value *y);
+Value *multiply_into(Builder *b, CombiningKind kind, Value *x, Value *y, Value *acc);
+Value *widened_factor(Builder *b, const Op *contract, Value *factor);

@@ -1,6 +1,4 @@
 /* Makes scalable vectors ordinary ones, by giving vscale a value. */
-#include <stdlib.h>
-
 #include "dialect/arith/arith.h"
 #include "dialect/ub/ub.h"
 #include "dialect/vecir/vecir.h"
@@ -151,22 +149,9 @@ static void fix_types(Op *op, int vscale)
     }
 }
 
-static int chosen_vscale(const PassInput *input)
-{
-    Attr *option = named_get(input->options, "vscale");
-    if (!option)
-        return DEFAULT_VSCALE;
-    char *end;
-    long vscale = strtol(option->text, &end, 10);
-    if (*end || vscale < 1 || vscale > MAX_VSCALE)
-        fail(ERROR_OPTION, NO_LOC, "vscale must be a number from 1 to %d, not '%s'", MAX_VSCALE,
-             option->text);
-    return (int)vscale;
-}
-
 void fix_vscale(Op *module, const PassInput *input)
 {
-    int vscale = chosen_vscale(input);
+    int vscale = (int)read_count(input, "vscale", DEFAULT_VSCALE, MAX_VSCALE);
     if (may_hold(module, NAMES("vector.")) || module->ctx->has_scalables)
         rewrite_once(module, fix_op, &vscale);
     if (module->ctx->has_scalables)

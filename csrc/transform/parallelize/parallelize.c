@@ -189,7 +189,7 @@ static void run_on_threads(const Dependences *found)
 
 static void keep_on_one_thread(Op *loop, const char *reason)
 {
-    add_remark(loop->ctx, loop->loc, true,
+    add_remark(loop->ctx, loop->loc, !op_attr(loop, OFFERED_ATTR),
                format(loop->ctx->arena, "this loop runs on one thread: %s", reason));
     keep_only_leave_to_reorder(loop, PARALLEL_ATTR);
 }
@@ -207,7 +207,8 @@ static void parallelize_loop(Op *loop)
     Dependences found = find_dependences(loop, true);
     FOR_EACH (array, found.arrays)
         if (array.usage > USAGE_OWN &&
-            (array.usage != USAGE_ACCUMULATE || !can_be_copied(array.base->type)))
+            (array.usage != USAGE_ACCUMULATE || found.has_unseen_accesses ||
+             !can_be_copied(array.base->type)))
             obstruct(&found, "%s", describe_conflict(&array));
     if (found.obstacle) {
         keep_on_one_thread(abandon_version(version), found.obstacle);
@@ -225,11 +226,14 @@ static void parallelize_loop(Op *loop)
 
 void parallelize(Op *module, const PassInput *input)
 {
-    (void)input;
     Ops ops = may_hold(module, NAMES("scf.for", "scf.while")) ? nested_ops(module) : (Ops){0};
     FOR_EACH (op, ops) {
         if (!op->block || !is_loop(op) || !op_attr(op, PARALLEL_ATTR))
             continue;
+        if (op_attr(op, OFFERED_ATTR) && (input->target->shows_lanes || has_little_work(op))) {
+            keep_only_leave_to_reorder(op, PARALLEL_ATTR);
+            continue;
+        }
         Ops inside = nested_ops(op);
         FOR_EACH (inner, inside) {
             if (op_attr(inner, PARALLEL_ATTR)) {

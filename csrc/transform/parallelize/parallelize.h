@@ -7,6 +7,8 @@
 /* work.c */
 
 Value *build_task_count(const Dependences *found, Builder *b);
+/* Whether it is known already that the loop is not worth a second thread. */
+bool has_little_work(Op *loop);
 Value *build_size(Builder *b, Value *array); /* in elements */
 
 /* copies.c: the private copies of an array that the tasks accumulate into. */

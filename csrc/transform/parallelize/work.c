@@ -38,6 +38,14 @@ static Value *build_work(Builder *b, Op *op, const Op *outermost)
                        : work;
 }
 
+bool has_little_work(Op *loop)
+{
+    enum { LITTLE_WORK = 100000 };
+    Builder b = builder_before(loop);
+    int64_t work;
+    return get_constant_int(build_work(&b, loop, loop), &work) && work < LITTLE_WORK;
+}
+
 Value *build_size(Builder *b, Value *array)
 {
     Value *size = build_index(b, 1);

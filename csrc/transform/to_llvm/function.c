@@ -198,8 +198,10 @@ static bool names_a_symbol(Op *root)
 static void run_earlier_lowerings(Op *module, const PassInput *input)
 {
     desugar(module);
+    lower_large_vectors(module, input);
     bufferize_for_python(module, input);
     lower_linalg(module, false);
+    prefetch(module, input);
     lower_memref(module, input);
     lower_vector_ops(module, input);
     lower_vector_memory(module, &(PassInput){.target = &generic_target});

@@ -43,12 +43,14 @@ class Maker:
 
 
 MAKERS = []
+MAKER_OF = {}  # for the ops that a program can be focused on
 
 
-def maker(kinds, test=lambda type: True, keeps_type=False, weight=1):
+def maker(kinds, test=lambda type: True, keeps_type=False, weight=1, ops=()):
     def register(make):
         family = make.__module__.rpartition(".")[2]
         MAKERS.extend([Maker(make, family, tuple(kinds.split()), test, keeps_type)] * weight)
+        MAKER_OF.update(dict.fromkeys(ops, MAKERS[-1]))
         return make
 
     return register
@@ -92,6 +94,7 @@ class Theme:
     most_parameters: int  # with few, most operands are constants
     kind: str | None  # of the values that it works on where it has the choice
     count: int = 0
+    focus: str | None = None  # an op that it makes wherever it has the choice
 
     def serial(self):
         self.count += 1
@@ -150,6 +153,9 @@ class Block:
         if key not in self.memory or self.dice.chance(0.4):
             self.memory[key] = make()
         return self.memory[key]
+
+    def one_op_of(self, names):
+        return self.theme.focus if self.theme.focus in names else self.dice.choice(list(names))
 
     # Types.
 

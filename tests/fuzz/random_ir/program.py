@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from . import accesses, control, edits, views
-from .block import MAKERS, Block, Dice, Theme
+from . import accesses, control, edits, indices, named, regions, tensors, views
+from .block import MAKER_OF, MAKERS, Block, Dice, Theme
 from .model import Run, listed, spell, to_numpy, typed, types
 
 RUNS = 3
@@ -27,7 +27,16 @@ STYLES = [
     (["accesses", "views", "control"], "tensor"),
     (["accesses", "views", "control", "control"], "tensor"),
     (["accesses", "views", "control", "arithmetic", "lanes", "reductions"], None),
+    (["named", "views"], "memref"),
+    (["named", "tensors", "views"], "tensor"),
+    (["tensors", "regions", "control"], "tensor"),
+    (["tensors", "accesses"], "tensor"),
+    (["regions", "indices", "accesses"], "memref"),
+    (["regions", "indices", "arithmetic"], "scalar"),
+    (["regions", "indices", "lanes"], "vector"),
 ]
+# Importing a family registers its makers, and nothing else here names these.
+assert indices and named and regions and tensors
 TENSOR_STAPLES = [accesses.store, views.update_part, control.tally]
 
 
@@ -51,6 +60,13 @@ def random_theme(seed):
     )
 
 
+def focused_theme(seed, op):
+    """For a short program that MLIR can run, and that tries to make this op."""
+    dice = Dice(seed)
+    elements = [dice.one_of("f32", "i32", "i32", "i64", "f64", "i8")]
+    return Theme(dice, f"p{seed}", [MAKER_OF[op]], elements, True, 1, 7, None, focus=op)
+
+
 def observed(b):
     """Values that nothing uses, a few that something does, and what new buffers hold."""
     used = {operand for op in b.ops for operand in op.operands}
@@ -64,9 +80,10 @@ def observed(b):
 class Program:
     seed: int
     edits: tuple = ()
+    focus: str | None = None
 
     def __reduce__(self):
-        return Program, (self.seed, self.edits)
+        return Program, (self.seed, self.edits, self.focus)
 
     def __str__(self):
         return f"// seed {self.seed}\n{self.text}"
@@ -77,7 +94,7 @@ class Program:
 
     @cached_property
     def theme(self):
-        return random_theme(self.seed)
+        return focused_theme(self.seed, self.focus) if self.focus else random_theme(self.seed)
 
     @cached_property
     def original(self):
@@ -135,7 +152,7 @@ class Program:
 
     def smaller(self):
         for edit in edits.candidates(self.function, self.original[1]):
-            edited = Program(self.seed, (*self.edits, edit))
+            edited = Program(self.seed, (*self.edits, edit), self.focus)
             vars(edited).update(original=self.original, function=edits.apply(self.function, *edit))
             if edited.is_defined():
                 yield edited

@@ -18,17 +18,18 @@ from .program import assert_same
 LINEARIZE = "linearize-gather-indices"
 # LLVM cannot always pass short masks in the registers of AVX-512.
 NO_AVX512 = "--mattr=-avx512f"
-# MLIR's in-place analysis misses that a callee may return one tensor twice, so it always copies.
+# MLIR's in-place analysis misses that a callee may return a tensor twice, so it then always copies.
 LOWERING = [
     "func.func(lower-vector-mask)",
     "convert-elementwise-to-linalg",
     "one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops"
     " copy-before-write}",
-    "convert-bufferization-to-memref",
+    "convert-bufferization-to-memref,memref-expand",
     "func.func(test-vector-scan-lowering,lower-vector-multi-reduction)",
     "convert-vector-to-scf{full-unroll}",
-    "convert-linalg-to-loops,lower-affine,convert-scf-to-cf",
+    "convert-linalg-to-loops,lower-affine,scf-forall-to-for,convert-scf-to-cf",
     "expand-strided-metadata,lower-affine,convert-vector-to-llvm,convert-math-to-llvm",
+    "convert-math-to-libm",
     "convert-arith-to-llvm,convert-to-llvm",
     "reconcile-unrealized-casts",
 ]
@@ -76,8 +77,11 @@ def caller(program, run):
 
 def passes_for_mlir(text):
     """MLIR 22 lowers only one index vector, on contiguous memory, and its bufferization loses the
-    elements of some tensors that loops carry or transfers write to."""
+    elements of some tensors that loops carry or transfers write to. It has no lowering at all
+    for a gather or a scatter of the tensor dialect."""
     is_at_risk = re.search(r"(scf\.for|scf\.while|transfer_write).*tensor<", text)
+    if re.search(r"tensor\.(gather|scatter)", text):
+        return f"{BOUNDARIES},export-to-mlir"
     is_indexed = re.search(r"vector\.(gather|scatter)", text)
     return f"{BOUNDARIES},{LINEARIZE}" if is_at_risk else LINEARIZE if is_indexed else ""
 
@@ -95,6 +99,8 @@ def in_mlir_form(texts):
 
 def printed_lines(text):
     pipeline = f"--pass-pipeline=builtin.module({','.join(LOWERING)})"
+    if "_callee" not in text:
+        pipeline = pipeline.replace(" copy-before-write", "")
     # On a few programs MLIR's bufferization crashes or never ends, as its memory happens to lie.
     lowered = run_tool("mlir-opt", text, pipeline, seconds=2 + len(text) / 200_000)
     return run_main(lowered, NO_AVX512).splitlines()
@@ -109,6 +115,9 @@ def read_back(line, type):
 
 def check(programs, run=0):
     """Gives the seeds of the programs that MLIR takes for valid, but fails to lower."""
+    callers = [program for program in programs if "_callee" in program.text]
+    if 0 < len(callers) < len(programs):
+        return check(callers, run) + check([p for p in programs if p not in callers], run)
     calls = "\n".join(f"call @call_{program.name}() : () -> ()" for program in programs)
     with np.errstate(all="ignore"):
         parts = [*in_mlir_form(f"{program.text}\n{caller(program, run)}" for program in programs)]

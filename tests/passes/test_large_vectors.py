@@ -1,0 +1,81 @@
+"""Large n-D vectors. The random IR programs also run this pass, on small ones."""
+
+import numpy as np
+import pytest
+
+import vecir
+
+V, M = "vector<64x64xf32>", "memref<?x?xf32>"
+MAPS = ", ".join(f"affine_map<(i, j, k) -> ({each})>" for each in ("i, k", "k, j", "i, j"))
+CONTRACT = f"""vector.contract {{indexing_maps = [{MAPS}],
+    iterator_types = ["parallel", "parallel", "reduction"]}} %a, %b, %c : {V}, {V} into {V}"""
+ON_ARGUMENTS = (
+    f"func.func @f(%a: {V}, %b: {V}, %c: {V}) -> {V} {{\n%r = {CONTRACT}\nreturn %r : {V}\n}}"
+)
+ON_TILES = f"""func.func @f(%A: {M}, %B: {M}, %C: {M}) {{
+  %c0 = arith.constant 0 : index
+  %c64 = arith.constant 64 : index
+  %zero = arith.constant 0.0 : f32
+  %terms = memref.dim %B, %c0 : {M}
+  %first = vector.transfer_read %C[%c0, %c0], %zero : {M}, {V}
+  %sum = scf.for %k = %c0 to %terms step %c64 iter_args(%c = %first) -> {V} {{
+    %a = vector.transfer_read %A[%c0, %k], %zero : {M}, {V}
+    %b = vector.transfer_read %B[%k, %c0], %zero : {M}, {V}
+    %r = {CONTRACT}
+    scf.yield %r : {V}
+  }}
+  vector.transfer_write %sum, %C[%c0, %c0] : {V}, {M}
+  return
+}}"""
+
+
+def whole_numbers(rng, *shapes):
+    return [rng.integers(-9, 9, shape).astype("f4") for shape in shapes]
+
+
+@pytest.mark.parametrize("text", [ON_ARGUMENTS, ON_TILES], ids=["arguments", "tiles"])
+def test_a_contraction_is_little_code(text):
+    assert vecir.parse(text).inspect("x86-64-v3").asm.count("\n") < 4000
+
+
+def test_a_contraction_of_arguments(rng):
+    a, b, c = whole_numbers(rng, *[(64, 64)] * 3)
+    assert (vecir.compile(ON_ARGUMENTS).f(a, b, c) == a @ b + c).all()
+
+
+def test_a_loop_of_padded_tiles(rng):
+    a, b, c = whole_numbers(rng, (50, 150), (150, 61), (50, 61))
+    expected = a @ b + c
+    vecir.compile(ON_TILES).f(a, b, c)
+    assert (c == expected).all()
+
+
+def test_checks_stay(rng):
+    wide, at = "vector<32x16xi32>", "vector<32x16xindex>"
+    f = vecir.compile(f"""func.func @f(%m: memref<?xi32>, %at: {at}) -> vector<16xi32> {{
+      %c0 = arith.constant 0 : index
+      %on = vector.constant_mask [31, 16] : vector<32x16xi1>
+      %big = arith.constant dense<1000> : {wide}
+      %g = vector.gather %m[%c0] [%at], %on, %big
+          : memref<?xi32>, {at}, vector<32x16xi1>, {wide} into {wide}
+      %q = arith.divsi %big, %g : {wide}
+      %none = arith.constant dense<0> : vector<16xi32>
+      %r = vector.multi_reduction <add>, %q, %none [0] : {wide} to vector<16xi32>
+      return %r : vector<16xi32>
+    }}""").f
+    m, at = np.arange(9, dtype="i4"), rng.integers(1, 9, (32, 16))
+    at[31] = 99
+    assert (f(m, at) == (1000 // at[:31]).sum(0) + 1).all()
+    for index, error in [(9, IndexError), (0, ZeroDivisionError)]:
+        at[30, 15] = index
+        with pytest.raises(error):
+            f(m, at)
+
+
+def test_printing(capsys):
+    type = "vector<2x150xi32>"
+    f = vecir.compile(f"func.func @f(%v: {type}) {{\nvector.print %v : {type}\nreturn\n}}").f
+    rows = np.arange(-5, 295, dtype="i4").reshape(2, 150)
+    f(rows)
+    expected = str(rows.tolist()).replace("[", "( ").replace("]", " )")
+    assert capsys.readouterr().out == f"{expected}\n"
