@@ -136,6 +136,8 @@ Ops with_nested(Op *root); /* `root` comes first */
 
 /* The symbol in the nearest table around `from`, or NULL. */
 Op *lookup_symbol(const Op *from, const char *name);
+/* `stem`, with a number if that table has it already. */
+const char *unused_symbol(const Op *from, const char *stem);
 
 /* Like a Map, for a pass that notes something about most values of one context. It finds them by
  * their numbers, so neighbours in the IR are neighbours here. A zeroed one is empty. */

@@ -248,6 +248,14 @@ Op *lookup_symbol(const Op *from, const char *name)
     return cached_symbol(table, name);
 }
 
+const char *unused_symbol(const Op *from, const char *stem)
+{
+    const char *name = stem;
+    for (int i = 0; lookup_symbol(from, name); i++)
+        name = format(from->ctx->arena, "%s_%d", stem, i);
+    return name;
+}
+
 void *noted_for(const ValueTable *table, const Value *value)
 {
     return value->number < table->count ? table->items[value->number] : NULL;

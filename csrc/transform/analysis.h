@@ -38,6 +38,9 @@ bool needs_libm(const Op *op);
 /* simplify/licm.c: as the pass does, for one loop and those in it. */
 void hoist_invariants_of(Op *loop);
 
+/* simplify/inline.c: returns whether any went. */
+bool erase_unused_private_functions(Op *module);
+
 /* Following values. */
 
 /* For a search that visits each value once. */

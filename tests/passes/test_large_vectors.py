@@ -79,3 +79,93 @@ def test_printing(capsys):
     f(rows)
     expected = str(rows.tolist()).replace("[", "( ").replace("]", " )")
     assert capsys.readouterr().out == f"{expected}\n"
+
+
+ROW, CUBE, ON = "vector<64xf32>", "vector<64x64x64xf32>", "vector<64x64x64xi1>"
+PICKS = [*range(127, 0, -2)]
+CALLEE = ON_ARGUMENTS.replace("@f", "@g")
+# From %a, %b, %c and %n, each makes %r.
+BODIES = {
+    "call": (f"%r = call @g(%a, %b, %c) : ({V}, {V}, {V}) -> {V}", lambda a, b, c: a @ b + c),
+    "masked contraction": (
+        f"""%on = vector.create_mask %n, %c64, %n : {ON}
+        %r = vector.mask %on {{ {CONTRACT} }} : {ON} -> {V}""",
+        lambda a, b, c: c + (np.arange(64)[:, None] < 3) * (a[:, :3] @ b[:3]),
+    ),
+    "more lanes than registers take": (
+        f"""%x = vector.broadcast %a : {V} to {CUBE}
+        %y = vector.transpose %x, [1, 0, 2] : {CUBE} to {CUBE}
+        %z = arith.mulf %x, %y : {CUBE}
+        %r = vector.multi_reduction <add>, %z, %c [2] : {CUBE} to {V}""",
+        lambda a, b, c: a @ a.T + c,
+    ),
+    "scan": (
+        f"""%first = vector.extract %b[0] : {ROW} from {V}
+        %r, %last = vector.scan <add>, %a, %first {{inclusive = false, reduction_dim = 1}}
+            : {V}, {ROW}""",
+        lambda a, b, c: b[0][:, None] + a.cumsum(1) - a,
+    ),
+    "shuffle": (
+        f"%r = vector.shuffle %a, %b {PICKS} : {V}, {V}",
+        lambda a, b, c: np.vstack([a, b])[PICKS],
+    ),
+    "interleave and bit casts": (
+        f"""%pairs = vector.interleave %a, %b : {V} -> vector<64x128xf32>
+        %bytes = vector.bitcast %pairs : vector<64x128xf32> to vector<64x512xui8>
+        %wide = vector.bitcast %bytes : vector<64x512xui8> to vector<64x64xi64>
+        %back = vector.bitcast %wide : vector<64x64xi64> to vector<64x128xf32>
+        %even, %odd = vector.deinterleave %back : vector<64x128xf32> -> {V}
+        %r = arith.subf %even, %odd : {V}""",
+        lambda a, b, c: a - b,
+    ),
+    "a buffer of vectors": (
+        f"""%cell = memref.alloca() : memref<{V}>
+        memref.store %a, %cell[] : memref<{V}>
+        %x = memref.load %cell[] : memref<{V}>
+        %r = arith.mulf %x, %b : {V}""",
+        lambda a, b, c: a * b,
+    ),
+    "a loop of branches that swaps": (
+        f"""cf.br ^loop(%c0, %a, %b : index, {V}, {V})
+        ^loop(%i: index, %x: {V}, %y: {V}):
+        %sum = arith.addf %x, %c : {V}
+        %c1 = arith.constant 1 : index
+        %next = arith.addi %i, %c1 : index
+        %again = arith.cmpi slt, %next, %n : index
+        cf.cond_br %again, ^loop(%next, %y, %sum : index, {V}, {V}), ^done
+        ^done:
+        %r = arith.mulf %x, %y : {V}""",
+        lambda a, b, c: (a + c) * (b + c),
+    ),
+}
+
+
+@pytest.mark.parametrize(("body", "model"), BODIES.values(), ids=BODIES)
+def test_other_ops_are_loops_too(body, model, rng):
+    module = vecir.parse(f"""{CALLEE}
+    func.func @f(%a: {V}, %b: {V}, %c: {V}, %n: index) -> {V} {{
+      %c0 = arith.constant 0 : index
+      %c64 = arith.constant 64 : index
+      {body}
+      return %r : {V}
+    }}""")
+    a, b, c = whole_numbers(rng, *[(64, 64)] * 3)
+    exe = vecir.compile(module)
+    assert (exe.f(a, b, c, 3) == model(a, b, c)).all() and (exe.g(a, b, c) == a @ b + c).all()
+    assert module.inspect("x86-64-v3").asm.count("\n") < 8000
+
+
+def test_a_masked_load_of_many_lanes_is_checked(rng):
+    box, on = "vector<100x100xf32>", "vector<100x100xi1>"
+    f = vecir.compile(f"""func.func @f(%m: {M}, %rows: index, %columns: index) -> f32 {{
+      %c0 = arith.constant 0 : index
+      %zero = arith.constant 0.0 : f32
+      %on = vector.create_mask %rows, %columns : {on}
+      %x = vector.transfer_read %m[%c0, %c0], %zero, %on {{in_bounds = [true, true]}} : {M}, {box}
+      %r = vector.multi_reduction <add>, %x, %zero [0, 1] : {box} to f32
+      return %r : f32
+    }}""").f
+    (m,) = whole_numbers(rng, (70, 90))
+    assert f(m, 70, 81) == m[:, :81].sum()
+    with pytest.raises(IndexError, match="index 90 is out of bounds for axis 1"):
+        f(m, 70, 91)

@@ -82,6 +82,11 @@ Value *build_iota(Builder *b, Type *type)
 
 Value *build_coordinates(Builder *b, Type *type, int dimension)
 {
+    if (!has_foldable_lanes(type) && rank_of(type) > 1) {
+        Ints shape = ints_filled(b->arena, rank_of(type) - dimension, 1);
+        shape.items[0] = type->shape.items[dimension];
+        return build_splat(b, build_iota(b, with_shape(type, shape)), type);
+    }
     Ints coordinates = ints_filled(b->arena, (int)element_count(type), 0);
     for (int lane = 0; rank_of(type) && lane < coordinates.count; lane++)
         coordinates.items[lane] = lane_coordinate(type, lane, dimension);
@@ -164,6 +169,11 @@ Value *build_lane_at(Builder *b, Value *vector, Value *lane)
 Value *build_insert_lane(Builder *b, Value *part, Value *vector, int64_t lane)
 {
     return build_positioned(b, OP_VECTOR_INSERT, VALUES(part, vector), INTS(lane));
+}
+
+Value *build_insert_lane_at(Builder *b, Value *part, Value *vector, Value *lane)
+{
+    return build_positioned(b, OP_VECTOR_INSERT, VALUES(part, vector, lane), INTS(DYNAMIC));
 }
 
 /* From and to elements. */

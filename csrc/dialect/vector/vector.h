@@ -3,7 +3,7 @@
 
 #include "dialect/ops.h"
 
-/* The most lanes that a vector may have in a program that is compiled, or in a folded constant. */
+/* The most lanes that a vector may have once it is to be in registers, or in a folded constant. */
 enum { MAX_LANES = 4096 };
 /* A vector with more is large: it is better kept in memory than in registers. */
 enum { MOST_UNROLLED_LANES = 256 };
@@ -29,6 +29,7 @@ Value *build_extract(Builder *b, Value *vector, Ints position);
 Value *build_lane(Builder *b, Value *vector, int64_t lane);
 Value *build_lane_at(Builder *b, Value *vector, Value *lane);
 Value *build_insert_lane(Builder *b, Value *part, Value *vector, int64_t lane);
+Value *build_insert_lane_at(Builder *b, Value *part, Value *vector, Value *lane);
 Values build_elements(Builder *b, Value *vector);
 Value *build_from_elements(Builder *b, Type *type, Values elements);
 Value *build_shuffle(Builder *b, Value *first, Value *second, Ints picks);
@@ -46,7 +47,7 @@ Value *build_flattened(Builder *b, Value *vector);
 /* The constant 0, 1, 2..., in row-major order. */
 Value *build_iota(Builder *b, Type *type);
 
-/* The constant whose lanes hold their own coordinate in one dimension. */
+/* Each lane holds its own coordinate in one dimension. A constant, unless it has too many lanes. */
 Value *build_coordinates(Builder *b, Type *type, int dimension);
 
 /* The scalar that every lane of `vector` holds, built at `b` if it is a constant; or NULL. */

@@ -58,9 +58,6 @@ typedef struct {
 Summary *summary_of_callee(const Bufferizer *z, const Op *call);
 bool is_python_entry(const Bufferizer *z, const Op *function);
 
-/* A name that no symbol of the module has, which starts with `stem`. */
-const char *unused_symbol(Op *module, const char *stem);
-
 /* updates.c: what ops do with their tensor operands. */
 
 Value *updated_result(const Use *use); /* which takes over the operand's buffer; or NULL */

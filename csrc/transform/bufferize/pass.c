@@ -16,14 +16,6 @@ bool is_python_entry(const Bufferizer *z, const Op *function)
     return z->options.for_python && is_public(function);
 }
 
-const char *unused_symbol(Op *module, const char *stem)
-{
-    const char *name = stem;
-    for (int i = 0; lookup_symbol(module, name); i++)
-        name = format(module->ctx->arena, "%s_%d", stem, i);
-    return name;
-}
-
 /* Finding the functions. */
 
 static bool any_is_tensor(Types types)

@@ -8,6 +8,7 @@
 #include "rewrite/rewrite.h"
 #include "transform/checks/views.h"
 #include "transform/desugar/desugar.h"
+#include "transform/lower_vector/lower_vector.h"
 #include "transform/passes.h"
 #include "transform/tensors.h"
 
@@ -100,7 +101,6 @@ static void check_contiguous_access(Builder *b, Op *op, Access access)
 static void check_transfer(Builder *b, Op *op)
 {
     Transfer t = transfer_of(op);
-    require_compilable_vector(op, t.type);
     Access access = {.base = t.base, .mask = build_active_lanes(b, t)};
     for (int axis = 0, spanned = 0; axis < t.indices.count; axis++) {
         Value *first = t.indices.items[axis];
@@ -125,7 +125,6 @@ static void check_transfer(Builder *b, Op *op)
 static void check_access(Builder *b, Op *op)
 {
     Access access = access_of(op);
-    require_compilable_vector(op, access.type);
     set_attr(op, SMALL_BASE_ATTR, NULL);
     set_attr(op, NEIGHBOURS_ATTR, NULL);
     set_attr(op, MAY_OVERWRITE_ATTR, NULL);
@@ -228,7 +227,7 @@ void insert_checks(Op *module, const PassInput *input)
 {
     desugar(module);
     fix_vscale(module, input);
-    lower_vector_mask(module, input);
+    move_masks_into_ops(module);
     FOR_EACH_OP (op, op_block(module, 0))
         if (!is_op(op, OP_LLVM_FUNC))
             rewrite_once(op, check_op, NULL);

@@ -77,12 +77,12 @@ static void store_in_rising_order(Builder *b, Access access, int64_t each)
 }
 
 /* Such a vector is in memory already, and one store of it becomes a copy. */
-static bool is_copied_from_frame(const Value *vector)
+static bool is_only_a_copy(const Value *vector)
 {
     while (defined_by(vector, OP_VECTOR_SHAPE_CAST))
         vector = op_operand(vector->op, 0);
     return element_count(vector->type) > MOST_UNROLLED_LANES &&
-           (!vector->op || is_op(vector->op, OP_FUNC_CALL));
+           (!vector->op || is_op(vector->op, OP_FUNC_CALL) || is_op(vector->op, OP_MEMREF_LOAD));
 }
 
 static Value *build_native(Builder *b, Access access, const Target *target)
@@ -90,7 +90,7 @@ static Value *build_native(Builder *b, Access access, const Target *target)
     int64_t each =
         fits_shuffles(access.type) ? target->vector_bits / access.type->element->width : 0;
     if (!access.is_store || each == 0 || element_count(access.type) <= each ||
-        is_copied_from_frame(access.data))
+        is_only_a_copy(access.data))
         return result_of(build_access(b, access));
     store_in_rising_order(b, access, each);
     return NULL;

@@ -6,10 +6,10 @@
 #include "dialect/scf/scf.h"
 #include "dialect/ub/ub.h"
 #include "dialect/vecir/attributes.h"
-#include "ir/dominance.h"
 #include "rewrite/rewrite.h"
 #include "transform/analysis.h"
 #include "transform/desugar/desugar.h"
+#include "transform/lower_vector/lower_vector.h"
 #include "transform/passes.h"
 
 bool is_large(const Spiller *s, const Type *type)
@@ -18,8 +18,7 @@ bool is_large(const Spiller *s, const Type *type)
            element_count(type) > s->most_lanes;
 }
 
-/* A 1-D vector is as wide as its author wants it, unless it comes from an n-D one. */
-static bool is_large_box(const Spiller *s, const Type *type)
+bool is_large_box(const Spiller *s, const Type *type)
 {
     return is_large(s, type) && rank_of(type) > 1;
 }
@@ -128,41 +127,23 @@ static Value *build_tensor(Builder *b, Value *vector)
                           constant_sizes(b, type));
 }
 
-/* It is made where the vector is, so it serves all of that one's users. */
+Builder builder_after_definition(Value *value)
+{
+    return value->op ? builder_after(value->op)
+                     : builder_at_start(value->block, holder_of(value)->loc);
+}
+
+/* It is made as early as it can be, so it serves all the vector's users in this block. */
 Value *tensor_of(Spiller *s, Value *vector)
 {
     if (!map_get(&s->tensors, vector)) {
-        Builder b = vector->op ? builder_after(vector->op)
-                               : builder_at_start(vector->block, holder_of(vector)->loc);
+        Block *home = defining_block(vector);
+        Builder b = home != s->block && home->region == s->block->region
+                        ? builder_at_start(s->block, holder_of(vector)->loc)
+                        : builder_after_definition(vector);
         map_put(s->arena, &s->tensors, vector, build_tensor(&b, vector));
     }
     return map_get(&s->tensors, vector);
-}
-
-/* Loops and branches carry tensors. */
-
-static bool carries_values(const Op *op)
-{
-    return is_loop(op) || is_op(op, OP_SCF_IF);
-}
-
-static void pass_tensors(Spiller *s, Op *op)
-{
-    for (int i = 0; i < op->operands.count; i++)
-        if (is_large_box(s, op_operand(op, i)->type))
-            set_operand(op, i, tensor_of(s, op_operand(op, i)));
-}
-
-static void receive_tensors(Spiller *s, Builder b, Values values)
-{
-    FOR_EACH (value, values) {
-        if (!is_large_box(s, value->type))
-            continue;
-        Value *stand_in = build_poison(&b, value->type);
-        replace_uses(value, stand_in);
-        value->type = tensor_type(value->type->shape, value->type->element);
-        replace_op_with(stand_in->op, vector_from(s, &b, value));
-    }
 }
 
 /* The pass. */
@@ -175,13 +156,16 @@ static bool any_is_large_box(const Spiller *s, Values values)
     return false;
 }
 
-static bool touches_large_box(const Spiller *s, const Op *op)
+bool touches_large_box(const Spiller *s, const Op *op)
 {
     return any_is_large_box(s, op->operands) || any_is_large_box(s, op->results);
 }
 
 static bool is_worth_spilling(const Spiller *s, const Op *op)
 {
+    if (is_op(op, OP_VECTOR_MASK))
+        return element_count(op_named(op, "mask")->type) > MAX_LANES ||
+               is_worth_spilling(s, masked_op(op));
     bool is_worth = touches_large_box(s, op);
     FOR_EACH (operand, op->operands)
         is_worth |= is_large(s, operand->type) && map_get(&s->tensors, operand);
@@ -191,34 +175,29 @@ static bool is_worth_spilling(const Spiller *s, const Op *op)
 static void spill_op(Spiller *s, Op *op)
 {
     Builder b = builder_before(op);
-    Value *result = NULL;
-    require_compilable_vectors(op);
-    if (carries_values(op)) {
-        pass_tensors(s, op);
-        FOR_EACH (region, op->regions)
-            FOR_EACH (block, region->blocks)
-                receive_tensors(s, builder_at_start(block, op->loc), block->args);
-        receive_tensors(s, builder_after(op), op->results);
-    } else if (has_trait(op, TRAIT_TERMINATOR)) {
-        if (carries_values(parent_op(op)))
-            pass_tensors(s, op);
-    } else if (spill_movement(s, &b, op, &result) || spill_arithmetic(s, &b, op, &result)) {
-        replace_op_with(op, result);
-    }
+    Values results = {0};
+    if (!spill_flow(s, op) &&
+        (spill_movement(s, &b, op, &results) || spill_arithmetic(s, &b, op, &results)))
+        replace_op(op, results);
 }
 
-/* A buffer that is used across blocks is not freed before the call ends, so these would pile up. */
-static bool has_loop_of_branches(Op *function)
+static void spill_function(Spiller *s, Op *function)
 {
-    Blocks order = order_blocks(function->regions.items[0]);
-    Map seen = {0};
-    FOR_EACH (block, order) {
-        map_put(function->ctx->arena, &seen, block, block);
-        FOR_EACH (successor, block->last->successors)
-            if (map_get(&seen, successor))
-                return true;
+    rewrite_once(function, expand_large_scan, s);
+    keep_to_blocks(s, function);
+    FOR_EACH (block, function->regions.items[0]->blocks) {
+        s->block = block;
+        s->tensors = (Map){0};
+        Ops ops = {0};
+        FOR_EACH_OP (op, block)
+            PUSH_ALL(s->arena, ops, with_nested(op));
+        if (block == op_block(function, 0))
+            spill_signature(s, function);
+        FOR_EACH (op, ops)
+            if (op->block && is_worth_spilling(s, op))
+                spill_op(s, op);
     }
-    return order.count < function->regions.items[0]->blocks.count;
+    remove_dead_ops(function);
 }
 
 static bool holds_large_box(const Spiller *s, const Op *root)
@@ -233,20 +212,15 @@ static bool holds_large_box(const Spiller *s, const Op *root)
 
 void lower_large_vectors(Op *module, const PassInput *input)
 {
-    Spiller s = {
-        module->ctx->arena, read_count(input, "lanes", MOST_UNROLLED_LANES, MAX_LANES), {{0}}};
+    Spiller s = {.arena = module->ctx->arena,
+                 .most_lanes = read_count(input, "lanes", MOST_UNROLLED_LANES, MAX_LANES)};
     if (!module->ctx->has_vectors || !holds_large_box(&s, module))
         return;
     desugar(module);
     fix_vscale(module, input);
-    lower_vector_mask(module, input);
-    FOR_EACH_OP (function, op_block(module, 0)) {
-        if (!is_op(function, OP_FUNC_FUNC) || has_loop_of_branches(function))
-            continue;
-        Ops ops = nested_ops(function);
-        FOR_EACH (op, ops)
-            if (is_worth_spilling(&s, op))
-                spill_op(&s, op);
-        remove_dead_ops(function);
-    }
+    move_masks_into_ops(module);
+    redirect_calls(&s, module);
+    FOR_EACH_OP (function, op_block(module, 0))
+        if (is_op(function, OP_FUNC_FUNC))
+            spill_function(&s, function);
 }

@@ -3,6 +3,7 @@
 #include "dialect/arith/arith.h"
 #include "dialect/linalg/linalg.h"
 #include "dialect/llvm/llvm.h"
+#include "dialect/scf/scf.h"
 #include "dialect/vecir/attributes.h"
 #include "ir/affine.h"
 #include "transform/desugar/desugar.h"
@@ -56,7 +57,8 @@ static Value *end_reduction(Spiller *s, Builder *b, Builder *body, Value *total,
     return is_vector(type) ? vector_from(s, b, tensor) : build_tensor_element(b, tensor, NO_VALUES);
 }
 
-static Value *spill_contraction(Spiller *s, Builder *b, Op *op)
+/* `mask` may be NULL. */
+static Value *spill_contraction(Spiller *s, Builder *b, Op *op, Value *mask)
 {
     Value *acc = op_named(op, "acc");
     Builder body = begin_reduction(s, b, SLICE(op->operands, 0, 2), acc,
@@ -67,6 +69,12 @@ static Value *spill_contraction(Spiller *s, Builder *b, Op *op)
     Value *total = is_vector(acc->type)
                        ? multiply_into(&body, kind, x, y, args[2])
                        : combine_lanes(&body, kind, args[2], combine_lanes(&body, KIND_MUL, x, y));
+    if (mask) {
+        Values position = {0};
+        while (position.count < rank_of(mask->type))
+            PUSH(b->arena, position, build_loop_counter(&body, position.count));
+        total = build_select(&body, lane_at(s, &body, mask, position), total, args[2]);
+    }
     return end_reduction(s, b, &body, total, acc->type);
 }
 
@@ -87,20 +95,54 @@ static Value *spill_reduction(Spiller *s, Builder *b, Op *op)
                          acc->type);
 }
 
-bool spill_arithmetic(Spiller *s, Builder *b, Op *op, Value **result)
+static Value *spilled(Spiller *s, Builder *b, Op *op)
 {
-    /* A scalar has no op that drops its signedness. */
-    FOR_EACH (operand, op->operands)
-        if (element_of(operand->type)->sign != SIGNLESS)
-            return false;
+    if (is_op(op, OP_VECTOR_MASK))
+        return spill_contraction(s, b, masked_op(op), op_named(op, "mask"));
     if (is_op(op, OP_VECTOR_CONTRACT))
-        *result = spill_contraction(s, b, op);
-    else if (is_op(op, OP_VECTOR_REDUCTION) || is_op(op, OP_VECTOR_MULTI_REDUCTION))
-        *result = spill_reduction(s, b, op);
-    else if (is_op(op, OP_VECTOR_OUTERPRODUCT))
-        *result = spill_outerproduct(s, b, op);
-    else if ((has_trait(op, TRAIT_ELEMENTWISE) && !is_llvm_op(op)) || is_op(op, OP_VECIR_INDEX) ||
-             (is_op(op, OP_VECIR_CHECK) && is_large(s, op_operand(op, 0)->type)))
-        *result = spill_elementwise(s, b, op);
-    return *result != NULL;
+        return spill_contraction(s, b, op, NULL);
+    if (is_op(op, OP_VECTOR_REDUCTION) || is_op(op, OP_VECTOR_MULTI_REDUCTION))
+        return spill_reduction(s, b, op);
+    if (is_op(op, OP_VECTOR_OUTERPRODUCT))
+        return spill_outerproduct(s, b, op);
+    if ((has_trait(op, TRAIT_ELEMENTWISE) && !is_llvm_op(op)) || is_op(op, OP_VECIR_INDEX) ||
+        (is_op(op, OP_VECIR_CHECK) && is_large(s, op_operand(op, 0)->type)))
+        return spill_elementwise(s, b, op);
+    return NULL;
+}
+
+bool spill_arithmetic(Spiller *s, Builder *b, Op *op, Values *results)
+{
+    Value *result = spilled(s, b, op);
+    if (result)
+        PUSH(b->arena, *results, result);
+    return result != NULL;
+}
+
+/* With the scanned dimension first, each step takes one row. See `lower_scan` for the meaning. */
+void expand_large_scan(Builder *b, Op *op, void *spiller)
+{
+    if (!is_op(op, OP_VECTOR_SCAN) || !touches_large_box(spiller, op))
+        return;
+    Value *source = op_named(op, "source");
+    int rank = rank_of(source->type), scanned = (int)op_int(op, "reduction_dim");
+    Ints there = INTS(scanned), back = ints_iota(b->arena, rank, 0);
+    PUSH_ALL(b->arena, there, other_dimensions(b->arena, rank, INTS(scanned)));
+    for (int d = 0; d < rank; d++)
+        back.items[there.items[d]] = d;
+    source = build_transpose(b, source, there);
+
+    int64_t delay = !op_int(op, "inclusive");
+    Value *first = delay ? op_named(op, "initial_value") : build_lane(b, source, 0);
+    Value *rows = build_insert_lane(b, first, source, 0), *one = build_index(b, 1);
+    Op *loop =
+        build_for(b, one, build_index(b, source->type->shape.items[0]), one, VALUES(rows, first));
+    Builder body = builder_in(loop, 0);
+    Values carried = for_carried(loop);
+    Value *row = build_with_int(&body, OP_ARITH_ADDI, for_counter(loop), -delay);
+    Value *total = combine_lanes(&body, combining_kind(op), carried.items[1],
+                                 build_lane_at(&body, source, row));
+    rows = build_insert_lane_at(&body, total, carried.items[0], for_counter(loop));
+    build_yield(&body, VALUES(rows, total));
+    replace_op(op, VALUES(build_transpose(b, op_result(loop), back), loop->results.items[1]));
 }

@@ -177,6 +177,117 @@ static Value *spill_part(Spiller *s, Builder *b, Op *op)
     return part ? vector_from(s, b, write_box(s, b, m)) : read_box(s, b, m);
 }
 
+static Values with_coordinate(Builder *b, Values position, int d, Value *coordinate)
+{
+    position = joined(b->arena, position, NO_VALUES);
+    position.items[d] = coordinate;
+    return position;
+}
+
+/* Both operands are read, the other one at its first row. So is a row that is poison. */
+static Value *spill_shuffle(Spiller *s, Builder *b, Op *op)
+{
+    Ints picks = op_ints(op, "mask");
+    Value *rows =
+        build_constant(b, constant_attr(lanes_type(picks.count, index_type(b->ctx)), picks));
+    Generator g = begin_generator(b, op_result(op)->type);
+    Builder *body = &g.body;
+    int64_t split = op_operand(op, 0)->type->shape.items[0];
+    Value *row = lane_at(s, body, rows, SLICE(g.position, 0, 1));
+    Value *is_first = build_cmpi_with(body, CMP_SLT, row, split);
+    Values own_rows = VALUES(build_select(body, is_first, row, build_index(body, 0)),
+                             build_with_int(body, OP_ARITH_ADDI, row, -split));
+    Value *lanes[2];
+    for (int i = 0; i < 2; i++) {
+        Value *own = build_with_int(body, OP_ARITH_MAXSI, own_rows.items[i], 0);
+        lanes[i] = lane_at(s, body, op_operand(op, i), with_coordinate(b, g.position, 0, own));
+    }
+    return end_generator(s, b, &g, build_select(body, is_first, lanes[0], lanes[1]));
+}
+
+static Value *spill_interleave(Spiller *s, Builder *b, Op *op)
+{
+    Generator g = begin_generator(b, op_result(op)->type);
+    Builder *body = &g.body;
+    Value *column = LAST(g.position), *half = build_with_int(body, OP_ARITH_SHRUI, column, 1);
+    Values position = with_coordinate(b, g.position, g.position.count - 1, half);
+    Value *is_even =
+        build_cmpi_with(body, CMP_EQ, build_with_int(body, OP_ARITH_ANDI, column, 1), 0);
+    Value *even = lane_at(s, body, op_operand(op, 0), position);
+    Value *odd = lane_at(s, body, op_operand(op, 1), position);
+    return end_generator(s, b, &g, build_select(body, is_even, even, odd));
+}
+
+/* In a row of `vector` that is cut into groups of `size` lanes, a member of the one at `position`.
+ */
+static Value *lane_of_group(Spiller *s, Builder *b, Value *vector, Values position, int size,
+                            int member)
+{
+    Value *first = build_with_int(b, OP_ARITH_MULI, LAST(position), size);
+    Value *column = build_with_int(b, OP_ARITH_ADDI, first, member);
+    return lane_at(s, b, vector, with_coordinate(b, position, position.count - 1, column));
+}
+
+static Value *spill_half(Spiller *s, Builder *b, Value *half)
+{
+    Generator g = begin_generator(b, half->type);
+    return end_generator(
+        s, b, &g,
+        lane_of_group(s, &g.body, op_operand(half->op, 0), g.position, 2, half->position));
+}
+
+/* Between a scalar and the signless integer of its width, either way. */
+static Value *with_same_bits(Builder *b, Value *scalar, Type *type)
+{
+    if (is_float(scalar->type) || is_float(type))
+        return build_cast(b, OP_ARITH_BITCAST, scalar, type);
+    return scalar->type->sign == type->sign ? build_int_cast(b, scalar, type, true)
+                                            : build_sign_cast(b, scalar, type);
+}
+
+static Value *bits_of(Builder *b, Value *scalar)
+{
+    return with_same_bits(b, scalar, int_type(b->ctx, scalar->type->width));
+}
+
+static Value *joined_bits(Spiller *s, Generator *g, Value *source, Type *wide)
+{
+    Builder *b = &g->body;
+    int width = source->type->element->width, parts = wide->width / width;
+    Value *bits = build_zero(b, wide);
+    for (int i = 0; i < parts; i++) {
+        Value *part = bits_of(b, lane_of_group(s, b, source, g->position, parts, i));
+        part = build_int_cast(b, part, wide, true);
+        bits = build_or(b, bits, build_with_int(b, OP_ARITH_SHLI, part, (int64_t)i * width));
+    }
+    return bits;
+}
+
+static Value *split_bits(Spiller *s, Generator *g, Value *source, Type *narrow)
+{
+    Builder *b = &g->body;
+    int parts = source->type->element->width / narrow->width, last = g->position.count - 1;
+    Value *column = build_with_int(b, OP_ARITH_DIVUI, LAST(g->position), parts);
+    Value *part = build_with_int(b, OP_ARITH_REMUI, LAST(g->position), parts);
+    Value *whole = bits_of(b, lane_at(s, b, source, with_coordinate(b, g->position, last, column)));
+    Value *shift = build_with_int(b, OP_ARITH_MULI, part, narrow->width);
+    shift = build_int_cast(b, shift, whole->type, true);
+    return build_int_cast(b, build_binary(b, OP_ARITH_SHRUI, whole, shift), narrow, true);
+}
+
+/* NULL unless one width is a multiple of the other. */
+static Value *spill_bitcast(Spiller *s, Builder *b, Op *op)
+{
+    Value *source = op_operand(op, 0);
+    Type *from = source->type->element, *to = op_result(op)->type->element;
+    if (to->width % from->width && from->width % to->width)
+        return NULL;
+    Generator g = begin_generator(b, op_result(op)->type);
+    Value *bits = (to->width < from->width ? split_bits : joined_bits)(s, &g, source,
+                                                                       int_type(b->ctx, to->width));
+    return end_generator(s, b, &g, with_same_bits(&g.body, bits, to));
+}
+
 static void print_mark(Builder *b, const char *punctuation, Values value)
 {
     Attr *mark = dialect_attr(b->ctx, "vector.punctuation", punctuation);
@@ -203,34 +314,50 @@ static void print_lanes(Spiller *s, Builder *b, Value *vector, Values position)
     print_mark(b, "close", NO_VALUES);
 }
 
-bool spill_movement(Spiller *s, Builder *b, Op *op, Value **result)
+/* NULL if it cannot take the op. */
+static Value *spill_vector_move(Spiller *s, Builder *b, Op *op)
 {
-    Move m = {0};
     switch (op_code(op)) {
     case OP_VECTOR_SHAPE_CAST: {
         Values sizes = build_mixed_list(b, op_result(op)->type->shape, NO_VALUES);
-        *result = vector_from(s, b, build_reshaped(b, tensor_of(s, op_operand(op, 0)), sizes));
-        return true;
+        return vector_from(s, b, build_reshaped(b, tensor_of(s, op_operand(op, 0)), sizes));
     }
-    case OP_VECTOR_PRINT:
-        print_lanes(s, b, op_operand(op, 0), NO_VALUES);
-        if (punctuation_of(op) != PUNCTUATION_NONE)
-            build_op(b, (OpSpec){.code = OP_VECTOR_PRINT, .attrs = op->attrs});
-        return true;
     case OP_VECTOR_BROADCAST:
     case OP_VECTOR_TRANSPOSE:
-        *result = spill_rearrangement(s, b, op);
-        return true;
+        return spill_rearrangement(s, b, op);
     case OP_VECTOR_EXTRACT:
     case OP_VECTOR_EXTRACT_STRIDED_SLICE:
     case OP_VECTOR_INSERT:
     case OP_VECTOR_INSERT_STRIDED_SLICE:
-        *result = spill_part(s, b, op);
-        return *result != NULL;
+        return spill_part(s, b, op);
+    case OP_VECTOR_SHUFFLE:
+        return spill_shuffle(s, b, op);
+    case OP_VECTOR_INTERLEAVE:
+        return spill_interleave(s, b, op);
+    case OP_VECTOR_BITCAST:
+        return spill_bitcast(s, b, op);
     default:
-        if (!plan_access(s, b, op, &m))
-            return false;
-        *result = (m.t.value ? write_box : read_box)(s, b, m);
-        return true;
+        return NULL;
     }
+}
+
+bool spill_movement(Spiller *s, Builder *b, Op *op, Values *results)
+{
+    Move m = {0};
+    if (is_op(op, OP_VECTOR_PRINT)) {
+        print_lanes(s, b, op_operand(op, 0), NO_VALUES);
+        if (punctuation_of(op) != PUNCTUATION_NONE)
+            build_op(b, (OpSpec){.code = OP_VECTOR_PRINT, .attrs = op->attrs});
+    } else if (is_op(op, OP_VECTOR_DEINTERLEAVE)) {
+        FOR_EACH (half, op->results)
+            PUSH(b->arena, *results, spill_half(s, b, half));
+    } else if (plan_access(s, b, op, &m)) {
+        PUSH(b->arena, *results, (m.t.value ? write_box : read_box)(s, b, m));
+    } else {
+        Value *moved = spill_vector_move(s, b, op);
+        if (!moved)
+            return false;
+        PUSH(b->arena, *results, moved);
+    }
+    return true;
 }

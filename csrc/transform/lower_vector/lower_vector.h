@@ -6,6 +6,9 @@
 /* transfer.c. Gives the result of a read, and NULL for a write. */
 Value *lower_transfer(Builder *b, Op *op);
 
+/* mask.c. As the pass does, but a contraction stays under its mask. */
+void move_masks_into_ops(Op *module);
+
 /* combine.c. Each gives the op's results. A `mask`, which may be NULL, is that of a `vector.mask`
  * around the op. */
 Value *lower_contract(Builder *b, Op *op, Value *mask);

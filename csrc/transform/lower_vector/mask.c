@@ -57,22 +57,31 @@ static Value *mask_op(Builder *b, Op *op, Value *mask, Value *pass_thru)
 }
 
 /* A contraction has no place for a mask, so it is unrolled, which needs sizes that are fixed. */
-static void lower_mask(Builder *b, Op *op, void *data)
+static void lower_mask(Builder *b, Op *op, void *unrolls)
 {
-    (void)data;
     if (!is_op(op, OP_VECTOR_MASK))
         return;
     Op *inner = masked_op(op);
     Value *mask = op_named(op, "mask");
     if (!inner)
         unwrap_mask(b, op);
-    else if (!is_op(inner, OP_VECTOR_CONTRACT) || !mask->type->scalable)
+    else if (!is_op(inner, OP_VECTOR_CONTRACT) || (*(bool *)unrolls && !mask->type->scalable))
         replace_op_with(op, mask_op(b, inner, mask, op_named(op, "passthru")));
+}
+
+static void lower_masks(Op *module, bool unrolls)
+{
+    if (may_hold(module, NAMES("vector.mask")))
+        rewrite_once(module, lower_mask, &unrolls);
+}
+
+void move_masks_into_ops(Op *module)
+{
+    lower_masks(module, false);
 }
 
 void lower_vector_mask(Op *module, const PassInput *input)
 {
     (void)input;
-    if (may_hold(module, NAMES("vector.mask")))
-        rewrite_once(module, lower_mask, NULL);
+    lower_masks(module, true);
 }

@@ -12,7 +12,7 @@ static void add_references(Arena *arena, Map *used, const Attr *attr)
         add_references(arena, used, element);
 }
 
-static bool erase_unused_private_functions(Op *module)
+bool erase_unused_private_functions(Op *module)
 {
     Map used = {0};
     Ops ops = nested_ops(module);

@@ -22,6 +22,7 @@ WITH_OPTIONS = [
     BOUNDARIES[:-1] + " function-boundary-type-conversion=fully-dynamic-layout-map}",
     "lower-large-vectors{lanes=1}",
     "lower-large-vectors{lanes=4}",
+    "insert-checks,lower-to-branches,lower-large-vectors{lanes=2}",
     "lower-linalg{plain}",
     "unroll-vectors{shape=2}",
     "unroll-vectors{shape=2,1}",
