@@ -7,12 +7,13 @@ import importlib.util
 import json
 import sys
 import warnings
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from vecir import PerformanceWarning, _options
 
-from . import overheads, report, scaling, speed, threads, whole_arrays
+from . import notation, overheads, report, scaling, speed, threads, whole_arrays
 from .everyday import compare as everyday
 from .everyday.respellings import ORIGINAL_OF
 from .fields import FIELDS
@@ -20,6 +21,8 @@ from .moves import MOVES
 from .workloads import WORKLOADS
 
 SUITES = {
+    "notation": partial(notation.measure, notation.FUNCTIONS),
+    "lone_calls": partial(notation.measure, notation.LONE_CALLS),
     "whole_arrays": lambda seconds: whole_arrays.measure(seconds / 2),
     "threads": threads.measure,
     "overheads": overheads.measure,
@@ -86,8 +89,13 @@ def main() -> None:
         print(f"\n{report.respelling_table(times, gains, ORIGINAL_OF)}")
     if "whole_arrays" in results:
         print(f"\n{report.whole_array_table(results['whole_arrays'])}")
-    if "halide" in results:
-        print(f"\n{report.ratio_table('Halide', results['halide'], has_mean=True)}")
+    for name, title in (
+        ("notation", "Notation"),
+        ("lone_calls", "Lone call"),
+        ("halide", "Halide"),
+    ):
+        if name in results:
+            print(f"\n{report.ratio_table(title, results[name], has_mean=True)}")
     for name, title in (("threads", "Two threads"), ("overheads", "Overhead")):
         if name in results:
             print(f"\n{report.ratio_table(title, results[name])}")

@@ -33,15 +33,11 @@ def ratio_table(title: str, results: dict[str, Times], has_mean: bool = False) -
         rows.append([name, duration(times["vecir"]), *ratios])
     if has_mean:
         columns = (
-            [times[other] / times["vecir"] for times in results.values()] for other in others
+            [times[other] / times["vecir"] for times in results.values() if other in times]
+            for other in others
         )
-        rows.append(
-            [
-                "geometric mean",
-                "",
-                *(f"{statistics.geometric_mean(column):.2f}" for column in columns),
-            ]
-        )
+        means = (f"{statistics.geometric_mean(column):.2f}" for column in columns)
+        rows.append(["geometric mean", "", *means])
     return markdown(rows)
 
 

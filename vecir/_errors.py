@@ -24,7 +24,8 @@ class Error(Exception):
     __module__ = "vecir"
 
     def __init__(self, message: str, filename: str = "", line: int = 0, column: int = 0) -> None:
-        super().__init__(message, filename, line, column)
+        # A subclass may have a second base, which takes other arguments.
+        Exception.__init__(self, message, filename, line, column)
         self.message = message
         self.filename = filename
         self.line = line

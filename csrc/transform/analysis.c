@@ -84,6 +84,9 @@ static void add_alias(Search *search, Value *value)
 static void follow(Search *search, const Use *use)
 {
     Op *op = use->user;
+    search->element = element_of(used_value(use)->type->element);
+    if (is_op(op, OP_VECIR_RETYPE))
+        push_unseen(search->arena, &search->seen, &search->aliases, op_result(op));
     if ((is_op(op, OP_FUNC_CALL) || is_op(op, OP_VECIR_LAUNCH)) && op_block(callee_of(op), 0))
         add_alias(search, counterpart_in(op_block(callee_of(op), 0)->args, use));
     FOR_EACH (successor, op->successors)

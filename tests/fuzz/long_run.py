@@ -10,6 +10,7 @@ from shrinking import Sandbox, report
 # For each kind of case, its generator: see shrinking.py.
 GENERATORS = {
     "kernels": "random_kernels",
+    "arrays": "random_arrays",
     "programs": "random_programs",
 }
 

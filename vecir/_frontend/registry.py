@@ -48,7 +48,7 @@ def attribute(owner: type, name: str) -> Callable[[Same], Same]:
     return _adding_to(ATTRIBUTES, [(owner, name)])
 
 
-def in_python(function: Any) -> Implementation:
+def in_python(function: Any) -> Callable[..., Any]:
     """An implementation in the kernels' own language. Its errors name the line that calls it."""
 
     @cache

@@ -62,6 +62,9 @@ bool convert_vecir(Converter *c, Op *op)
         define_parts(c, op->results, VALUES(moved, parts_of(c, buffer).items[DESCRIPTOR_OFFSET]));
         return true;
     }
+    case OP_VECIR_RETYPE:
+        define_parts(c, op->results, parts_of(c, op_operand(op, 0)));
+        return true;
     case OP_VECIR_THREADS_FOR: {
         enum { BALANCED_SHARES = 16 };
         Value *shares = emit_i64(c, op_attr(op, "balanced") ? BALANCED_SHARES : 1);

@@ -129,7 +129,10 @@ class Indexed:
         self, e: Emitter, value: Value, combine: Callable[[Number, Number], Number] | None = None
     ) -> None:
         """In order, so the last of equal indices wins. `combine` takes the old element too."""
-        source = fitted(e, as_array(e, value, None if combine else self.view.kind), self.sizes)
+        source = as_array(e, value, None if combine else self.view.kind)
+        if combine and source.rank > len(self.sizes):
+            raise Refusal(f"{source.describe()} has more axes than its targets", ValueError)
+        source = fitted(e, source, self.sizes)
 
         def store_all(values: Array, *given: Array) -> None:
             indices, values = self._stretched(e, given), stretched(e, values, self.sizes)

@@ -16,9 +16,9 @@ class _Axis:
     strides: list[Ir]  # in each view
 
 
-def is_dense_along(array: Array, end: int) -> bool:
-    """Whether its first axis (0) or its last (-1) is known to have stride 1."""
-    axis = array.axes[end]
+def is_dense_along(array: Array, number: int) -> bool:
+    """Whether that axis is known to have stride 1."""
+    axis = array.axes[number]
     if axis.along is None or axis.step is not None:
         return False
     strides = array.source.memref.type.strides if isinstance(array.source, Memory) else None

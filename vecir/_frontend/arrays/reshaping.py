@@ -6,9 +6,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..emitter import Emitter, Ir
+from ..kinds import Kind
+from ..signals import Refusal
 from ..values.merging import choose
 from .assignment import copy
 from .expression import GATHER, Operand, lazy, unstored
+from .memory_order import is_dense_along
 from .shapes import are_same, product, require_rank
 from .traversal import with_merged_axes
 from .views import Array, Axis, Layout, Memory, view_of
@@ -35,7 +38,7 @@ def _dense_strides(e: Emitter, sizes: Sequence[Ir]) -> list[Ir]:
     return [product(e, sizes[axis + 1 :]) for axis in range(len(sizes))]
 
 
-def _as_row(e: Emitter, array: Array) -> Array | None:
+def as_row(e: Emitter, array: Array) -> Array | None:
     """Its elements as a 1-D view, if the types show that they lie without gaps."""
     array = array.with_axes([a for a in array.axes if a.along is not None or e.known(a.size) != 1])
     [row] = with_merged_axes(e, [array])
@@ -85,7 +88,7 @@ def contiguous(e: Emitter, array: Array, sizes: Sequence[Ir] | None = None) -> A
     if sizes is None and unstored(array) and array.is_whole:
         return array
     array = array.stored(e)
-    if row := _as_row(e, array):
+    if row := as_row(e, array):
         if sizes is None or len(sizes) == 1:
             return array if sizes is None else row
         return _in_dense_shape(e, array, sizes)
@@ -134,7 +137,7 @@ def flattened(e: Emitter, array: Array) -> Array:
     """Its elements in C order, to be read only. It copies nothing."""
     count = product(e, array.sizes)
     view = _only_unit_axes_differ(e, array, [count])
-    if view := view or (None if unstored(array) else _as_row(e, array.stored(e))):
+    if view := view or (None if unstored(array) else as_row(e, array.stored(e))):
         return view
     return lazy(
         e,
@@ -152,10 +155,50 @@ def reshaped(e: Emitter, array: Array, sizes: Sequence[Ir]) -> Array:
     if view := _only_unit_axes_differ(e, array, sizes):
         return view
     array = array.stored(e)
-    if _as_row(e, array):
+    if as_row(e, array):
         return contiguous(e, array, sizes)
 
     layout = array.layout(e)
     strides, is_view = _strides_in_runs(e, layout, sizes)
     view = with_layout(e, array, replace(layout, sizes=list(sizes), strides=strides))
     return _view_or_copy(e, array, is_view, view, dense=False)
+
+
+def retyped(e: Emitter, array: Array, kind: Kind) -> Array:
+    """The same bytes as elements of another kind. The last axis takes up a change of size."""
+    array = array.stored(e)
+    old, new = array.kind.dtype.itemsize, kind.dtype.itemsize
+    if e.type_of(kind) == e.type_of(array.kind):
+        return replace(array, kind=kind)
+    layout = array.layout(e)
+    layout = replace(layout, base=e.op("vecir.retype", layout.base, to=e.memref_type(kind, [])))
+    if old != new:
+        layout = _with_item_size(e, layout, old, new)
+    is_dense = old != new or (bool(array.axes) and is_dense_along(array, -1))
+    return with_layout(e, replace(array, kind=kind), layout, is_dense)
+
+
+def _with_item_size(e: Emitter, layout: Layout, old: int, new: int) -> Layout:
+    if not layout.sizes:
+        raise Refusal("a 0-D array can be viewed only as a dtype of the same size", ValueError)
+    *sizes, length = layout.sizes
+    is_empty = e.compare("eq", product(e, layout.sizes), 0)
+
+    def require(holds: Ir, unless: Ir, message: str) -> None:
+        e.check(e.op("arith.ori", holds, unless), ValueError, message)
+
+    def scaled(count: Ir, unless: Ir, message: str) -> Ir:
+        in_bytes = e.with_int("arith.muli", count, old)
+        require(e.compare("eq", e.with_int("arith.remsi", in_bytes, new), 0), unless, message)
+        return e.with_int("arith.divsi", in_bytes, new)
+
+    def is_idle(size: Ir) -> Ir:
+        return e.op("arith.ori", is_empty, e.compare("eq", size, 1))
+
+    has_no_gaps = e.compare("eq", layout.strides[-1], 1)
+    require(has_no_gaps, is_idle(length), "to change the item size, the last axis must be dense")
+    length = scaled(length, e.bit(False), "the last axis holds no whole number of the new items")
+    askew = "in a kernel, a view must start and step by whole items; copy the array first"
+    strides = [scaled(x, is_idle(n), askew) for x, n in zip(layout.strides, sizes, strict=False)]
+    offset = scaled(layout.offset, is_empty, askew)
+    return Layout(layout.base, offset, [*sizes, length], [*strides, e.index(1)])

@@ -4,8 +4,12 @@ from . import (  # noqa: F401
     builtins,
     creation,
     elementwise,
+    joining,
     loops,
     math,
+    picking,
+    products,
     reductions,
+    sorting,
     views,
 )

@@ -191,7 +191,8 @@ def _where(e: Emitter, condition: Value, x: Value = NONE, y: Value = NONE, /) ->
             sides = if_on.convert(e, kind), if_off.convert(e, kind)
         return Scalar(kind, e.select(is_on.convert(e, BOOL), *sides))
 
-    return elementwise(e, partial(by_case, e, pick), [condition, x, y])
+    chosen = elementwise(e, partial(by_case, e, pick), [condition, x, y])
+    return as_array(e, chosen) if any(isinstance(v, Array) for v in (condition, x, y)) else chosen
 
 
 def _round_element(e: Emitter, digits: int, a: Number) -> Value:

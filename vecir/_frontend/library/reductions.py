@@ -64,7 +64,7 @@ def fold_items(
     return Scalar(kind, e.counted_loop(loop.upper, [first], body, marks)[0])
 
 
-def _axes_from(axis: Value, array: Array) -> list[int]:
+def axes_from(axis: Value, array: Array) -> list[int]:
     return list(range(array.rank)) if is_none(axis) else sorted(axis_numbers(axis, array.rank))
 
 
@@ -85,7 +85,7 @@ def along(
     )
 
 
-def _with_kept_axes(e: Emitter, result: Value, axes: Sequence[int], keepdims: Value) -> Value:
+def with_kept_axes(e: Emitter, result: Value, axes: Sequence[int], keepdims: Value) -> Value:
     if not constant_flag("keepdims", keepdims) or not axes:
         return result
     return with_new_axes(e, as_array(e, result), axes)
@@ -166,9 +166,9 @@ def _reduction(
         initial: Value = NONE,
     ) -> Value:
         array = as_array(e, a)
-        axes, kind = _axes_from(axis, array), kind_from(dtype, _result_kind(ufunc, array.kind))
+        axes, kind = axes_from(axis, array), kind_from(dtype, _result_kind(ufunc, array.kind))
         array = prepare(e, array) if prepare else array
-        return _with_kept_axes(e, reduce_axes(e, ufunc, array, axes, kind, initial), axes, keepdims)
+        return with_kept_axes(e, reduce_axes(e, ufunc, array, axes, kind, initial), axes, keepdims)
 
     return emit
 
@@ -236,9 +236,9 @@ def _mean(skips_nan: bool) -> Implementation:
         e: Emitter, a: Value, axis: Value = NONE, dtype: Value = NONE, *, keepdims: Value = FALSE
     ) -> Value:
         array = as_array(e, a)
-        axes = _axes_from(axis, array)
+        axes = axes_from(axis, array)
         mean = _mean_along(e, array, axes, _float_kind(dtype, array), skips_nan)
-        return _with_kept_axes(e, mean, axes, keepdims)
+        return with_kept_axes(e, mean, axes, keepdims)
 
     return emit
 
@@ -254,7 +254,7 @@ def _variance(skips_nan: bool, takes_root: bool) -> Implementation:
         keepdims: Value = FALSE,
     ) -> Value:
         array = as_array(e, a)
-        axes, kind = _axes_from(axis, array), _float_kind(dtype, array)
+        axes, kind = axes_from(axis, array), _float_kind(dtype, array)
         mean = _mean_along(e, array, axes, kind, skips_nan)
         if isinstance(mean, Array):
             mean = with_new_axes(e, mean, axes)
@@ -278,7 +278,7 @@ def _variance(skips_nan: bool, takes_root: bool) -> Implementation:
             is_enough = operate(e, operator.gt, [freedom, Literal(0)])
             freedom = FUNCTIONS[np.where](e, is_enough, freedom, Literal(np.nan))
         result = _divided(e, total, apply_ufunc(e, np.maximum, [freedom, Literal(0)]), kind)
-        return _with_kept_axes(
+        return with_kept_axes(
             e, apply_ufunc(e, np.sqrt, [result]) if takes_root else result, axes, keepdims
         )
 
@@ -322,7 +322,7 @@ def _arg_extreme(ufunc: np.ufunc, skips_nan: bool) -> Implementation:
         if skips_nan and isinstance(result, Array):
             e.may_raise(ValueError)
             result = result.stored(e)
-        return _with_kept_axes(e, result, axes, keepdims)
+        return with_kept_axes(e, result, axes, keepdims)
 
     return emit
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ..arrays.assignment import as_array, copy
-from ..arrays.reshaping import contiguous, reshaped
+from ..arrays.reshaping import contiguous, reshaped, retyped
 from ..arrays.shapes import (
     axis_number,
     axis_numbers,
@@ -25,9 +25,10 @@ from ..registry import Implementation, attribute, implements, method
 from ..signals import Refusal
 from ..values.base import Value
 from ..values.constants import NONE, Constant, is_none
-from ..values.numbers import Literal, from_size
+from ..values.numbers import Literal, Number, Scalar, from_size
 from ..values.tuples import Tuple
 from .creation import checked_sizes, require_c_order
+from .elementwise import kind_from
 
 attribute(Array, "shape")(shape_of)
 attribute(Array, "ndim")(lambda e, a: Literal(a.rank))
@@ -169,3 +170,22 @@ def _ravel(e: Emitter, a: Value, order: Value = NONE) -> Value:
 @method(Array, "flatten")
 def _flatten(e: Emitter, a: Array, order: Value = NONE) -> Value:
     return _ravel(e, copy(e, a), order)
+
+
+# Other dtypes.
+
+
+@method(Array, "view")
+def _view(e: Emitter, a: Array, dtype: Value = NONE) -> Value:
+    kind = kind_from(dtype, a.kind)
+    if kind.is_bool and not a.kind.is_bool:
+        raise Refusal("a byte other than 0 or 1 is no bool; compare with 0 in place of this view")
+    return retyped(e, as_array(e, a), kind)
+
+
+@method(Number, "view")
+def _number_view(e: Emitter, x: Number, dtype: Value) -> Value:
+    kind = kind_from(dtype, x.kind)
+    if x.kind.weak or kind.bits != x.kind.bits:
+        raise Refusal(f"cannot view {x.describe()} as {kind}; use NumPy types of one size")
+    return Scalar(kind, e.op("arith.bitcast", x.convert(e, x.kind), to=kind))
