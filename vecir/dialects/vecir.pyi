@@ -36,6 +36,8 @@ def prefetch(array: Operand, position: Operands = (), *, distant: bool | None = 
     """Asks for the cache line of the element of `array` at `position`, which need not exist."""
 def print(template: str, values: Operands = ()) -> None:
     """Python's print of `values`, formatted by `template`."""
+def retype(buffer: Operand, type: str) -> Value:
+    """`buffer`, with its bytes taken for elements of another type, unchecked."""
 def small(buffers: Operands = (), *, type: str | None = None) -> Value:
     """True only if the buffer's sizes, and the distance across its elements, are below 2^28."""
 def sweep(mark: Operand, kept: Operands = ()) -> None:

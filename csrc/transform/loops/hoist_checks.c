@@ -217,15 +217,18 @@ static bool hoist_check(Hoister *h, Op *check)
     return true;
 }
 
+/* An operand may be a usual condition, or a choice by one that has been moved out of the loop. */
 static void assume_usual_operands(Hoister *h, Op *op)
 {
     for (int i = 0; i < op->operands.count; i++) {
         Value *value = op_operand(op, i);
-        if (value->op && is_bool(value->type) && op_attr(value->op, USUAL_ATTR) &&
+        Op *choice = defined_by(value, OP_ARITH_SELECT);
+        Value *condition = choice ? op_operand(choice, 0) : value;
+        if (condition->op && is_bool(condition->type) && op_attr(condition->op, USUAL_ATTR) &&
             !is_defined_inside(value, h->loop)) {
             Builder b = builder_before(h->loop);
-            PUSH(b.arena, h->version->conditions, value);
-            set_operand(op, i, build_bool(&b, true));
+            PUSH(b.arena, h->version->conditions, condition);
+            set_operand(op, i, choice ? op_operand(choice, 1) : build_bool(&b, true));
             h->has_changed = true;
         }
     }

@@ -14,7 +14,7 @@ from ..values.base import Value
 from ..values.indices import to_index
 from ..values.numbers import from_size, known_int
 from ..values.tuples import Tuple
-from .views import Array, Axis
+from .views import LONGEST_STATIC_ROW, Array, Axis
 
 MOST_AXES = 32
 CANNOT_BROADCAST = "cannot broadcast an axis of size {} to size {}"
@@ -119,10 +119,14 @@ def stretched(e: Emitter, array: Array, sizes: Sequence[Ir]) -> Array:
         if e.known(axis.size) == 1:
             axes.append(Axis(size, None))
         else:
-            moves = e.usually("arith.cmpi", axis.size, size, predicate="eq")
-            axes.append(
-                Axis(size, axis.along, e.select(moves, axis.step or e.index(1), e.index(0)))
-            )
+            # Only the axis that runs in SIMD gains by being known to move.
+            inner = sizes[len(axes) + 1 :]
+            if all(0 < (e.known(length) or 0) <= LONGEST_STATIC_ROW for length in inner):
+                moves = e.usually("arith.cmpi", axis.size, size, predicate="eq")
+            else:
+                moves = e.compare("eq", axis.size, size)
+            step = e.select(moves, axis.step or e.index(1), e.index(0))
+            axes.append(Axis(size, axis.along, step))
     return replace(array, starts=tuple(starts), axes=tuple(axes))
 
 

@@ -175,7 +175,7 @@ def _repeat(e: Emitter, a: Value, repeats: Value, axis: Value = NONE) -> Value:
     if counts.axes:
         counts = stretched(e, fitted(e, counts, [sizes[number]]), [sizes[number]])
         if array.rank == 1:
-            return _repeat_row(e, array, counts)
+            return as_array(e, _repeat_row(e, array, counts))
         return take(e, array, _repeat_row(e, positions(e, sizes[number]), counts), Literal(number))
     count = to_index(e, repeats)
     e.check(e.compare("sge", count, 0), ValueError, "a count of repeats must not be negative")

@@ -77,7 +77,7 @@ def _sort_short(rows: Any, low: int, high: int) -> None:
 
 
 @in_python
-def _set_nans_aside(rows: Any) -> int:
+def _set_nans_aside(rows: Any) -> Any:
     """Moves them to the end, and gives the count of the other keys."""
     keys = rows[0]
     if keys.dtype.kind == "f" and np.isnan(keys).any():
