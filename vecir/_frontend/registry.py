@@ -9,7 +9,7 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Sequence
 from functools import cache, wraps
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeVar, cast, overload
 
 from .definition import Definition, Options
 from .emitter import Emitter
@@ -48,7 +48,16 @@ def attribute(owner: type, name: str) -> Callable[[Same], Same]:
     return _adding_to(ATTRIBUTES, [(owner, name)])
 
 
-def in_python(function: Any) -> Callable[..., Any]:
+class LibraryKernel(Protocol):
+    """The front end calls it with the emitter and values, and its own kind as it is written."""
+
+    @overload
+    def __call__(self, e: Emitter, /, *args: Value, **keywords: Value) -> Value: ...
+    @overload
+    def __call__(self, *args: Any, **keywords: Any) -> Any: ...
+
+
+def in_python(function: Any) -> LibraryKernel:
     """An implementation in the kernels' own language. Its errors name the line that calls it."""
 
     @cache
@@ -61,7 +70,7 @@ def in_python(function: Any) -> Callable[..., Any]:
 
     # Other such kernels call it by its own name.
     FUNCTIONS[call] = call
-    return call
+    return cast(LibraryKernel, call)
 
 
 def call_with(

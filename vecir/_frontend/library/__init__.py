@@ -2,14 +2,18 @@
 
 from . import (  # noqa: F401
     builtins,
+    closeness,
     creation,
     elementwise,
     joining,
     loops,
     math,
+    matrices,
     picking,
     products,
     reductions,
+    samples,
+    sets,
     sorting,
     views,
 )

@@ -35,6 +35,9 @@ attribute(Array, "ndim")(lambda e, a: Literal(a.rank))
 attribute(Array, "size")(lambda e, a: from_size(e, product(e, a.sizes)))
 attribute(Array, "dtype")(lambda e, a: Constant(a.kind.dtype))
 attribute(Array, "itemsize")(lambda e, a: Literal(a.kind.dtype.itemsize))
+attribute(Array, "nbytes")(
+    lambda e, a: from_size(e, product(e, [*a.sizes, e.index(a.kind.dtype.itemsize)]))
+)
 implements(np.shape)(lambda e, a: shape_of(e, as_array(e, a)))
 implements(np.ndim)(lambda e, a: Literal(as_array(e, a).rank))
 implements(np.size)(lambda e, a: as_array(e, a).attribute(e, "size"))
@@ -87,6 +90,10 @@ def _flip(e: Emitter, m: Value, axis: Value = NONE) -> Value:
         size = array.sizes[number]
         array = array.sliced(e, number, e.with_int("arith.addi", size, -1), size, e.index(-1))
     return array.as_item(e)
+
+
+implements(np.flipud)(lambda e, m: _flip(e, m, Literal(0)))
+implements(np.fliplr)(lambda e, m: _flip(e, m, Literal(1)))
 
 
 # Other shapes.
