@@ -156,6 +156,14 @@ def direct_llvm_ir(module: Module, /) -> str: ...
 # Each `job` is a vecir._options.Job.
 
 def compile(*job: Any) -> tuple[list[Function], list[Remark]]: ...
+def prepare_for_inclusion(*job: Any) -> Module:
+    """With the job's checks and passes, for a kernel to call."""
+
+def describe_function(
+    function: Function, /
+) -> tuple[list[tuple[str, str, bool]], list[tuple[str, str, bool]]]:
+    """Of each argument and each result: its label, its type, and whether it is written to."""
+
 def inspect(
     *job: Any,
 ) -> tuple[list[tuple[str, str]], int, str, str, str, list[Remark], list[Remark]]:

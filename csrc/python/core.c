@@ -208,6 +208,8 @@ static PyMethodDef functions[] = {
     {"parse", parse, METH_VARARGS, NULL},
     {"passes", list_passes, METH_NOARGS, NULL},
     {"compile", compile, METH_VARARGS, NULL},
+    {"prepare_for_inclusion", prepare_for_inclusion, METH_VARARGS, NULL},
+    {"describe_function", describe_function, METH_VARARGS, NULL},
     {"inspect", inspect, METH_VARARGS, NULL},
     {"assembly_by_op", assembly_by_op, METH_VARARGS, NULL},
     {"pass_aliases", list_pass_aliases, METH_NOARGS, NULL},

@@ -74,6 +74,9 @@ extern PyTypeObject BuilderType;
  * this builds the call into its module. Else the exception stays, and this gives NULL. */
 PyObject *build_call_instead(PyObject *callee, PyObject *const *args, Py_ssize_t count);
 
+PyObject *prepare_for_inclusion(PyObject *self, PyObject *args);
+PyObject *describe_function(PyObject *self, PyObject *args);
+
 /* compile.c */
 
 PyObject *compile(PyObject *self, PyObject *args);

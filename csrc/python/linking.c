@@ -1,7 +1,9 @@
-/* How a builder's module comes by the functions of other modules, and by calls of them. */
+/* How a module that is being built comes by the functions of others, and by calls of them. */
 #include "python/builder.h"
 
 #include "dialect/func/func.h"
+#include "ir/spelling.h"
+#include "python/compile.h"
 #include "text/printer.h"
 #include "transform/passes.h"
 
@@ -86,6 +88,49 @@ static PyObject *include_privately_method_body(PyObject *self, PyObject *args)
     return to_str(suffix);
 }
 PROTECTED(include_privately_method)
+
+/* Loops are left for the caller's optimizer, unless the job's passes expect the vector IR. */
+static PyObject *prepare_for_inclusion_body(PyObject *self, PyObject *args)
+{
+    (void)self;
+    Job job;
+    if (!read_job(args, &job))
+        return NULL;
+    if (PyTuple_GET_SIZE(job.steps) == 0) {
+        for (Phase phase = PHASE_DESUGAR; phase <= PHASE_CHECK; phase++)
+            if (phase != PHASE_CHECK || job.inserts_checks)
+                run_phase(job.module, phase, &job.cpu.target, NULL);
+    } else if (run_to_vector_ir(&job, NULL)) {
+        prepare_for_lowering(&job, NULL);
+    }
+    return PyErr_Occurred() ? NULL : wrap_module(job.module);
+}
+PROTECTED(prepare_for_inclusion)
+
+/* A borrowed list. A tensor is told from the memref that it has become. */
+static PyObject *describe_parameters(Parameters parameters)
+{
+    PyObject *list = defer_decref(PyList_New(0));
+    FOR_EACH (parameter, parameters) {
+        const char *type = parameter.is_tensor ? "tensor" : type_text(parameter.type);
+        if (!list || !append_new(list, Py_BuildValue("zNN", parameter.name, to_str(type),
+                                                     PyBool_FromLong(parameter.written))))
+            return NULL;
+    }
+    return list;
+}
+
+static PyObject *describe_function_body(PyObject *self, PyObject *args)
+{
+    (void)self;
+    Function *function;
+    if (!PyArg_ParseTuple(args, "O!", &FunctionType, &function))
+        return NULL;
+    PyObject *arguments = describe_parameters(function->arguments);
+    return Py_BuildValue("OO", arguments,
+                         arguments ? describe_parameters(function->results) : NULL);
+}
+PROTECTED(describe_function)
 
 /* The class of the builder's values, if `object` is one, or a tuple with one inside. */
 static PyObject *class_of_values(PyObject *object, int depth)

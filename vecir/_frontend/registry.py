@@ -27,6 +27,10 @@ FUNCTIONS: dict[object, Implementation] = {}
 METHODS: dict[tuple[type, str], Implementation] = {}
 ATTRIBUTES: dict[tuple[type, str], Implementation] = {}
 
+# For the callees that users make, which no table can list. Each gives None for those of others.
+Recognizer: TypeAlias = "Callable[[Any], Implementation | None]"
+RECOGNIZERS: list[Recognizer] = []
+
 
 def _adding_to(table: dict[Any, Implementation], keys: Sequence[object]) -> Callable[[Same], Same]:
     def add(implementation: Same) -> Same:
@@ -46,6 +50,11 @@ def method(owner: type, name: str) -> Callable[[Same], Same]:
 
 def attribute(owner: type, name: str) -> Callable[[Same], Same]:
     return _adding_to(ATTRIBUTES, [(owner, name)])
+
+
+def recognizes(recognizer: Recognizer) -> Recognizer:
+    RECOGNIZERS.append(recognizer)
+    return recognizer
 
 
 class LibraryKernel(Protocol):

@@ -5,6 +5,7 @@ from . import (  # noqa: F401
     closeness,
     creation,
     elementwise,
+    foreign,
     joining,
     loops,
     math,

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..._core import Dispatcher, Type
 from ..emitter import Condition, Emitter, Ir
-from ..registry import FUNCTIONS, call_with
+from ..registry import FUNCTIONS, RECOGNIZERS, call_with
 from ..signals import Refusal
 from .base import Boxed, Form, Keywords, Value
 from .numbers import Literal
@@ -53,6 +53,9 @@ class Constant(Value):
             return e.functions.call(vars(function)["_definition"], args, keywords)
         if function.__hash__ and function in FUNCTIONS:
             return call_with(e, name, FUNCTIONS[function], args, keywords)
+        for recognize in RECOGNIZERS:
+            if implementation := recognize(function):
+                return call_with(e, name, implementation, args, keywords)
         is_own = inspect.isfunction(function) or inspect.ismethod(function)
         if is_own and not str(function.__module__).startswith("numpy"):
             raise Refusal(f"'{name}' cannot be called in a kernel; decorate it with @vecir.jit")
