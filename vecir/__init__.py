@@ -21,6 +21,7 @@ from ._loops import lanes, prange
 from ._module import Executable, Module, compile, parse, passes
 from ._passes import pattern
 from ._threads import get_num_threads, set_num_threads
+from ._ufuncs import guvectorize, vectorize
 
 if _typing.TYPE_CHECKING:
     from . import dialects
@@ -76,6 +77,7 @@ __all__ = [
     "compile",
     "dialects",
     "get_num_threads",
+    "guvectorize",
     "jit",
     "lanes",
     "parse",
@@ -85,4 +87,5 @@ __all__ = [
     "set_num_threads",
     "testing",
     "trace",
+    "vectorize",
 ]

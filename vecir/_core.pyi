@@ -177,6 +177,19 @@ def instrument(
     job: tuple[Any, ...], name: str, limit: int, /
 ) -> tuple[list[Function], list[tuple[str, int, bool, str]], object]: ...
 def read_recorder(recorder: object, /) -> tuple[bytes, bytes, bool]: ...
+def make_ufunc(
+    parts: tuple[object, str, str | None, bytes, tuple[object, ...], object],
+    inputs: int,
+    outputs: int,
+    layout: str | None,
+    written_inputs: int,
+    is_reorderable: bool,
+    /,
+) -> Any:
+    """The parts are an owner, the name, the docstring, the type numbers of all loops, for each loop
+    an object with its `kernel`, and the identity. `written_inputs` has a bit for each."""
+
+def owner_of_ufunc(anything: object, /) -> object: ...
 def thread_count() -> int: ...
 def set_thread_count(count: int, /) -> None: ...
 def exchange_allocations_until_failure(count: int, /) -> int: ...

@@ -27,9 +27,10 @@ from ._frontend.text import Text
 from ._kernel import Kernel, jit
 from ._module import Compilation, Executable, Module, Source
 from ._passes import Pass, Pattern
+from ._ufuncs.decorators import fields_of, from_fields
 
 VERSION = 2
-NEW_IN_2 = {"group", "member", "pattern", "passes", "width"}  # kinds and fields
+NEW_IN_2 = {"group", "member", "pattern", "passes", "width", "ufunc"}  # kinds and fields
 
 
 @dataclass(frozen=True)
@@ -196,6 +197,8 @@ def _group_record(value: Any) -> Record:
 def record_of(value: object) -> Record:
     if isinstance(value, Kernel | Pattern):
         return _group_record(value)
+    if fields := fields_of(value):
+        return Record("ufunc", fields)
     if isinstance(value, Module):
         return Record(
             "module",
@@ -319,6 +322,7 @@ LOADERS: dict[str, Callable[..., Any]] = {
     "group": _load_group,
     "member": _Member,
     "pattern": Pattern,
+    "ufunc": from_fields,
     "module": _load_module,
     "executable": _load_executable,
     "part": lambda executable, name: executable if name is None else executable[name],

@@ -217,6 +217,8 @@ static PyMethodDef functions[] = {
     {"direct_llvm_ir", direct_llvm_ir, METH_VARARGS, NULL},
     {"instrument", instrument, METH_VARARGS, NULL},
     {"read_recorder", read_recorder, METH_O, NULL},
+    {"make_ufunc", make_ufunc, METH_VARARGS, NULL},
+    {"owner_of_ufunc", owner_of_ufunc, METH_O, NULL},
     {0},
 };
 

@@ -97,6 +97,11 @@ PyObject *instrument(PyObject *self,
                      PyObject *args); /* its code runs only while its recorder lives */
 PyObject *read_recorder(PyObject *self, PyObject *owner);
 
+/* ufunc.c */
+
+PyObject *make_ufunc(PyObject *self, PyObject *args);
+PyObject *owner_of_ufunc(PyObject *self, PyObject *object);
+
 /* dispatch.c */
 
 extern PyTypeObject DispatcherType, SpecializationType;

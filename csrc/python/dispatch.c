@@ -99,16 +99,26 @@ static PyObject *specialize(Dispatcher *self, Flattened *flat)
     return specialization;
 }
 
+static bool flatten_all(const Dispatcher *self, PyObject *const *values, Flattened *flat)
+{
+    bool added = true;
+    for (Py_ssize_t i = 0; added && i < PyTuple_GET_SIZE(self->names); i++)
+        added = flatten(flat, values[i], PyTuple_GET_ITEM(self->names, i));
+    return added;
+}
+
+static PyObject *find_or_specialize(Dispatcher *self, Flattened *flat)
+{
+    PyObject *specialization = find_specialization(self, flat);
+    return specialization || PyErr_Occurred() ? specialization : specialize(self, flat);
+}
+
 static PyObject *dispatch(Dispatcher *self, PyObject *const *values)
 {
     Flattened flat;
     flat.count = flat.leaf_count = 0;
-    bool added = true;
-    for (Py_ssize_t i = 0; added && i < PyTuple_GET_SIZE(self->names); i++)
-        added = flatten(&flat, values[i], PyTuple_GET_ITEM(self->names, i));
-    PyObject *specialization = added ? find_specialization(self, &flat) : NULL, *results = NULL;
-    if (!specialization && !PyErr_Occurred())
-        specialization = specialize(self, &flat);
+    bool added = flatten_all(self, values, &flat);
+    PyObject *specialization = added ? find_or_specialize(self, &flat) : NULL, *results = NULL;
     if (specialization)
         results = call_function((Function *)FIELD(specialization, function), flat.leaves,
                                 FIELD(specialization, result_form));
@@ -116,6 +126,16 @@ static PyObject *dispatch(Dispatcher *self, PyObject *const *values)
     shorten(&flat, 0, 0);
     return added ? results
                  : build_call_instead((PyObject *)self, values, PyTuple_GET_SIZE(self->names));
+}
+
+PyObject *select_function(PyObject *kernel, PyObject *const *values, Flattened *flat)
+{
+    Dispatcher *self = (Dispatcher *)kernel;
+    PyObject *specialization =
+        flatten_all(self, values, flat) ? find_or_specialize(self, flat) : NULL;
+    PyObject *function = specialization ? Py_NewRef(FIELD(specialization, function)) : NULL;
+    Py_XDECREF(specialization);
+    return function;
 }
 
 static PyObject *vectorcall(PyObject *object, PyObject *const *args, size_t count,

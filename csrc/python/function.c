@@ -127,6 +127,12 @@ static void raise_failure(const Failure *failure)
     Py_DECREF(builtins);
 }
 
+void raise_failure_of(const Call *call)
+{
+    raise_failure(call->failure.error ? &call->failure
+                                      : &(Failure){"RuntimeError", "the function failed", 0, {0}});
+}
+
 static bool write_back(const Function *function, const Bound *bound)
 {
     for (int i = 0; i < function->arguments.count; i++)
@@ -139,6 +145,22 @@ static bool write_back(const Function *function, const Bound *bound)
 static void *release_gil(void)
 {
     return PyEval_SaveThread();
+}
+
+Call new_call(void)
+{
+    /* Copying is quicker than the `rep stos` that would clear a struct of this size. */
+    static Call blank = {
+        .write = write_to_stdout, .print = print_in_python, .handle_signals = handle_signals};
+    Call call = blank;
+    call.flag = flag_of_this_thread();
+    return call;
+}
+
+void let_threads_run(Call *call, bool is_brief)
+{
+    if (!is_brief || !try_holding_gil(call, release_gil))
+        call->thread_state = release_gil();
 }
 
 static PyObject *bind_and_run(Function *function, PyObject *const *args, PyObject *form,
@@ -156,15 +178,10 @@ static PyObject *bind_and_run(Function *function, PyObject *const *args, PyObjec
     if (copies && !refuse_overlapping_copies(function, bound))
         return NULL;
 
-    /* Copying is quicker than the `rep stos` that would clear a struct of this size. */
-    static Call blank = {
-        .write = write_to_stdout, .print = print_in_python, .handle_signals = handle_signals};
-    Call call = blank;
-    call.flag = flag_of_this_thread();
+    Call call = new_call();
     if (cancellation)
         make_cancellable(&call, cancellation);
-    if (!is_brief || !try_holding_gil(&call, release_gil))
-        call.thread_state = release_gil();
+    let_threads_run(&call, is_brief);
     int32_t failed = function->entry(&call, frame);
     if (call.thread_state)
         PyEval_RestoreThread(call.thread_state);
@@ -174,9 +191,7 @@ static PyObject *bind_and_run(Function *function, PyObject *const *args, PyObjec
         if (!failed)
             results = box_results(function, form, frame, bound, &call);
         else
-            raise_failure(call.failure.error
-                              ? &call.failure
-                              : &(Failure){"RuntimeError", "the function failed", 0, {0}});
+            raise_failure_of(&call);
     }
     finish_call(&call);
     return results;
@@ -217,10 +232,15 @@ static PyObject *call_as_requested(void *data)
     return call_on_this_stack(r->function, r->args, r->form, &r->cancellation);
 }
 
+/* With room beyond the margin, so that the function can call others too. */
+bool has_stack_for_function(void)
+{
+    return stack_room() >= STACK_MARGIN + STACK_MARGIN / 4;
+}
+
 PyObject *call_function(Function *function, PyObject *const *args, PyObject *form)
 {
-    /* With room beyond the margin, so that the function can call others too. */
-    if (stack_room() >= STACK_MARGIN + STACK_MARGIN / 4)
+    if (has_stack_for_function())
         return call_on_this_stack(function, args, form, NULL);
     Request request = {.function = function, .args = args, .form = form};
     prepare_cancellation(&request.cancellation, NULL);

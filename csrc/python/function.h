@@ -55,6 +55,13 @@ PyObject *new_function(Op *entry, PyObject *code, void *address);
  * its argument. NULL asks for what the IR's types give. */
 PyObject *call_function(Function *function, PyObject *const *args, PyObject *form);
 
+/* The steps of that, for a caller that fills the frame itself. The second releases the GIL, or lets
+ * a brief call put that off, and `thread_state` is set once it has. */
+Call new_call(void);
+void let_threads_run(Call *call, bool is_brief);
+bool has_stack_for_function(void);
+void raise_failure_of(const Call *call);
+
 /* arguments.c. Each returns false or NULL with an exception set. */
 
 /* A new reference to `object` as an array, without a copy where it allows that. What can only be

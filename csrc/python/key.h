@@ -48,3 +48,7 @@ bool matches_key(const Flattened *flat, int first, PyObject *key);
 
 /* Whether code that was compiled for one of these constants serves for the other. */
 bool is_same_constant(PyObject *a, PyObject *b);
+
+/* dispatch.c. A new reference to the function that a kernel has for these values of its parameters,
+ * compiled if need be. Its arguments are the leaves that this adds to `flat`. */
+PyObject *select_function(PyObject *kernel, PyObject *const *values, Flattened *flat);

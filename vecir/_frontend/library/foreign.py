@@ -15,8 +15,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ... import _core, _options
+from ... import _options
 from ..._builder.spelling import element_of
+from ..._core import Function, Type, describe_function, prepare_for_inclusion
 from ..._quoting import quoted
 from ..arithmetic.comparisons import compare
 from ..arithmetic.ufuncs import as_results
@@ -36,9 +37,9 @@ from ..values.numbers import Literal, Number, Scalar
 @dataclass(frozen=True)
 class Parameter:
     label: str
-    type: _core.Type
     kind: Kind
     """Of its numbers."""
+    type: Type
     is_written: bool
 
     @property
@@ -108,21 +109,21 @@ def _checked_array(e: Emitter, parameter: Parameter, value: Value) -> Array:
     return value.stored(e)
 
 
-def _static_strides(type: _core.Type) -> list[int | None]:
+def _static_strides(type: Type) -> list[int | None]:
     if type.strides is not None:
         return list(type.strides)
     inner: list[Any] = [type.shape[axis + 1 :] for axis in range(len(type.shape))]
     return [None if None in sizes else prod(sizes) for sizes in inner]
 
 
-def _needed_strides(e: Emitter, type: _core.Type, layout: Layout) -> list[Ir]:
+def _needed_strides(e: Emitter, type: Type, layout: Layout) -> list[Ir]:
     if type.strides is None:
         return [product(e, layout.sizes[axis + 1 :]) for axis in range(len(layout.sizes))]
     pairs = zip(type.strides, layout.strides, strict=True)
     return [given if needed is None else e.index(needed) for needed, given in pairs]
 
 
-def _has_layout(e: Emitter, type: _core.Type, array: Array) -> Ir:
+def _has_layout(e: Emitter, type: Type, array: Array) -> Ir:
     """The stride of an axis with one element means nothing."""
     layout = array.layout(e)
     axes = zip(layout.sizes, layout.strides, _needed_strides(e, type, layout), strict=True)
@@ -152,11 +153,11 @@ def _as_memref(e: Emitter, parameter: Parameter, array: Array) -> Ir:
     return e.add("memref.reinterpret_cast", operands, [type], attributes)[0]
 
 
-def _needs_only_cast(parameter: Parameter, array: Array, buffer: _core.Type) -> bool:
+def _needs_only_cast(parameter: Parameter, array: Array, buffer: Type) -> bool:
     type = parameter.type
     if not array.is_whole or parameter.element == "index":
         return False
-    if any(None not in pair and pair[0] != pair[1] for pair in zip(type.shape, buffer.shape)):  # noqa: B905
+    if any(len({a, b} - {None}) > 1 for a, b in zip(type.shape, buffer.shape, strict=True)):
         return False
     if type.strides is None:
         return buffer.strides is None
@@ -216,7 +217,7 @@ def _refuse_overlapping_copy(e: Emitter, a: Passed, b: Passed) -> None:
 _suffixes: WeakKeyDictionary[Emitter, dict[object, str]] = WeakKeyDictionary()
 
 
-def _included(e: Emitter, function: _core.Function) -> str:
+def _included(e: Emitter, function: Function) -> str:
     """Its name in the kernel's module, which gets one copy of the executable's."""
     origin: Any = function._origin
     suffixes, name = _suffixes.setdefault(e, {}), function.__name__
@@ -233,7 +234,7 @@ def _included(e: Emitter, function: _core.Function) -> str:
                 f"the {op.name} in line {op.line} of the module of {name} might free one of the "
                 "kernel's arrays; leave it out, as buffers are freed when the kernel ends"
             )
-    checked = _core.prepare_for_inclusion(*origin.job(_options.running_cpu))
+    checked = prepare_for_inclusion(*origin.job(_options.running_cpu))
     suffixes[origin] = e.builder.include_privately(checked)
     return name + suffixes[origin]
 
@@ -242,9 +243,9 @@ def _is_own(maker: Any) -> bool:
     return maker is not None and maker.name in ("memref.alloc", "memref.realloc")
 
 
-def _call(function: _core.Function, e: Emitter, /, *args: Value) -> Value:
+def _call(function: Function, e: Emitter, /, *args: Value) -> Value:
     name = function.__name__
-    inputs, outputs = _core.describe_function(function)
+    inputs, outputs = describe_function(function)
     if len(args) != len(inputs):
         count = f"{len(inputs)} argument{'s' * (len(inputs) != 1)}"
         raise Refusal(f"{name} takes {count}, not {len(args)}", TypeError)
@@ -253,7 +254,7 @@ def _call(function: _core.Function, e: Emitter, /, *args: Value) -> Value:
     if any(type.is_memref for type in result_types):
         raise Refusal(f"{name} returns an array, which a kernel cannot take; pass it one to fill")
     parameters = [
-        Parameter(label, e.builder.type(type), _kind_of(name, type), is_written)
+        Parameter(label, _kind_of(name, type), e.builder.type(type), is_written)
         for label, type, is_written in inputs
     ]
     passed = [
@@ -276,4 +277,4 @@ def _call(function: _core.Function, e: Emitter, /, *args: Value) -> Value:
 
 @recognizes
 def _compiled_function(callee: object) -> Implementation | None:
-    return partial(_call, callee) if isinstance(callee, _core.Function) else None
+    return partial(_call, callee) if isinstance(callee, Function) else None
