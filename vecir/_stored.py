@@ -120,6 +120,8 @@ class _Writer:
             return tuple(self.portable(item, [()], home) for item in value)
         if isinstance(value, Kernel):
             return self.callee(value)
+        if fields := fields_of(value):
+            return Record("ufunc", fields | {"kernel": self.callee(fields["kernel"])})
         if isinstance(value, Pattern) or getattr(value, "__globals__", self) is home:
             return self.portable_pass(value)
         if all(uses) and not isinstance(value, USED_WHOLE) and not is_fixed(value):
@@ -233,9 +235,22 @@ class _Member:
     number: int
 
 
+@dataclass(frozen=True)
+class _UfuncOfMember:
+    fields: dict[str, Any]
+
+
+def _load_ufunc(**fields: Any) -> Any:
+    return (
+        _UfuncOfMember(fields) if isinstance(fields["kernel"], _Member) else from_fields(**fields)
+    )
+
+
 def _resolved(value: Any, member: Callable[[int], Any]) -> Any:
     if isinstance(value, _Member):
         return member(value.number)
+    if isinstance(value, _UfuncOfMember):
+        return from_fields(**_all_resolved(value.fields, member))
     if type(value) is tuple:
         return tuple(_resolved(item, member) for item in value)
     if type(value) is SimpleNamespace:
@@ -322,7 +337,7 @@ LOADERS: dict[str, Callable[..., Any]] = {
     "group": _load_group,
     "member": _Member,
     "pattern": Pattern,
-    "ufunc": from_fields,
+    "ufunc": _load_ufunc,
     "module": _load_module,
     "executable": _load_executable,
     "part": lambda executable, name: executable if name is None else executable[name],

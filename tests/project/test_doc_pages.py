@@ -10,6 +10,7 @@ from doc_examples import run_examples
         "../README.md",
         "kernels.md",
         "numba.md",
+        "ufuncs.md",
         "vector-features.md",
         "builder.md",
         "scripting.md",

@@ -70,6 +70,9 @@ def test_numbers_take_the_loop_that_numpy_would(name):
         "return dot(a, b[0]), dot(a[0], b[1]), dot(a[:, None], b)",
         "return dot(a, b[:, 1:])",
         "scan(a, 1, b[:1])",
+        "dynamic.at(a[0], b.astype(np.int8) % 5, b); fixed.at(b, (1, 2), 0.5)",
+        "at = np.abs(b[0]).astype(np.int16) % 3; look_up.at(at, np.arange(2)); return at",
+        "dynamic.at(a[0], np.arange(6), 1.0)",
         "before = a + 1; clear(a); return before",
     ],
 )
@@ -114,6 +117,8 @@ def test_a_ufunc_calls_a_ufunc():
     [
         ("fixed(a)", "half_sum takes 2 inputs"),
         ("fixed(a, b, where=a > 0)", "the only form of this call"),
+        ("fixed.reduce(a)", "cannot call half_sum.reduce; write the loop"),
+        ("dynamic.at(a, 0)", "half_sum.at takes an array, indices and 1 more"),
         ("narrow(a)", "look_up has no loop for np.float64"),
         ("any_scan(a, 1)", "needs all its outputs"),
         ("dot(a, 1)", "operand 1 of dot is a 0-D array"),

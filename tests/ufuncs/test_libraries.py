@@ -34,6 +34,16 @@ def test_they_pickle_by_value(weigh, total):
     assert pickle.loads(pickle.dumps(np.add)) is copy.deepcopy(np.add) is np.add
 
 
+@pytest.mark.parametrize("signatures", [["i8(i8)"], []])
+def test_one_that_calls_itself_pickles_and_its_copies_share_their_code(signatures, monkeypatch):
+    plain = define("def f(n):\n    return n if n < 2 else f(n - 1) + f(n - 2)")
+    plain.__globals__["f"] = vecir.vectorize(signatures)(plain)
+    stored = pickle.dumps(plain.__globals__["f"])
+    assert pickle.loads(stored)(np.arange(7)).tolist() == [0, 1, 1, 2, 3, 5, 8]
+    monkeypatch.delattr(vecir._core, "compile")
+    assert pickle.loads(stored)(np.arange(9))[-1] == 21
+
+
 def test_the_disk_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("VECIR_CACHE_DIR", str(tmp_path))
     plain = define(WEIGH, TABLE=TABLE)

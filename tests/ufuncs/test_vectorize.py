@@ -149,6 +149,12 @@ def test_without_signatures_types_are_numpys_whatever_came_before():
     assert_same(quotient.reduce(np.arange(1, 6)), np.divide.reduce(np.arange(1, 6)))
 
 
+def test_without_signatures_a_dtype_is_that_of_all_operands():
+    add, small = vecir.vectorize(define("def add(a, b):\n    return a + b")), np.full(3, 99, "i1")
+    assert_same(add(small, small, dtype="f4"), np.add(small, small, dtype="f4"))
+    assert_same(add.accumulate(small), np.add.accumulate(small, dtype="i1"))
+
+
 def test_a_global_that_changes_is_seen():
     plain = define("def f(x):\n    return x * SCALE", SCALE=2)
     dynamic, given, inferred = (vecir.vectorize(s)(plain) for s in ([], ["f8(i8)"], ["(i8,)"]))

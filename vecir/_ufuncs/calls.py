@@ -16,6 +16,7 @@ from .._frontend.arrays.assignment import apart_from, as_array, assign, copy, wr
 from .._frontend.arrays.elementwise import elementwise
 from .._frontend.arrays.expression import DEAR, allocate
 from .._frontend.arrays.expression import Operand as Read
+from .._frontend.arrays.indexing import locate, scatter_all
 from .._frontend.arrays.shapes import common_sizes, require_equal, stretched
 from .._frontend.arrays.traversal import nest
 from .._frontend.arrays.views import Array
@@ -28,7 +29,7 @@ from .._frontend.signals import DeadEnd, Refusal
 from .._frontend.values.base import Value
 from .._frontend.values.constants import NONE, is_none
 from .._frontend.values.mixed import by_case
-from .._frontend.values.numbers import Number, Scalar
+from .._frontend.values.numbers import Literal, Number, Scalar
 from .._frontend.values.tuples import Tuple
 from .._signatures import numba_classes
 from .decorators import guvectorize, recipe_of, vectorize
@@ -109,6 +110,18 @@ def _map(e: Emitter, callee: Callee, args: Sequence[Value], out: Value) -> Value
     if effects.parameters and isinstance(result, Array):
         result = result.stored(e)
     return into(e, name, out, result)
+
+
+def _at(callee: Callee, e: Emitter, a: Value, indices: Value, b: Value | None = None, /) -> Value:
+    recipe = callee.recipe
+    if not isinstance(a, Array) or recipe.nin != 1 + (b is not None):
+        raise Refusal(f"{recipe.name}.at takes an array, indices and {recipe.nin - 1} more")
+
+    def combine(*numbers: Number) -> Number:
+        return _map(e, callee, numbers[: recipe.nin], NONE).number(e)
+
+    scatter_all(e, locate(e, a, indices), b or Literal(0), combine)
+    return NONE
 
 
 # Generalized ufuncs.
@@ -257,9 +270,22 @@ def _twin_of(theirs: Any) -> Any:
     return _twins[theirs]
 
 
+def _as_callee(ufunc: object) -> Callee | None:
+    if numba_classes(ufunc) & {"DUFunc", "GUFunc"}:
+        ufunc = _twin_of(ufunc)
+    recipe = recipe_of(ufunc)
+    return Callee(ufunc, recipe) if recipe else None
+
+
 @recognizes
-def _ufunc(callee: object) -> Implementation | None:
-    if numba_classes(callee) & {"DUFunc", "GUFunc"}:
-        callee = _twin_of(callee)
-    recipe = recipe_of(callee)
-    return partial(_call, Callee(callee, recipe)) if recipe else None
+def _ufunc(function: Any) -> Implementation | None:
+    if callee := _as_callee(function):
+        return partial(_call, callee)
+    if not (callee := _as_callee(getattr(function, "__self__", None))):
+        return None
+    if function.__name__ != "at" or callee.recipe.is_generalized:
+        raise Refusal(
+            f"a kernel cannot call {callee.recipe.name}.{function.__name__}; write the loop, and "
+            f"call {callee.recipe.name} in it"
+        )
+    return partial(_at, callee)

@@ -25,7 +25,7 @@ def _listed(signatures: Any) -> list[Any]:
 
 def _kernel_of(function: Any, options: dict[str, Any]) -> Kernel:
     if isinstance(function, Kernel):
-        return function.with_options(**options)
+        return function.with_options(**options) if options else function
     if not _is_function(function):
         raise TypeError(f"a ufunc is made from a Python function, not {type(function).__name__}")
     kernel: Kernel = jit(function, **options)

@@ -30,6 +30,13 @@ def _outputs(keywords: dict[str, Any]) -> tuple[Any, ...]:
     return out if isinstance(out, tuple) else ()
 
 
+def _apply(ufunc: np.ufunc, method: str, inputs: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+    if method in ("reduce", "accumulate", "reduceat"):
+        # Or NumPy would look for a loop of int64, if the ufunc is named `add` or `multiply`.
+        keywords = keywords | {"dtype": ufunc.types[0][-1]}
+    return getattr(ufunc, method)(*inputs, **keywords)
+
+
 def operands_for(recipe: Recipe, types: Sequence[Any]) -> tuple[Operand, ...]:
     """An output without core dimensions comes as an array of one element."""
     ranks = [len(core) or None for core in recipe.layout.inputs]
@@ -128,10 +135,10 @@ class DynamicUfunc(Portable):
         if others := overriders(operands):
             return hand_over(others, self, method, inputs, keywords)
         try:
-            return getattr(choose(inputs, keywords), method)(*inputs, **keywords)
+            return _apply(choose(inputs, keywords), method, inputs, keywords)
         except ResultChanged:
             self._ufuncs.clear()
-        return getattr(choose(inputs, keywords), method)(*inputs, **keywords)
+        return _apply(choose(inputs, keywords), method, inputs, keywords)
 
     # The ufunc for a call.
 
@@ -158,7 +165,10 @@ class DynamicUfunc(Portable):
             inputs += tuple(each for each in _outputs(keywords) if each is not None)
             if len(inputs) != self.nargs:
                 raise TypeError(f"{self.__name__} has no signatures, so it needs all its outputs")
-        return self._ufunc(tuple(map(_type_of, inputs)), self._loop)
+        types = tuple(map(_type_of, inputs))
+        if self.signature or keywords.get("dtype") is None:
+            return self._ufunc(types, self._loop)
+        return self._ufunc((np.dtype(keywords["dtype"]),), self._loop_in)
 
     def _indexed(self, inputs: tuple[Any, ...], keywords: dict[str, Any]) -> np.ufunc:
         if len(inputs) != self.nin + 1 or self.signature:
@@ -166,7 +176,7 @@ class DynamicUfunc(Portable):
         return self._ufunc(tuple(map(_type_of, (inputs[0], *inputs[2:]))), self._loop)
 
     def _loop_in(self, dtype: np.dtype[Any]) -> Loop:
-        return Loop(self._recipe, (Operand(dtype),) * 3)
+        return Loop(self._recipe, (Operand(dtype),) * self.nargs)
 
     def _loop_from(self, dtype: np.dtype[Any]) -> Loop:
         """The result is an operand of the next step, so the dtype widens until it holds that."""

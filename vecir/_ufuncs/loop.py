@@ -84,7 +84,11 @@ def _kernel_around(recipe: Recipe, iterations: _Intrinsic, own_step: _Intrinsic)
             step(i, operands)
 
     options = recipe.kernel._options
-    return jit(inner_loop, **{name: options[name] for name in ("cache", "gather", "passes")})
+    kernel: Kernel = jit(
+        inner_loop, **{name: options[name] for name in ("cache", "gather", "passes")}
+    )
+    kernel._shares_code = recipe.kernel._shares_code
+    return kernel
 
 
 def call_function(e: Emitter, recipe: Recipe, args: Sequence[Value]) -> Value:
