@@ -9,6 +9,7 @@ import numpy as np
 
 from ._arrays import Array
 from ._copies import leaves
+from ._errors import CompileError
 
 _DEFAULT_RTOL = {2: 1e-2, 4: 1e-4, 8: 1e-10}
 
@@ -24,6 +25,12 @@ class Outcome(NamedTuple):
     @property
     def has_raised(self) -> bool:
         return isinstance(self.result, Exception)
+
+    def raised_as(self, other: Outcome) -> bool:
+        """A CompileError counts as the exception of Python's that it also is."""
+        kind = type(self.result)
+        bases = kind.__bases__ if isinstance(self.result, CompileError) else ()
+        return type(other.result) in (kind, *bases)
 
     def told(self) -> str:
         return f"raised {self.result!r}" if self.has_raised else "returned"

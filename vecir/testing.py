@@ -14,6 +14,7 @@ import numpy as np
 from . import _core
 from ._arrays import Array
 from ._copies import Copier, arrays_in, copies_as_given, with_copies
+from ._errors import CompileError
 from ._kernel import Kernel
 from ._module import Executable, Module, compile, parse
 from ._outcomes import argument_names, attempt, difference
@@ -65,16 +66,18 @@ def _assert_alike(
         actual, expected = map(attempt, sides.values(), runs)
         if not actual.has_raised and not expected.has_raised:
             has_returned, failure = True, difference(actual, expected, names, rtol, atol)
-        elif type(actual.result) is not type(expected.result):
-            failure = f"{tested_name} {actual.told()}, but {other_name} {expected.told()}"
-        else:
+        elif actual.raised_as(expected):
             failure = None
+        elif isinstance(actual.result, CompileError):
+            raise actual.result
+        else:
+            failure = f"{tested_name} {actual.told()}, but {other_name} {expected.told()}"
         if failure:
             raise AssertionError(f"{tested.__name__}, with the layout '{layout}': {failure}")
     if not has_returned:
         warnings.warn(
             f"both sides only raised, so no result of {tested.__name__} was compared: "
-            f"{actual.result!r}",
+            f"{expected.result!r}",
             stacklevel=3,
         )
 

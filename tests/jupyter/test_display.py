@@ -189,3 +189,8 @@ def test_importing_vecir_loads_none_of_this():
     loaded = run_python("-c", "import sys, vecir; print(*sys.modules)").split()
     heavy = "vecir._notebook", "vecir._tracing", "pygments", "matplotlib", "IPython"
     assert "vecir._core" in loaded and not set(heavy) & set(loaded)
+
+
+def test_no_indentation_stands_alone_between_tags_where_an_export_would_drop_it():
+    shown = kernel(SOURCE, SCALE=2).inspect(*ARGS)._repr_html_()
+    assert "    vecir.prefetch" in shown and not re.search(r">\s*  <", shown)

@@ -83,6 +83,15 @@ def test_assert_matches_warns_if_both_sides_only_raised():
     assert "both sides only raised" in str(warning.message) and warning.filename == __file__
 
 
+def test_a_compile_error_matches_only_the_exception_that_it_also_is():
+    f = kernel("def f(a, is_reached):\n    return a[0, 0] if is_reached else a[0]")
+    with pytest.warns(UserWarning, match="both sides only raised.* IndexError"):
+        assert_matches(f, np.ones(3), True)
+    for reference in f.py_func, lambda *_: 1 // 0:
+        with pytest.raises(vecir.CompileError, match="too many indices"):
+            assert_matches(f, np.ones(3), False, reference=reference)
+
+
 def test_assert_preserves_tells_a_wrong_pass_from_a_right_one():
     no_stores = vecir.pattern("memref.store")(lambda op: ())
     two = SWAP + SWAP.replace("@swap", "@other")

@@ -277,3 +277,11 @@ def test_rebinding_the_callee_is_noticed():
 def test_what_a_kernel_cannot_call_is_refused(text, call, message):
     with pytest.raises(vecir.CompileError, match=rf"<kernel \d+>:2:.*{message}"):
         kernel(f"def g(a):\n    {call}", f=vecir.compile(text).f)(TABLE)
+
+
+def test_a_kernel_calls_a_builder_function_only_once_it_is_compiled():
+    built = vecir.build("f64", name="triple")(lambda x: x * 3.0)
+    source = "def f(x):\n    return triple(x)"
+    assert kernel(source, triple=vecir.compile(built).triple)(2.0) == 6
+    with pytest.raises(vecir.CompileError, match=r"call a function of vecir.compile\(module\)"):
+        kernel(source, triple=built)(2.0)

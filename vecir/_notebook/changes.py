@@ -51,9 +51,9 @@ def _without_constants(lines: list[str]) -> list[str]:
 
 def _tinted(lines: list[str]) -> Iterator[str]:
     """The code keeps its highlighting, on a ground that says what became of it."""
-    marked = markup.highlighted([line[1:] for line in lines], "mlir")
+    marked = markup.highlighted(lines, "mlir")
     for sign, run in groupby(zip(lines, marked, strict=True), lambda pair: pair[0][0]):
-        text = "\n".join(markup.escape(sign) + code for _, code in run)
+        text = "\n".join(code for _, code in run)
         style = f"display:inline-block;width:100%;background-color:{TINTS.get(sign)}"
         yield f'<span style="{style}">{text}</span>' if sign in TINTS else text
 

@@ -7,6 +7,7 @@ tints, so the same markup reads in a light and in a dark theme.
 from __future__ import annotations
 
 import html
+import re
 from collections.abc import Iterable, Sequence
 from functools import cache
 from importlib.util import find_spec
@@ -17,6 +18,7 @@ MOST_LINES = 600
 LONGEST_LINE = 1000
 MOST_CHARACTERS = 24_000
 SHORTEST_FOLD = 5  # lines
+SPACES_BEFORE_SPAN = re.compile(r"(?<![^>\n])([ \t]+)(<span [^>]*>)")
 
 GREY, BLUE, PURPLE, TEAL, BROWN = "#7d7d7d", "#307cd4", "#a05bd6", "#12898c", "#b06c12"
 CODE = "font-family:monospace;font-size:13px;line-height:1.4;white-space:pre-wrap;color:inherit"
@@ -89,7 +91,8 @@ def highlighted(lines: list[str], language: str) -> list[str]:
     for color, run in groupby(tokens, lambda token: _color(token[1], language)):
         pieces = "".join(token[2] for token in run).split("\n")
         marked += "\n".join(colored(piece, color) if piece else "" for piece in pieces)
-    return marked.split("\n")[: len(lines)]
+    # nbconvert's HTML keeps just one of the spaces that stand alone between two tags.
+    return SPACES_BEFORE_SPAN.sub(r"\2\1", marked).split("\n")[: len(lines)]
 
 
 def shortened(line: str) -> str:

@@ -18,6 +18,7 @@ import numpy as np
 from ... import _options
 from ..._builder.spelling import element_of
 from ..._core import Function, Type, describe_function, prepare_for_inclusion
+from ..._module import Module
 from ..._quoting import quoted
 from ..arithmetic.comparisons import compare
 from ..arithmetic.ufuncs import as_results
@@ -277,4 +278,8 @@ def _call(function: Function, e: Emitter, /, *args: Value) -> Value:
 
 @recognizes
 def _compiled_function(callee: object) -> Implementation | None:
+    if isinstance(callee, Module):
+        raise Refusal(
+            "a module cannot be called; call a function of vecir.compile(module)", TypeError
+        )
     return partial(_call, callee) if isinstance(callee, Function) else None
