@@ -1,7 +1,10 @@
 """A compiler for gather/scatter kernels on NumPy arrays."""
 
+import importlib as _importlib
+import typing as _typing
+
 try:
-    import vecir._core as _core  # noqa: F401
+    _importlib.import_module("vecir._core")
 except ModuleNotFoundError as missing:
     if missing.name != "vecir._core":
         raise
@@ -10,13 +13,10 @@ except ModuleNotFoundError as missing:
         "`pip install -e .`; to use an installed vecir, leave the checkout's folder."
     ) from None
 
-import importlib as _importlib
-import typing as _typing
-
 from . import testing
 from ._errors import CompileError, Error, ParseError, PerformanceWarning, VerifyError
 from ._inspection import Inspection
-from ._kernel import Kernel, jit
+from ._kernel import Kernel, jit, njit
 from ._loops import lanes, prange
 from ._module import Executable, Module, compile, parse, passes
 from ._passes import pattern
@@ -80,6 +80,7 @@ __all__ = [
     "guvectorize",
     "jit",
     "lanes",
+    "njit",
     "parse",
     "passes",
     "pattern",

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ._advice import NO_EXTENSIONS, advice_on
 from ._tables import refuse_altered, with_common_dtype
 
 Array = NDArray[Any]
@@ -91,11 +92,13 @@ def as_array(value: Any, name: str) -> Array:
     try:
         return np.asarray(memoryview(value))
     except TypeError:
-        is_sparse = hasattr(value, "tocsr")
-        raise TypeError(
-            f"{name} is a {type(value).__name__}, not an array or a number"
-            + "; pass its parts, such as .indptr, .indices and .data" * is_sparse
-        ) from None
+        advice = advice_on(type(value))
+        if hasattr(value, "tocsr"):
+            advice = "pass its parts, such as .indptr, .indices and .data"
+        elif hasattr(value, "_numba_type_"):
+            advice = advice or NO_EXTENSIONS
+        message = f"{name} is a {type(value).__name__}, not an array or a number"
+        raise TypeError(f"{message}; {advice}" if advice else message) from None
 
 
 def as_vector(value: object, dtype: np.dtype[Any], name: str) -> Array:

@@ -52,7 +52,7 @@ def leaves(name: str, value: Any) -> Iterator[tuple[str, Any]]:
 
 def _own_memory(value: Any) -> Any:
     if isinstance(value, tuple):
-        return _with_items(value, map(_own_memory, value))
+        return like(value, map(_own_memory, value))
     if value is None or isinstance(value, int | float | np.generic | np.ndarray | list | range):
         return value
     try:
@@ -66,7 +66,8 @@ def with_own_memory(args: tuple[Any, ...]) -> tuple[Any, ...]:
     return tuple(map(_own_memory, args))
 
 
-def _with_items(original: tuple[Any, ...], items: Iterator[Any]) -> tuple[Any, ...]:
+def like(original: tuple[Any, ...], items: Iterator[Any]) -> tuple[Any, ...]:
+    """A named tuple keeps its class."""
     made: tuple[Any, ...] = getattr(original, "_make", tuple)(items)
     return made
 
@@ -88,7 +89,7 @@ def with_copies(args: tuple[Any, ...], copier: Copier) -> tuple[Any, ...]:
 
     def swap(value: Any) -> Any:
         if isinstance(value, tuple):
-            return _with_items(value, map(swap, value))
+            return like(value, map(swap, value))
         if not isinstance(value, list | np.ndarray) and _own_memory(value) is value:
             return value
         try:

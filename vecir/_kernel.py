@@ -9,9 +9,9 @@ import inspect
 import operator
 import os
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping, Sequence, Set
 from types import FunctionType, MethodType
-from typing import TYPE_CHECKING, Any, Generic, overload
+from typing import TYPE_CHECKING, Any, Generic, TypedDict, overload
 
 from . import _core, _options
 from ._errors import Error, PerformanceWarning
@@ -22,10 +22,11 @@ from ._inspection import Inspection, inspect_job
 from ._loops import MOST_LANES
 from ._passes import Passes, as_passes, steps_of
 from ._portable import Portable
+from ._signatures import numba_classes, parse_signatures, parse_type
 
 if TYPE_CHECKING:
     # With defaults, so that a bare `Kernel` is a complete annotation.
-    from typing_extensions import ParamSpec, TypeVar
+    from typing_extensions import ParamSpec, TypeVar, Unpack
 
     from ._comparison import Comparison
 
@@ -40,21 +41,11 @@ else:
 # Warnings to give: a category, a file, a line and a text.
 Notices = list[tuple[type[Warning], str, int, str]]
 
-NUMBA_OPTIONS = {
-    "nopython": "leave it out, as a kernel never runs Python objects",
-    "nogil": "leave it out, as a kernel releases the GIL by itself",
-    "parallel": (
-        "leave it out, and write the loop with vecir.prange or vecir.lanes(..., parallel=True)"
-    ),
-    "inline": "leave it out, as a call is inlined wherever that pays",
-    "forceinline": "leave it out, as a call is inlined wherever that pays",
-    "error_model": (
-        "leave it out; float faults give inf or NaN, and integer division by zero raises"
-    ),
-    "locals": "cast the variables instead, as in total = np.float32(0)",
-    "debug": "use kernel.inspect(...), or set VECIR_DISABLE_JIT=1 to run plain Python",
-    "forceobj": "call the plain function instead",
-}
+# These tell Numba how to compile, and change no result here.
+IDLE_OPTIONS = frozenset(
+    "nopython nogil parallel inline forceinline error_model debug looplift target no_rewrites "
+    "no_cpython_wrapper no_cfunc_wrapper pipeline_class _nrt _dbg_optnone".split()
+)
 
 
 def _binder(definition: Definition) -> Callable[..., tuple[Any, ...]]:
@@ -105,6 +96,12 @@ class Kernel(Portable, _core.Dispatcher, Generic[Parameters, Result]):
             raise TypeError(
                 f"{function.__name__} takes **keywords, which a kernel cannot; name each"
             )
+        for signature in definition.options.signatures:
+            if len(signature.arguments) != len(parameters):
+                raise TypeError(
+                    f"the signature {signature} does not fit the {len(parameters)} parameters of "
+                    f"{function.__name__}"
+                )
         functools.update_wrapper(self, function)
         self.py_func = function
         self._definition = definition
@@ -145,7 +142,7 @@ class Kernel(Portable, _core.Dispatcher, Generic[Parameters, Result]):
         width = options.pop("width", self._width)
         if width is not None and not 1 <= operator.index(width) <= MOST_LANES:
             raise ValueError(f"width must be from 1 to {MOST_LANES}, not {width}")
-        changed = jit(self.py_func, **self._options | options)
+        changed = decorator(**self._options | options)(self.py_func)
         changed._width = width and operator.index(width)
         if options.get("source") is None:
             # The file may have been edited since this kernel read it.
@@ -218,7 +215,7 @@ class Kernel(Portable, _core.Dispatcher, Generic[Parameters, Result]):
 
 
 class _PlainKernel(Kernel):
-    """What `jit` gives under VECIR_DISABLE_JIT."""
+    """What `jit` gives under VECIR_DISABLE_JIT, and for Numba's `forceobj`."""
 
     def __call__(self, *args: Any, **keywords: Any) -> Any:
         if any(hasattr(type(value), "_build_call") for value in (*args, *keywords.values())):
@@ -226,58 +223,74 @@ class _PlainKernel(Kernel):
         return self.py_func(*args, **keywords)
 
 
-@overload
-def jit(
-    fn: Callable[Parameters, Result],
+class _Keywords(TypedDict, total=False):
+    boundscheck: bool | None
+    fastmath: bool | Collection[str]
+    cache: bool
+    gather: str
+    passes: Passes
+    source: str | None
+    locals: Mapping[str, Any]
+    nopython: bool
+    nogil: bool
+    parallel: Any
+    inline: Any
+    forceinline: bool
+    error_model: str
+    debug: bool
+    forceobj: bool
+
+
+def _allows_reordering(fastmath: Any) -> bool:
+    """Numba also takes LLVM's flags, as a set or as a dict of switches."""
+    if isinstance(fastmath, Mapping):
+        fastmath = {flag for flag, is_on in fastmath.items() if is_on}
+    if isinstance(fastmath, Set):
+        return not fastmath.isdisjoint({"fast", "reassoc"})
+    return bool(fastmath)
+
+
+def decorator(
     *,
-    boundscheck: bool = ...,
-    fastmath: bool = ...,
-    cache: bool = ...,
-    gather: str = ...,
-    passes: Passes = ...,
-    source: str | None = ...,
-) -> Kernel[Parameters, Result]: ...
-@overload
-def jit(
-    fn: None = None,
-    *,
-    boundscheck: bool = ...,
-    fastmath: bool = ...,
-    cache: bool = ...,
-    gather: str = ...,
-    passes: Passes = ...,
-    source: str | None = ...,
-) -> Callable[[Callable[Parameters, Result]], Kernel[Parameters, Result]]: ...
-def jit(
-    fn: Any = None,
-    *,
-    boundscheck: bool = True,
-    fastmath: bool = False,
+    boundscheck: bool | None = True,
+    fastmath: Any = False,
     cache: bool = False,
     gather: str = "auto",
     passes: Passes = (),
     source: str | None = None,
-    **unknown: Any,
-) -> Any:
-    """Make a function a Kernel, which gives what the function gives under NumPy 2, or raises.
-
-    `boundscheck=False` drops the checks of indices and of integer overflow. `fastmath` allows FMA
-    and reassociation. `gather` may force the "hardware" or the "scalar" lowering. `cache` keeps
-    the machine code on disk, for later processes. `passes` run on the vector IR, before it is
-    lowered. `source` is the text that `exec` made the function from.
-    """
-    for name in unknown:
-        advice = NUMBA_OPTIONS.get(
-            name, "its options are boundscheck, fastmath, cache, gather, passes and source"
+    signatures: Sequence[object] = (),
+    locals: Mapping[str, object] | None = None,
+    warns_of_wrapping: bool = False,
+    forceobj: bool = False,
+    **others: Any,
+) -> Callable[[Any], Kernel[Any, Any]]:
+    """Checks the options at once. A kernel's `_options` are such keywords, in their stored form."""
+    for name in others.keys() - IDLE_OPTIONS:
+        raise TypeError(
+            f"vecir.jit has no option '{name}': its options are boundscheck, fastmath, cache, "
+            "gather, passes, source and locals, and it takes Numba's others too"
         )
-        raise TypeError(f"vecir.jit has no option '{name}': {advice}")
     _options.gather_choice(gather)
-    options: dict[str, Any] = {
-        "boundscheck": bool(boundscheck),
-        "fastmath": bool(fastmath),
+    translation = Options(
+        boundscheck is None or bool(boundscheck),
+        _allows_reordering(fastmath),
+        signatures=parse_signatures(list(signatures)),
+        locals={name: parse_type(type) for name, type in (locals or {}).items()},
+        warns_of_wrapping=warns_of_wrapping,
+    )
+    rare = {
+        "signatures": tuple(map(str, translation.signatures)),
+        "locals": {name: str(type) for name, type in translation.locals.items()},
+        "warns_of_wrapping": warns_of_wrapping,
+        "forceobj": bool(forceobj),
+    }
+    options = {
+        "boundscheck": translation.boundscheck,
+        "fastmath": translation.fastmath,
         "cache": bool(cache),
         "gather": gather,
         "passes": as_passes(passes),
+        **{name: value for name, value in rare.items() if value},
     }
 
     def decorate(function: Any) -> Kernel:
@@ -285,12 +298,52 @@ def jit(
         if not isinstance(function, FunctionType):
             function = getattr(function, "py_func", function)
         if not isinstance(function, FunctionType):
-            raise TypeError(
-                f"vecir.jit takes a Python function, not {type(function).__name__}; it needs no "
-                "signature, since the types come from each call"
-            )
-        is_disabled = os.environ.get("VECIR_DISABLE_JIT", "0") not in ("", "0")
-        definition = Definition(function, Options(bool(boundscheck), bool(fastmath)), source)
-        return (_PlainKernel if is_disabled else Kernel)(definition, options)
+            raise TypeError(f"vecir.jit takes a Python function, not {type(function).__name__}")
+        is_plain = forceobj or os.environ.get("VECIR_DISABLE_JIT", "0") not in ("", "0")
+        definition = Definition(function, translation, source)
+        return (_PlainKernel if is_plain else Kernel)(definition, options)
 
+    return decorate
+
+
+def _jit(fn: Any, options: dict[str, Any]) -> Any:
+    fn = options.pop("signature_or_function", fn)
+    if isinstance(fn, str | tuple | list) or "Signature" in numba_classes(fn):
+        return decorator(**options, signatures=fn if isinstance(fn, list) else [fn])
+    decorate = decorator(**options)
     return decorate if fn is None else decorate(fn)
+
+
+@overload
+def jit(
+    fn: str | tuple[Any, ...] | list[Any] | None = None, **options: Unpack[_Keywords]
+) -> Callable[[Callable[Parameters, Result]], Kernel[Parameters, Result]]: ...
+@overload
+def jit(
+    fn: Callable[Parameters, Result], **options: Unpack[_Keywords]
+) -> Kernel[Parameters, Result]: ...
+def jit(fn: Any = None, **options: Any) -> Any:
+    """Make a function a Kernel, which gives what the function gives under NumPy 2, or raises.
+
+    `boundscheck=False` drops the checks of indices and of integer overflow. `fastmath` allows FMA
+    and reassociation. `gather` may force the "hardware" or the "scalar" lowering. `cache` keeps
+    the machine code on disk, for later processes. `passes` run on the vector IR, before it is
+    lowered. `source` is the text that `exec` made the function from.
+
+    It takes Numba's options too. A signature in place of the function, or a list of them, casts the
+    arguments and the result, and `locals` casts variables.
+    """
+    return _jit(fn, options)
+
+
+@overload
+def njit(
+    fn: str | tuple[Any, ...] | list[Any] | None = None, **options: Unpack[_Keywords]
+) -> Callable[[Callable[Parameters, Result]], Kernel[Parameters, Result]]: ...
+@overload
+def njit(
+    fn: Callable[Parameters, Result], **options: Unpack[_Keywords]
+) -> Kernel[Parameters, Result]: ...
+def njit(fn: Any = None, **options: Any) -> Any:
+    """`jit`, which also warns where Numba would widen an integer sum or product that wraps here."""
+    return _jit(fn, options | {"warns_of_wrapping": True})

@@ -18,19 +18,24 @@ from typing import Any
 import numpy as np
 
 from . import __version__, _options
+from ._copies import like
 from ._core import Function, parse
 from ._errors import CompileError
 from ._frontend.bytecode import nested_code
 from ._frontend.definition import Definition, Options
 from ._frontend.outer import is_fixed, outer_variables
 from ._frontend.text import Text
-from ._kernel import Kernel, jit
+from ._kernel import Kernel, decorator
 from ._module import Compilation, Executable, Module, Source
+from ._numba import without_numba
 from ._passes import Pass, Pattern
 from ._ufuncs.decorators import fields_of, from_fields
 
 VERSION = 2
-NEW_IN_2 = {"group", "member", "pattern", "passes", "width", "ufunc"}  # kinds and fields
+NEW_IN_2 = {  # kinds and fields
+    *("group", "member", "pattern", "ufunc"),
+    *("passes", "width", "signatures", "locals", "warns_of_wrapping", "forceobj"),
+}
 
 
 @dataclass(frozen=True)
@@ -116,8 +121,9 @@ class _Writer:
 
         Functions whose globals are `home` help a pass, and go as text with it.
         """
-        if isinstance(value, tuple):
-            return tuple(self.portable(item, [()], home) for item in value)
+        value = without_numba(value)
+        if isinstance(value, tuple) and not (hasattr(value, "_fields") and all(uses)):
+            return like(value, (self.portable(item, [()], home) for item in value))
         if isinstance(value, Kernel):
             return self.callee(value)
         if fields := fields_of(value):
@@ -251,8 +257,8 @@ def _resolved(value: Any, member: Callable[[int], Any]) -> Any:
         return member(value.number)
     if isinstance(value, _UfuncOfMember):
         return from_fields(**_all_resolved(value.fields, member))
-    if type(value) is tuple:
-        return tuple(_resolved(item, member) for item in value)
+    if isinstance(value, tuple):
+        return like(value, (_resolved(item, member) for item in value))
     if type(value) is SimpleNamespace:
         return SimpleNamespace(**_all_resolved(vars(value), member))
     if isinstance(value, Pattern):
@@ -283,7 +289,7 @@ def _load_function(
     function.__defaults__, function.__kwdefaults__ = defaults or None, keyword_defaults or None
     if not options:
         return function
-    kernel: Kernel = jit(function, **options)
+    kernel = decorator(**options)(function)
     kernel._shares_code, kernel._width = True, width
     return kernel
 

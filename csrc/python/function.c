@@ -115,16 +115,12 @@ static void raise_failure(const Failure *failure)
 {
     char message[2048];
     describe_failure(failure, message, sizeof message);
-    PyObject *builtins = PyImport_ImportModule("builtins");
-    if (!builtins)
-        return;
-    PyObject *class = PyDict_GetItemString(PyModule_GetDict(builtins), failure->error);
-    PyObject *text = to_str(message);
+    PyObject *class = call_package("vecir._raised", "class_named", "(N)", to_str(failure->error));
+    PyObject *text = class ? to_str(message) : NULL;
     if (text)
-        PyErr_SetObject(class && PyExceptionClass_Check(class) ? class : PyExc_RuntimeError,
-                        *message ? text : NULL);
+        PyErr_SetObject(class, *message ? text : NULL);
     Py_XDECREF(text);
-    Py_DECREF(builtins);
+    Py_XDECREF(class);
 }
 
 void raise_failure_of(const Call *call)

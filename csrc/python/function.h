@@ -50,9 +50,15 @@ extern PyTypeObject FunctionType;
 /* For an `llvm.func` that is an entry (see transform/abi.h). Runs inside a protected call. */
 PyObject *new_function(Op *entry, PyObject *code, void *address);
 
-/* `form` says how to return the results: None for none, a tuple of forms, int, float or bool for
- * a Python scalar, a dtype for a NumPy scalar or an array, or a list of a function and the form of
- * its argument. NULL asks for what the IR's types give. */
+/* `form` says how to return the results. NULL asks for what the IR's types give.
+ *
+ *     None                 None, which takes no result
+ *     int, float or bool   a Python scalar
+ *     a dtype              a NumPy scalar or an array
+ *     (form, ...)          a tuple
+ *     [function, form]     what the function makes of that form's object
+ *     [constants, form]    the constant at the position that the next result gives; or, past the
+ *                          end of that tuple, the form's object */
 PyObject *call_function(Function *function, PyObject *const *args, PyObject *form);
 
 /* The steps of that, for a caller that fills the frame itself. The second releases the GIL, or lets

@@ -208,10 +208,34 @@ static PyObject *box_by_call(Boxing *boxing, PyObject *form)
     return result;
 }
 
+static int results_in(PyObject *form)
+{
+    if (PyList_Check(form))
+        return PyTuple_Check(PyList_GET_ITEM(form, 0)) + results_in(PyList_GET_ITEM(form, 1));
+    if (!PyTuple_Check(form))
+        return form != Py_None;
+    int count = 0;
+    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(form); i++)
+        count += results_in(PyTuple_GET_ITEM(form, i));
+    return count;
+}
+
+/* The results that are not chosen may hold anything, so they are never looked at. */
+static PyObject *box_choice(Boxing *boxing, PyObject *constants, PyObject *other)
+{
+    uint64_t position = boxing->frame[boxing->function->results.items[boxing->next++].word];
+    if (position >= (uint64_t)PyTuple_GET_SIZE(constants))
+        return box(boxing, other);
+    boxing->next += results_in(other);
+    return Py_NewRef(PyTuple_GET_ITEM(constants, position));
+}
+
 static PyObject *box(Boxing *boxing, PyObject *form)
 {
     if (form == Py_None)
         Py_RETURN_NONE;
+    if (form && PyList_Check(form) && PyTuple_Check(PyList_GET_ITEM(form, 0)))
+        return box_choice(boxing, PyList_GET_ITEM(form, 0), PyList_GET_ITEM(form, 1));
     if (form && PyList_Check(form))
         return box_by_call(boxing, form);
     if (form && !PyTuple_Check(form))

@@ -11,8 +11,8 @@ typedef struct Allocation Allocation;
 typedef struct Cancellation Cancellation;
 
 typedef struct {
-    const char *error;   /* the name of a built-in Python exception */
-    const char *message; /* with a {} or {u} for each value */
+    const char *error;   /* the name of a Python exception; see vecir/_raised.py */
+    const char *message; /* with a {} for each value, or {u} if unsigned, or {f} for a double */
     int value_count;
     int64_t values[3];
 } Failure;

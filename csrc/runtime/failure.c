@@ -1,5 +1,8 @@
+#include <float.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "runtime/call.h"
@@ -12,18 +15,36 @@ void runtime_fail(Call *call, const char *site, int64_t count, int64_t a, int64_
     call->failure = (Failure){site, site + strlen(site) + 1, (int)count, {a, b, c}};
 }
 
+enum { LONGEST_NUMBER = 32 };
+
+/* With as few digits as read back to the same number, and never like an integer. */
+static int write_float(char *text, int64_t bits)
+{
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    int length = 0;
+    for (int digits = DBL_DIG;
+         !length || (digits <= DBL_DECIMAL_DIG && strtod(text, NULL) != value); digits++)
+        length = snprintf(text, LONGEST_NUMBER, "%.*g", digits, isnan(value) ? NAN : value);
+    return strpbrk(text, ".en") ? length : length + snprintf(text + length, sizeof ".0", ".0");
+}
+
+static int write_value(char *text, char style, int64_t value)
+{
+    return style == 'f'
+               ? write_float(text, value)
+               : snprintf(text, LONGEST_NUMBER, style == 'u' ? "%" PRIu64 : "%" PRId64, value);
+}
+
 void describe_failure(const Failure *failure, char *text, size_t size)
 {
-    enum { LONGEST_NUMBER = 21 };
     size_t length = 0;
     int used = 0;
     for (const char *at = failure->message; *at && length + LONGEST_NUMBER < size; at++) {
-        bool is_signed = strncmp(at, "{}", 2) == 0, is_unsigned = strncmp(at, "{u}", 3) == 0;
-        if (used < failure->value_count && (is_signed || is_unsigned)) {
-            length +=
-                (size_t)snprintf(text + length, size - length, is_signed ? "%" PRId64 : "%" PRIu64,
-                                 failure->values[used++]);
-            at += is_signed ? 1 : 2;
+        bool is_styled = strncmp(at, "{u}", 3) == 0 || strncmp(at, "{f}", 3) == 0;
+        if (used < failure->value_count && (is_styled || strncmp(at, "{}", 2) == 0)) {
+            length += (size_t)write_value(text + length, at[1], failure->values[used++]);
+            at += 1 + is_styled;
         } else {
             text[length++] = *at;
         }

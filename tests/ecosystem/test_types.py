@@ -40,7 +40,7 @@ built: vecir.Module = vecir.build("vector<4xf32>")(lambda v: vector.shuffle(v, v
 total("text")  # arg-type
 total.py_func(np.ones(3), factor=2)  # call-arg
 text = twice(1)  # assignment
-vecir.jit(parallel=True)  # call-overload
+vecir.jit(colour=True)  # call-overload
 vecir.lanes(1.5)  # arg-type
 vecir.pars  # attr-defined
 vector.gathr  # attr-defined

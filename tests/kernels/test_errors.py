@@ -10,32 +10,32 @@ import vecir
 
 REFUSED = [
     ("x = [1, 2]", "x =", "use a tuple"),
-    ("x = sum(v for v in a)", "(v for", "write a for loop"),
+    ("x = sum(v for v in a)", "(v for", "build a list"),
     ("x = a[0.5]", "a[0.5]", "convert it with int()"),
     ("x = a[a]", "a[a]", "convert it with astype"),
     ("x = a[0, 0]", "a[0, 0]", "too many indices"),
-    ("x = np.sort(a)", "np.sort", "call it outside"),
+    ("x = np.fft.fft(a)", "np.fft", "call it outside"),
     ("x = helper(a)", "helper", "decorate it with @vecir.jit"),
     ("x = a.base", "a.base", "it has T, all, any"),
     ("x = a.fill()", "a.fill", "the only form of this call is fill(array, value)"),
-    ("x = pow(2)", "pow", "the only form of this call is pow(base, exp)"),
+    ("x = pow(2)", "pow", "the only form of this call is pow(base, exp, mod)"),
     ("x = round(float(a[0]), 2)", "round", "use np.round"),
     ("x = missing", "missing", "'missing' is not defined"),
     ("x = LIST[0]", "LIST", "make it a tuple or a NumPy array"),
     ("x = a[0] & 1", "a[0]", "NumPy has no bitwise_and"),
     ("x = 1j", "1j", "complex"),
-    ("x = lanes(3)", "x =", "only after the 'in'"),
+    ("x = zip(a, a)", "x =", "only after the 'in'"),
     ("x = x + 1", "x + 1", "read before it is assigned"),
     ("for i in range(3): x += 1", "x +=", "read before it is assigned"),
     ("for a[x] in a: x += 1", "x] in", "read before it is assigned"),
     ("x = a if a[0] else 0", "a if", "give it one type"),
     ("if a: pass", "a:", "no truth value"),
     ("with a: pass", "with", "put it around the call"),
-    ("raise Custom()", "raise", "only a built-in exception"),
+    ("raise a", "raise", "only a new exception"),
     ("for i in 3: pass", "3", "cannot loop over int"),
     ("for i in range(a[0]): pass", "range", "convert it with int()"),
     ("for i in lanes(3, width=0): pass", "lanes", "width must be"),
-    ("é = 'é'; x = {}", "{}", "a dict is not supported"),
+    ("é = 'é'; x = {}", "{}", "dicts are not supported"),
 ]
 
 
@@ -45,7 +45,6 @@ def test_refusals_show_the_line_and_the_way_out(line, culprit, advice):
         f"def f(a):\n    pass\n    {line}",
         helper=define("def g(a): pass"),
         LIST=[1],
-        Custom=type("Custom", (Exception,), {}),
     )
     compiled.py_func.__globals__["f"] = compiled
     with pytest.raises(vecir.CompileError) as caught:
@@ -70,18 +69,9 @@ def test_a_very_long_expression_is_refused():
         kernel(f"def f(x):\n    return x{' + x' * 700}")(1)
 
 
-@pytest.mark.parametrize(
-    ("option", "advice"),
-    [("parallel", "vecir.prange"), ("nopython", "leave it out"), ("colour", "its options are")],
-)
-def test_numbas_options_get_advice(option, advice):
-    with pytest.raises(TypeError, match=advice):
-        vecir.jit(**{option: True})
-
-
 def test_other_misuse():
-    with pytest.raises(TypeError, match="needs no signature"):
-        vecir.jit("float64(float64)")
+    with pytest.raises(TypeError, match="its options are"):
+        vecir.jit(colour=True)
     with pytest.raises(ValueError, match="'hardware' or 'scalar'"):
         vecir.jit(gather="fast")
     with pytest.raises(ValueError, match="'pentium9' is no CPU"):

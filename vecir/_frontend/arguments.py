@@ -14,7 +14,6 @@ from .emitter import Emitter
 from .kinds import Kind, kind_of_type, numpy_kind
 from .signals import Refusal
 from .values.base import Value
-from .values.constants import Constant
 from .values.numbers import Scalar
 from .values.tuples import Tuple, named_class
 
@@ -52,7 +51,7 @@ def _declare_array(e: Emitter, name: str, kind: Kind, entry: Argument) -> Array:
 def declare(e: Emitter, name: str, entries: Iterator[Argument]) -> Value:
     entry = next(entries)
     if entry.sort == "constant":
-        return Constant(entry.detail, name)
+        return e.outer.value_of(name, entry.detail)
     if entry.sort == "tuple":
         items = tuple(declare(e, f"{name}[{at}]", entries) for at in range(entry.count))
         return Tuple(items, named_class(entry.detail))

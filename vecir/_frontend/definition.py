@@ -6,12 +6,13 @@ import ast
 import inspect
 import os
 import sys
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from types import FunctionType
 
 from .._errors import CompileError
 from .._inspection import SourceLine, numbered
+from .._signatures import Declared, Signature
 from .bytecode import is_from_def, is_from_file
 from .text import (
     Text,
@@ -30,6 +31,9 @@ class Options:
     fastmath: bool
     is_library: bool = False
     """Whether its ops take the place of the call, and not that of its own source."""
+    signatures: tuple[Signature, ...] = ()
+    locals: Mapping[str, Declared] = field(default_factory=dict)
+    warns_of_wrapping: bool = False
 
 
 def signature_of(function: FunctionType) -> inspect.Signature:

@@ -11,6 +11,7 @@ import numpy as np
 
 from .._core import Block, Builder, Type, Value
 from .._quoting import quoted
+from .._raised import name_of
 from .effects import Effects, Plan
 from .kinds import Kind
 
@@ -208,7 +209,7 @@ class Emitter:
         """Raise `error` unless `condition` holds. Each {} in `message` takes one of `values`."""
         condition = self.bit(condition)
         self.may_raise(error, condition)
-        attributes = {"error": quoted(error.__name__), "message": quoted(message)}
+        attributes = {"error": quoted(name_of(error)), "message": quoted(message)}
         if is_verbatim:
             attributes["verbatim"] = "unit"
         self.add("vecir.check", [condition, *values], [], attributes)

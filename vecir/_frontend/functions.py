@@ -15,6 +15,8 @@ from .._core import Block, Type
 from .._quoting import quoted
 from .arguments import declare_global
 from .arrays.views import Array, whole_array
+from .callables import bind
+from .declared import best_signature, cast
 from .definition import Definition
 from .effects import Effects
 from .emitter import Emitter, Ir, Nesting
@@ -24,12 +26,14 @@ from .syntax.paths import RESULT
 from .syntax.statements import run_function
 from .syntax.tree import Tree
 from .values.base import Form, Keywords, Value
+from .values.closures import Closure
 from .values.merging import Slots, join
 from .values.tuples import Tuple
 
 # A loop's body is read again if its types widen, so nests multiply.
 MOST_NODES = 30_000
 MOST_RETYPINGS = 16
+DEEPEST_EXPANSION = 4
 
 # In nodes of its syntax tree. A callee up to this size is compiled for the constants that it gets.
 SMALL_CALLEE = 120
@@ -104,6 +108,7 @@ class Functions:
         self._e, self._trees = e, trees
         self._callees: list[Callee] = []
         self._active: list[Definition] = []
+        self._expanding: list[Tree] = []
         self._nodes_read = self._names_given = 0
         self.has_dropped_constants = False
 
@@ -120,16 +125,40 @@ class Functions:
 
     def tree_of(self, definition: Definition) -> Tree:
         if definition not in self._trees:
-            self._trees[definition] = Tree(definition)
+            self._trees[definition] = Tree(definition, definition.parse())
         return self._trees[definition]
 
     def run(self, definition: Definition, parameters: Slots) -> Value | None:
         """Translates the body where the emitter is. Gives None if it never returns."""
         e, options = self._e, definition.options
+        name, signature = definition.code.co_name, None
+        if options.signatures:
+            signature = best_signature(name, options.signatures, list(parameters.values()))
+            pairs = zip(parameters.items(), signature.arguments, strict=True)
+            parameters = {n: cast(e, value, type, f"'{n}'") for (n, value), type in pairs}
         self._active.append(definition)
         with e.with_settings(boundscheck=options.boundscheck, fastmath=options.fastmath):
             result = run_function(Frame(e, self.tree_of(definition), parameters))
         self._active.pop()
+        if result and signature:
+            return cast(e, result, signature.result, f"the result of {name}", not self._active)
+        return result
+
+    def expand(self, closure: Closure, args: Sequence[Value], keywords: Keywords) -> Value:
+        """Calls an inner function."""
+        e, tree, name = self._e, closure.tree, closure.tree.root.name
+        if self._expanding.count(tree) > DEEPEST_EXPANSION:
+            raise Refusal(f"the inner function {name} calls itself; make it a kernel of its own")
+        given = bind(name, tree.signature, args, keywords)
+        found = {
+            name: given.get(name) or closure.lookup(name) for name in tree.signature.parameters
+        }
+        parameters = {name: value.bound_to_name(e) for name, value in found.items() if value}
+        self._expanding.append(tree)
+        result = run_function(Frame(e, tree, parameters, closure))
+        self._expanding.pop()
+        if result is None:
+            raise DeadEnd
         return result
 
     def add_to_module(self) -> None:
@@ -162,15 +191,10 @@ class Functions:
     def _bind(self, definition: Definition, args: Sequence[Value], keywords: Keywords) -> Slots:
         e, name = self._e, definition.code.co_name
         signature = e.outer.signature(definition)
-        try:
-            given = signature.bind(*args, **keywords).arguments
-        except TypeError as error:
-            shown = name.lstrip("_") if definition.options.is_library else name
-            raise Refusal(f"cannot call {shown}: {error}") from None
+        shown = name.lstrip("_") if definition.options.is_library else name
+        given = bind(shown, signature, args, keywords)
         return {
-            name: Tuple(given.get(name, ()))
-            if parameter.kind is parameter.VAR_POSITIONAL
-            else given.get(name) or e.outer.value_of(name, parameter.default)
+            name: (given.get(name) or e.outer.value_of(name, parameter.default)).as_argument(e)
             for name, parameter in signature.parameters.items()
         }
 

@@ -11,11 +11,14 @@ from typing import Any
 
 import numpy as np
 
+from .._advice import advice_on
+from .._numba import without_numba
 from .definition import Definition, signature_of
 from .emitter import Emitter
 from .signals import Refusal
 from .values.base import Value
 from .values.constants import Constant
+from .values.indices import Slice
 from .values.numbers import NUMBER_TYPES, Literal
 from .values.tuples import Tuple, named_class
 
@@ -65,9 +68,12 @@ class Resolver:
         if isinstance(value, tuple):
             items = (self.value_of(f"{name}[{at}]", item) for at, item in enumerate(value))
             return Tuple(tuple(items), named_class(type(value)))
-        if isinstance(value, list | dict | set):
-            raise Refusal(f"'{name}' is a {type(value).__name__}; make it a tuple or a NumPy array")
-        return Constant(value, name)
+        if isinstance(value, list | dict | set | frozenset):
+            advice = advice_on(type(value)) or "make it a tuple or a NumPy array, or pass it in"
+            raise Refusal(f"'{name}' is a {type(value).__name__}; {advice}")
+        if isinstance(value, slice):
+            return Slice(*(self.value_of(name, x) for x in (value.start, value.stop, value.step)))
+        return Constant(without_numba(value), name)
 
     def variable(self, function: FunctionType, name: str) -> Value:
         cell, variables = _cells(function).get(name), function.__globals__

@@ -10,6 +10,8 @@ from . import (  # noqa: F401
     loops,
     math,
     matrices,
+    numba,
+    objects,
     picking,
     products,
     reductions,

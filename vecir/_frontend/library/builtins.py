@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial, reduce
 from typing import Any
 
@@ -16,21 +17,23 @@ from ..arithmetic.operators import choose_extreme, operate
 from ..arithmetic.relations import short_circuit
 from ..arrays.views import Array
 from ..emitter import Emitter
-from ..kinds import FLOAT, INT
-from ..registry import Implementation, attribute, implements, in_python
-from ..signals import Refusal
-from ..values.base import Value
+from ..kinds import FLOAT, INT, python_kind
+from ..registry import Implementation, attribute, implements, in_python, method
+from ..signals import DeadEnd, Refusal
+from ..values.base import Counted, Value
+from ..values.choices import by_choice
 from ..values.constants import NONE, Constant, is_none
 from ..values.mixed import Mixed, by_case
 from ..values.numbers import Literal, Number, Scalar, from_condition
+from ..values.texts import Text
 from ..values.tuples import Tuple
 from .elementwise import numpy_round
+from .modular import modular_power
 from .reductions import fold_items
 
 implements(len)(lambda e, sized, /: sized.length(e))
 implements(bool)(lambda e, x, /: from_condition(x.truth(e)))
 implements(abs)(lambda e, x, /: operate(e, abs, [x]))
-implements(pow)(lambda e, base, exp: operate(e, operator.pow, [base, exp]))
 implements(divmod)(lambda e, x, y, /: operate(e, divmod, [x, y]))
 
 
@@ -39,6 +42,22 @@ def _dtype(e: Emitter, number: Number) -> Value:
     if number.kind.weak:
         raise Refusal(f"{number.describe()} has no attribute 'dtype'")
     return Constant(number.kind.dtype)
+
+
+attribute(Number, "real")(lambda e, x: x)
+attribute(Number, "imag")(lambda e, x: Literal(x.python_type()(0)))
+method(Number, "conjugate")(lambda e, x: x)
+method(Number, "item")(lambda e, x: by_case(e, lambda y: y.cast(e, python_kind(y.kind)), x))
+
+
+@implements(pow)
+def _pow(e: Emitter, base: Value, exp: Value, mod: Value = NONE) -> Value:
+    if is_none(mod):
+        return operate(e, operator.pow, [base, exp])
+    numbers = [x.number(e) for x in (base, exp, mod)]
+    if any(number.kind.is_float for number in numbers):
+        raise Refusal("pow takes a modulus only if all three are integers", TypeError)
+    return ufuncs.fold(pow, numbers) or modular_power(e, *numbers)
 
 
 @implements(int)
@@ -93,10 +112,33 @@ def _round(e: Emitter, number: Value, ndigits: Value = NONE) -> Value:
     return numpy_round(e, number, ndigits)
 
 
+def _are_numbers(e: Emitter, items: Counted | Sequence[Value]) -> bool:
+    with e.trial(), suppress(DeadEnd):
+        samples = items if isinstance(items, Sequence) else [items.item(items.lower)]
+        return not any(sample.is_container for sample in samples)
+    return False
+
+
+@in_python
+def _extreme_by_key(items: Any, key: Any, wants_least: bool) -> Any:
+    is_first = True
+    for item in items:
+        rank = item if key is None else key(item)
+        if is_first or (rank < best_rank if wants_least else rank > best_rank):  # type: ignore  # noqa: F821
+            best, best_rank, is_first = item, rank, False  # noqa: F841
+    if is_first:
+        raise ValueError("an empty sequence has no minimum or maximum")
+    return best
+
+
 def _extreme(relation: str) -> Implementation:
-    def emit(e: Emitter, first: Value, /, *others: Value) -> Value:
-        step = partial(choose_extreme, e, relation)
+    def emit(e: Emitter, first: Value, /, *others: Value, key: Value = NONE) -> Value:
         items = (first, *others) if others else first.items(e)
+        if not is_none(key) or not _are_numbers(e, items):
+            return _extreme_by_key(
+                e, Tuple((first, *others)) if others else first, key, Literal(relation == "lt")
+            )
+        step = partial(choose_extreme, e, relation)
         if not isinstance(items, Sequence):
             return fold_items(e, first, None, step)
         if not items:
@@ -163,7 +205,7 @@ def _print(e: Emitter, /, *items: Value, sep: Value = NONE, end: Value = NONE) -
         return NONE
 
     e.effects.will_print()
-    return by_case(e, write, *items, has_effects=True)
+    return by_choice(e, partial(by_case, e, write, has_effects=True), *items)
 
 
 def _escaped(text: str) -> str:
@@ -173,6 +215,8 @@ def _escaped(text: str) -> str:
 def _spell(e: Emitter, item: Value, text: Callable[[Any], str], operands: list[Scalar]) -> str:
     if isinstance(item, Constant | Literal):
         return _escaped(text(item.value))
+    if isinstance(item, Text):
+        return "".join(_spell(e, piece, str, operands) for piece in item.pieces)
     if isinstance(item, Tuple):
         parts = [_spell(e, part, repr, operands) for part in item.values]
         if item.named:

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 
+import numpy as np
+
 from ... import _loops
+from ..arrays.assignment import as_array
+from ..arrays.shapes import one_or_many, product
 from ..emitter import Emitter, Ir
 from ..kinds import Bounds
 from ..registry import implements
@@ -19,6 +23,9 @@ from ..values.tuples import Tuple
 
 Items = Counted | Sequence[Value]
 
+# Unlike an iterator, these are not used up by a loop.
+RANGES = ("range", "prange", "lanes")
+
 
 @dataclass(frozen=True, eq=False)
 class Iterable(Value):
@@ -29,15 +36,15 @@ class Iterable(Value):
         return f"{self.name}(...)"
 
     def bound_to_name(self, e: Emitter) -> Value:
-        if self.name == "range":
+        if self.name in RANGES:
             return self
         raise Refusal(f"{self.describe()} can stand only after the 'in' of a for loop")
 
     def truth(self, e: Emitter) -> Ir | bool:
-        return self.length(e).truth(e) if self.name == "range" else True
+        return self.length(e).truth(e) if self.name in RANGES else True
 
     def length(self, e: Emitter) -> Value:
-        if self.name != "range" or not isinstance(self.content, Counted):
+        if self.name not in RANGES or not isinstance(self.content, Counted):
             return super().length(e)
         return from_index(e, self.content.from_zero(e).upper, None)
 
@@ -53,7 +60,7 @@ def _counting(e: Emitter, start: Value, stop: Value | None, step: Value | None) 
     direction = known_int(step) if step else 1
     bounds = Bounds(max(first.low, low) if direction and direction > 0 else low, high)
     if step is None or direction == 1:
-        return Counted(lower, upper, lambda counter: from_index(e, counter, bounds))
+        return Counted(lower, upper, lambda at: from_index(e, at, bounds), is_plain=True)
     stride = to_index(e, step)
     e.check(e.compare("ne", stride, 0), ValueError, "a range's step must not be zero")
 
@@ -144,13 +151,23 @@ def _zip(e: Emitter, first: Value, /, *others: Value, strict: Value = FALSE) -> 
     for loop in loops[1:] if is_strict else []:
         counts = loops[0].upper, loop.upper
         e.check(e.compare("eq", *counts), ValueError, "zip() got lengths {} and {}", *counts)
-    count = reduce(partial(e.op, "arith.minsi"), (loop.upper for loop in loops))
+
+    def shortest(counts: Sequence[Ir]) -> Ir:
+        return reduce(partial(e.op, "arith.minsi"), counts)
+
+    count = shortest([loop.upper for loop in loops])
     marks = {name: value for loop in loops for name, value in loop.marks.items()}
 
     def item(counter: Ir) -> Value:
         return Tuple(tuple(loop.item(counter) for loop in loops))
 
-    return Iterable("zip", Counted(e.index(0), count, item, marks))
+    def limit() -> Ir:
+        return shortest([loop.limit() if loop.limit else loop.upper for loop in loops])
+
+    may_change = any(loop.limit for loop in loops)
+    return Iterable(
+        "zip", Counted(e.index(0), count, item, marks, limit=limit if may_change else None)
+    )
 
 
 @implements(enumerate)
@@ -176,5 +193,59 @@ def _reversed(e: Emitter, items: Value, /) -> Value:
     loop = _counted(e, items)
     last = e.with_int("arith.addi", loop.upper, -1)
     return Iterable(
-        "reversed", replace(loop, item=lambda t: loop.item(e.op("arith.subi", last, t)))
+        "reversed", replace(loop, item=lambda t: loop.item(e.op("arith.subi", last, t)), limit=None)
+    )
+
+
+@implements(map)
+def _map(e: Emitter, function: Value, first: Value, /, *others: Value) -> Value:
+    rows = _counted(e, _zip(e, first, *others))
+
+    def item(counter: Ir) -> Value:
+        return function.call(e, "the function", rows.item(counter).unpack(e, 1 + len(others)), {})
+
+    return Iterable("map", replace(rows, item=item))
+
+
+@dataclass(frozen=True, eq=False)
+class Grid(Iterable):
+    """All positions in a shape. A `for` loop runs over them as a nest, which needs no division."""
+
+    sizes: Sequence[Ir]
+    item_at: Callable[[Sequence[Ir]], Value]
+
+
+def _grid(
+    e: Emitter, name: str, sizes: Sequence[Ir], item: Callable[[Sequence[Ir]], Value]
+) -> Value:
+    def unravelled(counter: Ir) -> Value:
+        position: list[Ir] = []
+        for size in sizes[:0:-1]:
+            position.insert(0, e.op("arith.remui", counter, size))
+            counter = e.op("arith.divui", counter, size)
+        return item([counter, *position][: len(sizes)])
+
+    return Grid(name, Counted(e.index(0), product(e, sizes), unravelled), sizes, item)
+
+
+def _as_tuple(e: Emitter, position: Sequence[Ir]) -> Tuple:
+    return Tuple(tuple(from_index(e, index) for index in position))
+
+
+@implements(np.ndindex)
+def _ndindex(e: Emitter, /, *shape: Value) -> Value:
+    sizes = [to_index(e, size) for size in (one_or_many(shape[0]) if len(shape) == 1 else shape)]
+    for size in sizes:
+        e.check(e.compare("sge", size, 0), ValueError, "negative dimensions are not allowed")
+    return _grid(e, "np.ndindex", sizes, partial(_as_tuple, e))
+
+
+@implements(np.ndenumerate)
+def _ndenumerate(e: Emitter, arr: Value) -> Value:
+    array = as_array(e, arr).stored(e)
+    return _grid(
+        e,
+        "np.ndenumerate",
+        array.sizes,
+        lambda position: Tuple((_as_tuple(e, position), array.element(e, position))),
     )

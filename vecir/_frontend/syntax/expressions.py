@@ -7,19 +7,26 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from ..._advice import NO_DICTS, NO_GENERATORS, NO_SETS
 from ..._errors import CompileError
 from ..arithmetic.operators import operate
-from ..arithmetic.relations import are_equal, contains, is_same, short_circuit
+from ..arithmetic.relations import short_circuit
+from ..comparing import equality, identity, membership
 from ..emitter import Condition
 from ..signals import DeadEnd, Refusal
 from ..values.base import Keywords, Value
-from ..values.constants import NONE
+from ..values.choices import present
+from ..values.closures import Closure
+from ..values.constants import NONE, Constant
 from ..values.indices import Slice
 from ..values.maybe import Maybe
 from ..values.merging import choose
 from ..values.numbers import from_condition
+from ..values.texts import computed, text_of
 from ..values.tuples import Tuple
 from .frame import Frame
+from .tree import Inner
+from .widening import warn_if_numba_widens
 
 OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
     ast.Add: operator.add,
@@ -45,19 +52,10 @@ OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
 }
 
 ADVICE: dict[type[ast.AST], str] = {
-    ast.Dict: "a dict is not supported; use an array that is indexed by the key",
-    ast.Set: "a set is not supported; use a tuple, or an array of flags",
-    ast.Lambda: "a lambda is not supported; call another function that has @vecir.jit",
+    **dict.fromkeys([ast.Dict, ast.DictComp], NO_DICTS),
+    **dict.fromkeys([ast.Set, ast.SetComp], NO_SETS),
+    **dict.fromkeys([ast.GeneratorExp, ast.Yield, ast.YieldFrom], NO_GENERATORS),
     ast.NamedExpr: "':=' is not supported; assign on a line of its own",
-    ast.JoinedStr: (
-        "an f-string is not supported; give print its values one by one, and raise with a "
-        "constant message"
-    ),
-    **dict.fromkeys(
-        [ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp],
-        "a comprehension is not supported; write a for loop",
-    ),
-    **dict.fromkeys([ast.Yield, ast.YieldFrom], "a kernel cannot yield; fill an array instead"),
 }
 
 
@@ -101,13 +99,13 @@ def _constant(frame: Frame, node: ast.Constant) -> Value:
 
 def _name(frame: Frame, node: ast.Name) -> Value:
     e, name = frame.e, node.id
-    if name not in frame.tree.local_names:
+    value = frame.lookup(name)
+    if value is None:
         return e.outer.variable(frame.tree.definition.function, name)
-    value = frame.path.slots.get(name)
     if isinstance(value, Maybe) and value.value is not None:
         e.check(value.is_set, UnboundLocalError, f"'{name}' is read before it is assigned")
         return value.value
-    if value is None or isinstance(value, Maybe):
+    if isinstance(value, Maybe):
         message = f"'{name}' is read before it is assigned; give it a value first"
         if frame.unset_reads is None:
             raise Refusal(message)
@@ -125,7 +123,14 @@ def _unary(frame: Frame, node: ast.UnaryOp) -> Value:
 
 def _binary(frame: Frame, node: ast.BinOp) -> Value:
     operands = [evaluate(frame, node.left), evaluate(frame, node.right)]
-    return operate(frame.e, OPERATORS[type(node.op)], operands)
+    return arithmetic(frame, node, operands)
+
+
+def arithmetic(frame: Frame, node: ast.BinOp | ast.AugAssign, operands: Sequence[Value]) -> Value:
+    result = operate(frame.e, OPERATORS[type(node.op)], operands)
+    if frame.tree.definition.options.warns_of_wrapping:
+        warn_if_numba_widens(frame, node, operands, result)
+    return result
 
 
 def _boolean(frame: Frame, node: ast.BoolOp) -> Value:
@@ -145,13 +150,12 @@ def _conditional(frame: Frame, node: ast.IfExp) -> Value:
 
 def _relate(frame: Frame, op: ast.cmpop, left: Value, right: Value) -> Value:
     e = frame.e
-    if isinstance(op, ast.Eq | ast.NotEq):
-        return are_equal(e, left, right, is_negated=isinstance(op, ast.NotEq))
     if type(op) in OPERATORS:
         return operate(e, OPERATORS[type(op)], [left, right])
-    holds = (
-        is_same(e, left, right) if isinstance(op, ast.Is | ast.IsNot) else contains(e, right, left)
-    )
+    if isinstance(op, ast.Eq | ast.NotEq):
+        return equality(e, left, right, is_negated=isinstance(op, ast.NotEq))
+    is_identity = isinstance(op, ast.Is | ast.IsNot)
+    holds = (identity if is_identity else membership)(e, left, right)
     return from_condition(holds if isinstance(op, ast.Is | ast.In) else e.negate(holds))
 
 
@@ -171,8 +175,40 @@ def _slice(frame: Frame, node: ast.Slice) -> Value:
     return Slice(*(evaluate(frame, bound) if bound else NONE for bound in bounds))
 
 
+def owner_and_key(frame: Frame, node: ast.Subscript) -> tuple[Value, Value]:
+    owner, key = evaluate(frame, node.value), evaluate(frame, node.slice)
+    owner = present(frame.e, owner)
+    return owner, key if owner.is_container else key.for_numpy(frame.e)
+
+
 def _subscript(frame: Frame, node: ast.Subscript) -> Value:
-    return evaluate(frame, node.value).item(frame.e, evaluate(frame, node.slice))
+    owner, key = owner_and_key(frame, node)
+    return owner.item(frame.e, key)
+
+
+def _formatted(frame: Frame, node: ast.FormattedValue) -> Value:
+    value = evaluate(frame, node.value)
+    if node.format_spec is None and node.conversion in (-1, ord("s")):
+        return value
+    spec = evaluate(frame, node.format_spec) if node.format_spec else Constant("")
+    conversion = f"!{chr(node.conversion)}" if node.conversion > 0 else ""
+    if text := computed(frame.e, f"{{0{conversion}:{{1}}}}".format, [value, spec]):
+        return text
+    raise Refusal("numbers that are computed at run time are shown without a format")
+
+
+def _closure(frame: Frame, node: Inner) -> Value:
+    parameters = node.tree.signature.parameters.values()
+    names = tuple(part.name for part in parameters if part.default is not part.empty)
+    defaults = Tuple(evaluate_all(frame, node.defaults)).bound_to_name(frame.e)
+    assert isinstance(defaults, Tuple)
+    return Closure(node.tree, frame, names, defaults)
+
+
+def _spelling(node: ast.expr) -> str:
+    if isinstance(node, ast.Attribute):
+        return f"{_spelling(node.value)}.{node.attr}"
+    return node.id if isinstance(node, ast.Name) else "(...)"
 
 
 def _call(frame: Frame, node: ast.Call) -> Value:
@@ -180,7 +216,7 @@ def _call(frame: Frame, node: ast.Call) -> Value:
     if any(keyword.arg is None for keyword in node.keywords):
         raise Refusal("'**' is not supported; name each argument")
     keywords: Keywords = {str(word.arg): evaluate(frame, word.value) for word in node.keywords}
-    return callee.call(frame.e, ast.unparse(node.func), args, keywords)
+    return callee.call(frame.e, _spelling(node.func), args, keywords)
 
 
 EVALUATORS: dict[type[ast.AST], Callable[[Frame, Any], Value]] = {
@@ -197,4 +233,7 @@ EVALUATORS: dict[type[ast.AST], Callable[[Frame, Any], Value]] = {
     ast.Slice: _slice,
     ast.Subscript: _subscript,
     ast.Call: _call,
+    ast.JoinedStr: lambda frame, node: text_of(evaluate_all(frame, node.values)),
+    ast.FormattedValue: _formatted,
+    Inner: _closure,
 }

@@ -7,8 +7,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ..._errors import CompileError, compile_error
+from ..declared import cast
 from ..emitter import Emitter
 from ..signals import Refusal
+from ..values.base import Value
+from ..values.closures import Scope
 from ..values.maybe import UNSET
 from ..values.merging import Slots
 from .liveness import Names
@@ -17,15 +20,30 @@ from .tree import Tree
 
 
 class Frame:
-    def __init__(self, e: Emitter, tree: Tree, parameters: Slots) -> None:
+    def __init__(
+        self, e: Emitter, tree: Tree, parameters: Slots, outer: Scope | None = None
+    ) -> None:
         self.e = e
         self.tree = tree
+        self._outer = outer
         self.liveness = tree.liveness
         self.path = Path(e, dict.fromkeys(tree.local_names, UNSET) | parameters)
         self.live_around_marked_loops: Names = frozenset()
         self.loop_depth = 0
         self.unset_reads: list[CompileError] | None = None
         """Those of this pass over a loop's body; None outside loops."""
+        for name in parameters.keys() & tree.declared.keys():
+            self.bind(name, parameters[name])
+
+    def lookup(self, name: str) -> Value | None:
+        if name in self.tree.local_names:
+            return self.path.slots.get(name, UNSET)
+        return self._outer.lookup(name) if self._outer else None
+
+    def bind(self, name: str, value: Value) -> None:
+        if name in self.tree.declared:
+            value = cast(self.e, value, self.tree.declared[name], f"'{name}'")
+        self.path.slots[name] = value.bound_to_name(self.e)
 
     @contextmanager
     def at(self, node: ast.stmt | ast.expr) -> Iterator[None]:

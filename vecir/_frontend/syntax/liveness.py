@@ -9,9 +9,11 @@ Names = frozenset[str]
 
 
 def names_in(nodes: Iterable[ast.AST | None], context: type[ast.expr_context]) -> Names:
+    """To delete a variable counts as a store."""
     walked = (inner for node in nodes if node is not None for inner in ast.walk(node))
+    contexts = (ast.Store, ast.Del) if context is ast.Store else context
     return frozenset(
-        node.id for node in walked if isinstance(node, ast.Name) and isinstance(node.ctx, context)
+        node.id for node in walked if isinstance(node, ast.Name) and isinstance(node.ctx, contexts)
     )
 
 
@@ -35,7 +37,9 @@ def always_jumps(body: Sequence[ast.stmt]) -> bool:
 
 
 class Liveness:
-    def __init__(self, body: Sequence[ast.stmt]) -> None:
+    def __init__(self, body: Sequence[ast.stmt], captured: Names) -> None:
+        """An inner function may read those that are `captured` wherever it is called."""
+        self._captured = captured
         self.after: dict[ast.stmt, Names] = {}
         """For a jump, what is live where it leads."""
         self.between_iterations: dict[ast.stmt, Names] = {}
@@ -49,7 +53,7 @@ class Liveness:
         for node in reversed(body):
             targets = {ast.Break: at_break, ast.Continue: at_continue, ast.Return: frozenset[str]()}
             live = self.after[node] = targets.get(type(node), live)
-            live = self._before(node, live, at_break, at_continue)
+            live = self._before(node, live, at_break, at_continue) | self._captured
         return live
 
     def _before(self, node: ast.stmt, live: Names, at_break: Names, at_continue: Names) -> Names:

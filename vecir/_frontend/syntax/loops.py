@@ -8,9 +8,10 @@ from contextlib import suppress
 from functools import partial
 
 from ..._core import Block
+from ..declared import cast_counter
 from ..emitter import Condition, Ir, Nesting
 from ..signals import DeadEnd, Refusal
-from ..values.base import Counted, Value
+from ..values.base import Counted, Value, joined
 from ..values.merging import Forms, Slots, choose, flatten, mismatch, rebuild, types_of
 from ..values.numbers import FALSE, from_condition
 from .accumulators import accumulators, as_reduction, warn_if_narrow
@@ -51,7 +52,8 @@ class Loop:
         with self._frame.at(self._node.iter):
             items = evaluate(self._frame, self._node.iter).items(self._e)
         if isinstance(items, Counted):
-            self._run_counted(items)
+            declared = self._frame.tree.declared.get(getattr(self._node.target, "id", ""))
+            self._run_counted(cast_counter(self._e, items, declared) if declared else items)
         else:
             self._unroll(items)
 
@@ -81,7 +83,7 @@ class Loop:
                 if form := form or (found and found.loosened()) or None:
                     wider[slot] = form
                 continue
-            guess = form.widened(starts.get(slot, form), found)
+            guess = form.widened(starts.get(slot, form), found) or joined(form, found)
             if guess is None:
                 raise mismatch(slot, form, found)
             wider[slot] = as_reduction(form, guess, entry[slot]) if slot in self._sums else guess
@@ -167,7 +169,8 @@ class Loop:
 
     def _run_counted(self, items: Counted) -> None:
         e, frame, path, before = self._e, self._frame, self._path, self._path.slots
-        ends_early, around = Jump.BREAK in self._carried, frame.live_around_marked_loops
+        ends_early = Jump.BREAK in self._carried or items.limit is not None
+        around = frame.live_around_marked_loops
 
         # A variable that each iteration overwrites needs no value from before. If it took one, a
         # marked loop around this would seem to hand it from one of its iterations to the next.
@@ -184,7 +187,7 @@ class Loop:
             carried = self._while_op(
                 [items.lower],
                 forms,
-                lambda at: e.compare("slt", at[0], items.upper),
+                lambda at: e.compare("slt", at[0], items.limit() if items.limit else items.upper),
                 body,
                 items.marks,
             )

@@ -3,23 +3,24 @@
 from __future__ import annotations
 
 import ast
-import builtins
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import pairwise
 from typing import Any
 
-from ..arithmetic.operators import operate
-from ..emitter import Condition
+from ..._advice import NO_OBJECTS
+from ..arrays.views import Array
 from ..signals import Refusal
 from ..values.base import Place, Value
-from ..values.constants import NONE, Constant
+from ..values.constants import NONE
+from ..values.maybe import UNSET
 from ..values.tuples import Tuple
-from .expressions import OPERATORS, evaluate, evaluate_all, test
+from .expressions import OPERATORS, arithmetic, evaluate, owner_and_key, test
 from .frame import Frame
 from .liveness import always_jumps, jumps_in
 from .loops import Loop
 from .paths import RESULT, Jump
+from .raising import run_assert, run_raise
 
 # What follows a jump is a region inside the one before, and regions cannot nest without limit.
 MOST_NESTED_JUMPS = 24
@@ -30,18 +31,10 @@ ADVICE: dict[type[ast.AST], str] = {
     ),
     ast.With: "'with' is not supported; put it around the call",
     ast.Match: "'match' is not supported; use 'if' and 'elif'",
-    ast.Delete: "'del' is not supported; leave it out",
-    **dict.fromkeys(
-        [ast.Global, ast.Nonlocal],
-        "a kernel cannot rebind outer variables; return the value, or store it in an array",
-    ),
     **dict.fromkeys(
         [ast.Import, ast.ImportFrom], "a kernel cannot import; do that at the top of the file"
     ),
-    **dict.fromkeys(
-        [ast.FunctionDef, ast.ClassDef],
-        "a kernel cannot hold definitions; move this one out, and give a function @vecir.jit",
-    ),
+    ast.ClassDef: NO_OBJECTS,
 }
 
 
@@ -107,13 +100,17 @@ def _loop(frame: Frame, node: ast.For | ast.While) -> None:
 
 def _place(frame: Frame, target: ast.Subscript) -> Place:
     with frame.at(target):
-        return evaluate(frame, target.value).place(frame.e, evaluate(frame, target.slice))
+        owner, key = owner_and_key(frame, target)
+        place = owner.place(frame.e, key)
+    if owner.is_container:
+        return place
+    return Place(place.read, lambda value: place.write(value.for_numpy(frame.e)))
 
 
 def assign(frame: Frame, target: ast.expr, value: Value) -> None:
     with frame.at(target):
         if isinstance(target, ast.Name):
-            frame.path.slots[target.id] = value.bound_to_name(frame.e)
+            frame.bind(target.id, value)
         elif isinstance(target, ast.Subscript):
             _place(frame, target).write(value)
         elif isinstance(target, ast.Tuple | ast.List):
@@ -155,8 +152,9 @@ def _augmented_assignment(frame: Frame, node: ast.AugAssign) -> None:
     with frame.at(target):
         old = place.read()
     other = evaluate(frame, node.value)
+    other = other.for_numpy(e) if isinstance(old, Array) else other
     is_changed = old.operate_in_place(e, operator, other)
-    place.write(old if is_changed else operate(e, operator, [old, other]))
+    place.write(old if is_changed else arithmetic(frame, node, [old, other]))
 
 
 # Jumps.
@@ -172,36 +170,22 @@ def _return(frame: Frame, node: ast.Return) -> None:
     frame.path.take(Jump.RETURN, frozenset(), result)
 
 
-# Errors.
-
-
-def _raise_unless(
-    frame: Frame, condition: Condition, error: type[BaseException], args: Sequence[Value]
-) -> None:
-    texts = [arg.value for arg in args if isinstance(arg, Constant) and isinstance(arg.value, str)]
-    if len(args) > 1 or len(texts) < len(args):
-        raise Refusal("an exception takes one constant string here, or nothing")
-    frame.e.check(condition, error, "".join(texts), is_verbatim=True)
-    if condition is False:
-        frame.path.end()
-
-
-def _assert(frame: Frame, node: ast.Assert) -> None:
-    if __debug__:
-        holds = test(frame, node.test)
-        _raise_unless(frame, holds, AssertionError, [evaluate(frame, node.msg)] if node.msg else [])
-
-
-def _raise(frame: Frame, node: ast.Raise) -> None:
-    call = node.exc if isinstance(node.exc, ast.Call) else None
-    named = call.func if call else node.exc
-    error = getattr(evaluate(frame, named), "value", None) if named and not node.cause else None
-    is_built_in = isinstance(error, type) and getattr(builtins, error.__name__, None) is error
-    if not is_built_in or not isinstance(error, type) or not issubclass(error, BaseException):
+def _declaration(frame: Frame, node: ast.Global | ast.Nonlocal) -> None:
+    if frame.tree.local_names.intersection(node.names):
         raise Refusal(
-            'a kernel can raise only a built-in exception, as in raise ValueError("text")'
+            "a kernel cannot rebind outer variables; return the value, or store it in an array"
         )
-    _raise_unless(frame, False, error, evaluate_all(frame, call.args) if call else [])
+
+
+def _deletion(frame: Frame, node: ast.Delete) -> None:
+    for target in node.targets:
+        if isinstance(target, ast.Subscript):
+            owner, key = owner_and_key(frame, target)
+            owner.attribute(frame.e, "__delitem__").call(frame.e, "del", [key], {})
+        elif isinstance(target, ast.Name):
+            frame.path.slots[target.id] = UNSET
+        else:
+            raise Refusal("'del' takes variables, and the items of lists")
 
 
 RUNNERS: dict[type[ast.AST], Callable[[Frame, Any], object]] = {
@@ -216,6 +200,9 @@ RUNNERS: dict[type[ast.AST], Callable[[Frame, Any], object]] = {
     ast.Continue: _jump(Jump.CONTINUE),
     ast.Break: _jump(Jump.BREAK),
     ast.Return: _return,
-    ast.Assert: _assert,
-    ast.Raise: _raise,
+    ast.Assert: run_assert,
+    ast.Raise: run_raise,
+    ast.Global: _declaration,
+    ast.Nonlocal: _declaration,
+    ast.Delete: _deletion,
 }

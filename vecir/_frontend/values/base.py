@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ..._core import Type
@@ -25,6 +25,9 @@ Boxed: TypeAlias = "tuple[Any, list[Ir]]"
 class Value(ABC):
     """Whatever a kind of value does not override is refused."""
 
+    is_container = False
+    """Whether its methods and its items take values as they are, and not `for_numpy`."""
+
     @abstractmethod
     def describe(self) -> str:
         """For messages, such as "a tuple of 3"."""
@@ -37,8 +40,23 @@ class Value(ABC):
         """What a variable holds after this is assigned to it."""
         return self
 
+    def as_argument(self, e: Emitter) -> Value:
+        """What another kernel gets for this."""
+        return self.bound_to_name(e)
+
+    def for_numpy(self, e: Emitter) -> Value:
+        """What NumPy's functions and arrays get for this: if it can be, a number or an array."""
+        return self
+
     def boxed(self, e: Emitter) -> Boxed:
-        raise Refusal(f"a kernel returns numbers, arrays and tuples of them, not {self.describe()}")
+        raise Refusal(f"a kernel cannot return {self.describe()}")
+
+    def python_type(self) -> type:
+        raise Refusal(f"the type of {self.describe()} is not known in a kernel")
+
+    def contains(self, e: Emitter, wanted: Value) -> Condition | None:
+        """None leaves it to the rule for tuples and arrays."""
+        return None
 
     def number(self, e: Emitter) -> Number:
         raise Refusal(f"expected a number, not {self.describe()}")
@@ -58,7 +76,7 @@ class Value(ABC):
     def items(self, e: Emitter) -> Counted | Sequence[Value]:
         """What a `for` loop runs over. A loop over a sequence is unrolled."""
         raise Refusal(
-            f"cannot loop over {self.describe()}; use range, lanes, prange, an array or a tuple"
+            f"cannot loop over {self.describe()}; use a range, an array, a list or a tuple"
         )
 
     def unpack(self, e: Emitter, count: int) -> Sequence[Value]:
@@ -111,11 +129,19 @@ class Counted:
     upper: Ir
     item: Callable[[Ir], Value]
     marks: dict[str, str] = field(default_factory=dict)
+    is_plain: bool = False
+    """Whether each item is the counter itself."""
+    limit: Callable[[], Ir] | None = None
+    """Reads `upper` anew, if the loop's body may change it. `lower` is then 0."""
 
     def from_zero(self, e: Emitter) -> Counted:
         count = steps_between(e, self.lower, self.upper, e.index(1))
-        return Counted(
-            e.index(0), count, lambda t: self.item(e.op("arith.addi", self.lower, t)), self.marks
+        return replace(
+            self,
+            lower=e.index(0),
+            upper=count,
+            item=lambda t: self.item(e.op("arith.addi", self.lower, t)),
+            is_plain=False,
         )
 
 
@@ -138,7 +164,15 @@ class Method(Value):
         return f"the method '{self.name}'"
 
     def call(self, e: Emitter, name: str, args: Sequence[Value], keywords: Keywords) -> Value:
+        if not self.owner.is_container:
+            args, keywords = all_for_numpy(e, args, keywords)
         return call_with(e, self.name, self.implementation, [self.owner, *args], keywords)
+
+
+def all_for_numpy(
+    e: Emitter, args: Sequence[Value], keywords: Keywords
+) -> tuple[list[Value], Keywords]:
+    return [x.for_numpy(e) for x in args], {name: x.for_numpy(e) for name, x in keywords.items()}
 
 
 class Form(ABC):

@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from types import MethodType
 from typing import Any
 
 import numpy as np
 
-from ..._core import Dispatcher, Type
+from ..._core import Type
 from ..emitter import Condition, Emitter, Ir
-from ..registry import FUNCTIONS, RECOGNIZERS, call_with
-from ..signals import Refusal
 from .base import Boxed, Form, Keywords, Value
 from .numbers import Literal
 
@@ -24,6 +20,10 @@ class Constant(Value):
     name: str = "a constant"
     """How the source reached it, for the names of the arrays among its attributes."""
 
+    @property
+    def is_text(self) -> bool:
+        return isinstance(self.value, str)
+
     def describe(self) -> str:
         return "None" if self.value is None else f"a {type(self.value).__name__}"
 
@@ -31,37 +31,40 @@ class Constant(Value):
         return ConstantForm(self)
 
     def boxed(self, e: Emitter) -> Boxed:
-        return (None, []) if self.value is None else super().boxed(e)
+        return None if self.value is None else [lambda _: self.value, None], []
 
     def truth(self, e: Emitter) -> Condition:
         return bool(self.value)
 
     def length(self, e: Emitter) -> Value:
-        return Literal(len(self.value)) if isinstance(self.value, str) else super().length(e)
+        return Literal(len(self.value)) if self.is_text else super().length(e)
 
     def attribute(self, e: Emitter, name: str) -> Value:
         return e.outer.attribute(self.value, name, self.name)
 
+    def python_type(self) -> type:
+        return type(self.value)
+
+    def contains(self, e: Emitter, wanted: Value) -> Condition | None:
+        is_text = isinstance(wanted, Constant) and isinstance(wanted.value, str)
+        return vars(wanted)["value"] in self.value if is_text and self.is_text else None
+
+    def item(self, e: Emitter, key: Value) -> Value:
+        from .texts import constant_item
+
+        return constant_item(e, self, key) or super().item(e, key)
+
+    def operate(self, e: Emitter, operator: Any, operands: Sequence[Value]) -> Value | None:
+        from .texts import operate_on_text
+
+        return operate_on_text(e, operator, operands) if self.is_text else None
+
     def call(self, e: Emitter, name: str, args: Sequence[Value], keywords: Keywords) -> Value:
-        function = self.value
-        if not callable(function):
+        from ..callables import call_object
+
+        if not callable(self.value):
             return super().call(e, name, args, keywords)
-        if isinstance(function, MethodType) and isinstance(function.__func__, Dispatcher):
-            args = [e.outer.value_of("self", function.__self__), *args]
-            function = function.__func__
-        if isinstance(function, Dispatcher):
-            return e.functions.call(vars(function)["_definition"], args, keywords)
-        if function.__hash__ and function in FUNCTIONS:
-            return call_with(e, name, FUNCTIONS[function], args, keywords)
-        for recognize in RECOGNIZERS:
-            if implementation := recognize(function):
-                return call_with(e, name, implementation, args, keywords)
-        is_own = inspect.isfunction(function) or inspect.ismethod(function)
-        if is_own and not str(function.__module__).startswith("numpy"):
-            raise Refusal(f"'{name}' cannot be called in a kernel; decorate it with @vecir.jit")
-        raise Refusal(
-            f"'{name}' cannot be called in a kernel; call it outside, and pass its result in"
-        )
+        return call_object(e, name, self.value, args, keywords)
 
 
 NONE = Constant(None)
@@ -85,7 +88,9 @@ class ConstantForm(Form):
         return self.constant.describe()
 
     def join(self, other: Form) -> Form | None:
-        return None
+        from .choices import ChoiceForm
+
+        return ChoiceForm((self,), None).join(other)
 
     def types(self, e: Emitter) -> list[Type]:
         return []

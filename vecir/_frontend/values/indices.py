@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ..emitter import Emitter, Ir
 from ..signals import Refusal
-from .base import Value, steps_between
+from .base import Form, Value, steps_between
 from .constants import NONE, is_none
 from .mixed import Mixed, index_by_case
 from .numbers import Literal, Number, known_int
@@ -48,12 +48,24 @@ class Slice(Value):
     def describe(self) -> str:
         return "a slice"
 
+    def form(self, e: Emitter) -> Form:
+        from .tuples import SliceForm
+
+        return SliceForm(tuple(bound.form(e) for bound in self.values))
+
+    def attribute(self, e: Emitter, name: str) -> Value:
+        return vars(self).get(name) or super().attribute(e, name)
+
+    @property
+    def values(self) -> tuple[Value, ...]:
+        return self.start, self.stop, self.step
+
     @property
     def is_whole(self) -> bool:
-        return all(map(is_none, (self.start, self.stop, self.step)))
+        return all(map(is_none, self.values))
 
     def known(self) -> slice:
-        bounds = (self.start, self.stop, self.step)
+        bounds = self.values
         are_known = all(is_none(bound) or known_int(bound) is not None for bound in bounds)
         if not are_known or known_int(self.step) == 0:
             raise Refusal("a tuple's slice needs constant integer bounds")

@@ -27,6 +27,9 @@ class Number(Value):
     def describe(self) -> str:
         return str(self.kind)
 
+    def python_type(self) -> type:
+        return self.kind.python_type if self.kind.weak else self.kind.dtype.type
+
     def number(self, e: Emitter) -> Number:
         return self
 
@@ -147,7 +150,12 @@ class Literal(Number):
             return super().to_index(e)
         return e.index(max(-(2**63), min(int(self.value), 2**63 - 1)))
 
+    def python_type(self) -> type:
+        return type(self.value)
+
     def attribute(self, e: Emitter, name: str) -> Value:
+        if callable(getattr(self.value, name, None)):
+            return super().attribute(e, name)
         return e.outer.attribute(self.value, name, repr(self.value))
 
     def boxed(self, e: Emitter) -> Boxed:

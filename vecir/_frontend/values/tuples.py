@@ -13,14 +13,15 @@ from ..emitter import Condition, Emitter, Ir
 from ..signals import Refusal
 from .base import Boxed, Counted, Form, Value, joined
 from .indices import Slice, checked_index
-from .merging import select
+from .merging import choose, select
 from .numbers import Literal, known_int
 
 MOST_ITEMS = 10_000
+ORDERINGS = (operators.lt, operators.le, operators.gt, operators.ge)
 
 
-def _describe(length: int) -> str:
-    return f"a tuple of {length}"
+def _describe(length: int, named: type | None) -> str:
+    return f"a {named.__name__}" if named else f"a tuple of {length}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +32,8 @@ class Tuple(Value):
     is_list: bool = False
     """A list display is taken for a tuple, where it is used at once."""
 
+    is_container = True
+
     def __post_init__(self) -> None:
         if self._size() > MOST_ITEMS:
             raise Refusal(f"these tuples hold more items than the limit of {MOST_ITEMS}")
@@ -39,7 +42,7 @@ class Tuple(Value):
         return sum(1 + item._size() if isinstance(item, Tuple) else 1 for item in self.values)
 
     def describe(self) -> str:
-        return _describe(len(self.values))
+        return _describe(len(self.values), self.named)
 
     def _refuse_list(self) -> None:
         if self.is_list:
@@ -52,6 +55,16 @@ class Tuple(Value):
     def bound_to_name(self, e: Emitter) -> Value:
         self._refuse_list()
         return replace(self, values=tuple(item.bound_to_name(e) for item in self.values))
+
+    def as_argument(self, e: Emitter) -> Value:
+        self._refuse_list()
+        return replace(self, values=tuple(item.as_argument(e) for item in self.values))
+
+    def for_numpy(self, e: Emitter) -> Value:
+        return replace(self, values=tuple(item.for_numpy(e) for item in self.values))
+
+    def python_type(self) -> type:
+        return list if self.is_list else self.named or tuple
 
     def boxed(self, e: Emitter) -> Boxed:
         boxes = [item.boxed(e) for item in self.values]
@@ -84,16 +97,35 @@ class Tuple(Value):
 
     def attribute(self, e: Emitter, name: str) -> Value:
         fields = getattr(self.named, "_fields", ())
+        if name == "_fields" and fields:
+            return e.outer.value_of(name, fields)
         return self.values[fields.index(name)] if name in fields else super().attribute(e, name)
 
     def operate(self, e: Emitter, operator: Any, operands: Sequence[Value]) -> Value | None:
         left, right = operands[0], operands[-1]
         if operator is operators.add and isinstance(left, Tuple) and isinstance(right, Tuple):
             return Tuple(left.values + right.values, is_list=left.is_list)
+        if operator in ORDERINGS and isinstance(left, Tuple) and isinstance(right, Tuple):
+            return _ordered(e, operator, left.values, right.values)
         times = known_int(right if left is self else left)
         if operator is operators.mul and times is not None:
             return Tuple(self.values * max(0, min(times, MOST_ITEMS + 1)), is_list=self.is_list)
         return None
+
+
+def _ordered(e: Emitter, operator: Any, left: Sequence[Value], right: Sequence[Value]) -> Value:
+    """The first items that differ decide."""
+    from ..arithmetic.operators import operate
+    from ..arithmetic.relations import are_equal
+
+    if not left or not right:
+        return Literal(operator(len(left), len(right)))
+    return choose(
+        e,
+        are_equal(e, left[0], right[0]).truth(e),
+        lambda: _ordered(e, operator, left[1:], right[1:]),
+        lambda: operate(e, operator, [left[0], right[0]]),
+    )
 
 
 def named_class(given: type) -> type | None:
@@ -106,20 +138,20 @@ class TupleForm(Form):
     named: type | None = None
 
     def describe(self) -> str:
-        return _describe(len(self.items))
+        return _describe(len(self.items), self.named)
 
-    def _with(self, other: Form, items: Sequence[Form | None]) -> Form | None:
+    def _with(self, items: Sequence[Form | None]) -> Form | None:
         found = tuple(filter(None, items))
-        named = self.named if getattr(other, "named", None) is self.named else None
-        return TupleForm(found, named) if len(found) == len(items) else None
+        return replace(self, items=found) if len(found) == len(items) else None
 
-    def _pairs_with(self, other: Form) -> bool:
-        return isinstance(other, TupleForm) and len(other.items) == len(self.items)
+    def _pairs_with(self, other: TupleForm) -> bool:
+        ours, theirs = ((type(form), form.named, len(form.items)) for form in (self, other))
+        return ours == theirs
 
     def join(self, other: Form) -> Form | None:
         if not isinstance(other, TupleForm) or not self._pairs_with(other):
             return None
-        return self._with(other, list(map(joined, self.items, other.items)))
+        return self._with(list(map(joined, self.items, other.items)))
 
     def loosened(self) -> Form:
         return replace(self, items=tuple(item.loosened() for item in self.items))
@@ -130,7 +162,7 @@ class TupleForm(Form):
         if not self._pairs_with(outcome):
             return None
         triples = zip(self.items, start.items, outcome.items, strict=True)
-        return self._with(outcome, [item.widened(*others) for item, *others in triples])
+        return self._with([a.widened(start, b) or joined(a, b) for a, start, b in triples])
 
     def buffers(self) -> Iterator[Ir]:
         return (buffer for item in self.items for buffer in item.buffers())
@@ -147,5 +179,13 @@ class TupleForm(Form):
         pairs = zip(self.items, values, strict=True)
         return [part for form, item in pairs for part in form.flatten(e, item)]
 
-    def rebuild(self, e: Emitter, parts: Iterator[Ir]) -> Tuple:
+    def rebuild(self, e: Emitter, parts: Iterator[Ir]) -> Value:
         return Tuple(tuple(item.rebuild(e, parts) for item in self.items), self.named)
+
+
+class SliceForm(TupleForm):
+    def describe(self) -> str:
+        return "a slice"
+
+    def rebuild(self, e: Emitter, parts: Iterator[Ir]) -> Value:
+        return Slice(*(item.rebuild(e, parts) for item in self.items))

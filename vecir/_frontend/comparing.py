@@ -1,0 +1,56 @@
+"""`==`, `is` and `in`, also for values whose type or content shows only at run time."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from .arithmetic.relations import are_equal, contains, is_same
+from .emitter import Condition, Emitter
+from .kinds import BOOL
+from .signals import Refusal
+from .values.base import Value
+from .values.choices import by_choice, present
+from .values.constants import Constant, ConstantForm, is_none
+from .values.mixed import by_case
+from .values.numbers import FALSE, TRUE, Literal, Number, from_condition
+
+
+def equality(e: Emitter, left: Value, right: Value, is_negated: bool = False) -> Value:
+    def compare(x: Value, y: Value) -> Value:
+        is_text = any(isinstance(side, Constant) and side.is_text for side in (x, y))
+        if is_text and any(isinstance(side, Number) for side in (x, y)):
+            return Literal(is_negated)
+        return are_equal(e, x, y, is_negated)
+
+    return by_choice(e, compare, left, right)
+
+
+def _are_identical(e: Emitter, left: Value, right: Value) -> Value:
+    sides = (left, right)
+    if any(map(is_none, sides)):
+        return from_condition(is_same(e, left, right))
+    if isinstance(left, Constant) and isinstance(right, Constant):
+        return Literal(ConstantForm(left) == ConstantForm(right))
+    if all(getattr(side, "kind", None) == BOOL for side in sides):
+        return are_equal(e, left, right)
+    if any(isinstance(side, Constant) or side in (TRUE, FALSE) for side in sides):
+        return FALSE
+    raise Refusal("'is' needs None, True, False or another constant on one side; use '=='")
+
+
+def identity(e: Emitter, left: Value, right: Value) -> Condition:
+    def compare(*sides: Value) -> Value:
+        identical = partial(_are_identical, e)
+        return identical(*sides) if any(map(is_none, sides)) else by_case(e, identical, *sides)
+
+    return by_choice(e, compare, left, right).truth(e)
+
+
+def membership(e: Emitter, wanted: Value, container: Value) -> Condition:
+    container = present(e, container)
+
+    def look_for(value: Value) -> Value:
+        found = container.contains(e, value)
+        return from_condition(contains(e, container, value) if found is None else found)
+
+    return by_choice(e, look_for, wanted).truth(e)

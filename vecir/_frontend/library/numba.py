@@ -1,0 +1,43 @@
+"""Numba's own functions. The registry has them by name, since vecir never imports Numba."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from ..._threads import get_num_threads
+from ..emitter import Emitter
+from ..registry import implements
+from ..signals import Refusal
+from ..values.base import Value
+from ..values.indices import checked_index
+from ..values.merging import select
+from ..values.numbers import Literal, from_index, known_int
+from ..values.tuples import Tuple
+
+# A loop over a tuple is always unrolled, and what is constant is always known.
+implements("numba.literal_unroll", "numba.literally")(lambda e, value, /: value)
+
+# As in plain Python. A loop that keeps a result for each thread then is an ordinary accumulation.
+implements("numba.get_thread_id")(lambda e: Literal(0))
+
+
+@implements(get_num_threads)
+def _thread_count(e: Emitter) -> Value:
+    return from_index(e, e.op("vecir.threads_for", e.index(2**62)))
+
+
+@implements("numba.to_fixed_tuple")
+def _to_fixed_tuple(e: Emitter, array: Value, length: Value) -> Value:
+    count = known_int(length)
+    if count is None:
+        raise Refusal("a tuple's length must be a constant")
+    return Tuple(tuple(array.item(e, Literal(at)) for at in range(count)))
+
+
+@implements("numba.tuple_setitem")
+def _tuple_setitem(e: Emitter, tup: Value, idx: Value, val: Value) -> Value:
+    if not isinstance(tup, Tuple):
+        raise Refusal(f"expected a tuple, not {tup.describe()}", TypeError)
+    position = checked_index(e, idx, e.index(len(tup.values)), 0)
+    items = (select(e, e.compare("eq", position, at), val, x) for at, x in enumerate(tup.values))
+    return replace(tup, values=tuple(items))

@@ -1,0 +1,87 @@
+"""Inner functions and lambdas. A call translates the body in its place."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Protocol
+
+from ..._core import Type
+from ..emitter import Emitter, Ir
+from ..signals import Refusal
+from .base import Form, Keywords, Value, joined
+from .tuples import Tuple
+
+if TYPE_CHECKING:
+    from ..syntax.tree import Tree
+
+
+class Scope(Protocol):
+    def lookup(self, name: str) -> Value | None:
+        """None for a name that is no variable of this function, or of one around it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Closure(Value):
+    tree: Tree
+    scope: Scope | None
+    """That of the function around it, which is read when this one is called, as in Python."""
+    names: tuple[str, ...]
+    held: Tuple
+    """By `names`, its parameters' defaults; and, without a scope, the variables that it uses."""
+
+    def describe(self) -> str:
+        return f"the inner function {self.tree.root.name}"
+
+    def lookup(self, name: str) -> Value | None:
+        if name in self.names:
+            return self.held.values[self.names.index(name)]
+        return self.scope.lookup(name) if self.scope else None
+
+    def as_argument(self, e: Emitter) -> Value:
+        """Nothing can assign its variables while the callee runs, so it takes them along."""
+        wanted = sorted({*self.names, *self.tree.free_names})
+        found = {name: x.as_argument(e) for name in wanted if (x := self.lookup(name))}
+        return Closure(self.tree, None, tuple(found), Tuple(tuple(found.values())))
+
+    def form(self, e: Emitter) -> Form:
+        return ClosureForm(self.tree, self.scope, self.names, self.held.form(e))
+
+    def call(self, e: Emitter, name: str, args: Sequence[Value], keywords: Keywords) -> Value:
+        return e.functions.expand(self, args, keywords)
+
+
+@dataclass(frozen=True)
+class ClosureForm(Form):
+    tree: Tree
+    scope: Scope | None
+    names: tuple[str, ...]
+    held: Form
+
+    def describe(self) -> str:
+        return f"the inner function {self.tree.root.name}"
+
+    def join(self, other: Form) -> Form | None:
+        if not isinstance(other, ClosureForm) or replace(other, held=self.held) != self:
+            return None
+        held = joined(self.held, other.held)
+        return held and replace(self, held=held)
+
+    def buffers(self) -> Iterator[Ir]:
+        return self.held.buffers()
+
+    def across_call(self, buffers: Mapping[Ir, Ir], keeps_constants: bool) -> Form:
+        if self.scope:
+            raise Refusal(f"{self.describe()} cannot outlive the kernel that defines it")
+        return replace(self, held=self.held.across_call(buffers, keeps_constants))
+
+    def types(self, e: Emitter) -> list[Type]:
+        return self.held.types(e)
+
+    def flatten(self, e: Emitter, value: Closure | None) -> list[Ir]:
+        return self.held.flatten(e, value and value.held)
+
+    def rebuild(self, e: Emitter, parts: Iterator[Ir]) -> Value:
+        held = self.held.rebuild(e, parts)
+        assert isinstance(held, Tuple)
+        return Closure(self.tree, self.scope, self.names, held)
