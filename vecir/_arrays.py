@@ -85,6 +85,8 @@ def as_array(value: Any, name: str) -> Array:
     """
     if isinstance(value, np.ndarray):
         return _without_subclass(value, name)
+    if isinstance(value, np.void):
+        return np.asarray(value)
     if hasattr(value, "__dlpack__"):
         return _from_dlpack(value, name)
     if isinstance(value, list | tuple | range) or _describes_array(value):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from copy import deepcopy
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -53,7 +54,7 @@ def leaves(name: str, value: Any) -> Iterator[tuple[str, Any]]:
 def _own_memory(value: Any) -> Any:
     if isinstance(value, tuple):
         return like(value, map(_own_memory, value))
-    if value is None or isinstance(value, int | float | np.generic | np.ndarray | list | range):
+    if value is None or isinstance(value, Number | np.generic | np.ndarray | list | range):
         return value
     try:
         return as_array(value, "an argument")
@@ -90,6 +91,8 @@ def with_copies(args: tuple[Any, ...], copier: Copier) -> tuple[Any, ...]:
     def swap(value: Any) -> Any:
         if isinstance(value, tuple):
             return like(value, map(swap, value))
+        if isinstance(value, np.void):
+            return value.copy()
         if not isinstance(value, list | np.ndarray) and _own_memory(value) is value:
             return value
         try:

@@ -58,6 +58,11 @@ def argument_names(function: Callable[..., Any], count: int) -> list[str]:
 
 
 def _agreement(actual: Array, expected: Array, rtol: float | None, atol: float | None) -> Array:
+    if fields := expected.dtype.names:
+        parts = (_agreement(actual[name], expected[name], rtol, atol) for name in fields)
+        return np.asarray(np.all([x.all(tuple(range(expected.ndim, x.ndim))) for x in parts], 0))
+    if expected.dtype.kind in "Mm" and actual.dtype.kind == expected.dtype.kind:
+        return np.asarray((actual == expected) | (np.isnat(actual) & np.isnat(expected)))
     widths = [array.real.itemsize for array in (actual, expected) if array.dtype.kind in "fc"]
     if not widths:
         return np.asarray(actual == expected)

@@ -1,6 +1,8 @@
 /* From Python values to the words of a frame. */
 #include "python/function.h"
 
+#include <numpy/arrayscalars.h>
+
 #include "transform/abi.h"
 
 PyArrayObject *as_array(PyObject *object, const char *name)
@@ -13,6 +15,20 @@ PyArrayObject *as_array(PyObject *object, const char *name)
         Py_CLEAR(array);
     }
     return (PyArrayObject *)array;
+}
+
+PyArrayObject *view_bytes(PyArrayObject *array, PyArray_Descr *dtype, int rank, npy_intp *shape,
+                          npy_intp *strides)
+{
+    PyArray_Descr *ordered = PyArray_ISNOTSWAPPED(array)
+                                 ? (PyArray_Descr *)Py_NewRef(dtype)
+                                 : PyArray_DescrNewByteorder(dtype, NPY_SWAP);
+    PyArrayObject *view = (PyArrayObject *)PyArray_NewFromDescr(
+        &PyArray_Type, ordered, rank, shape, strides, PyArray_DATA(array),
+        PyArray_FLAGS(array) & NPY_ARRAY_WRITEABLE, NULL);
+    if (view && PyArray_SetBaseObject(view, Py_NewRef(array)) < 0)
+        Py_CLEAR(view);
+    return view;
 }
 
 /* Scalars. */
@@ -57,6 +73,11 @@ static bool read_bits(PyObject *integer, const Type *type, uint64_t *word)
 
 static bool bind_integer(const Parameter *parameter, PyObject *object, uint64_t *word)
 {
+    bool is_time = PyArray_IsScalar(object, Datetime) || PyArray_IsScalar(object, Timedelta);
+    if (is_time && parameter->type->width == 64) {
+        PyArray_ScalarAsCtype(object, word);
+        return true;
+    }
     PyObject *integer =
         PyArray_IsScalar(object, Bool) ? PyNumber_Long(object) : PyNumber_Index(object);
     if (!integer)
@@ -79,7 +100,8 @@ static bool has_element_type(const Parameter *parameter, PyArrayObject *array)
     int given = PyArray_TYPE(array);
     if (given == parameter->type_number)
         return true;
-    return is_integer(scalar) && !is_bool(scalar) && PyTypeNum_ISINTEGER(given) &&
+    return is_integer(scalar) && !is_bool(scalar) &&
+           (PyTypeNum_ISINTEGER(given) || PyTypeNum_ISDATETIME(given)) &&
            PyArray_ITEMSIZE(array) == 1 << parameter->size_shift &&
            scalar->sign != (PyTypeNum_ISUNSIGNED(given) ? SIGNED : UNSIGNED);
 }
@@ -168,9 +190,39 @@ static PyArrayObject *copy_in_layout(const Parameter *parameter, PyArrayObject *
                                          strides, parameter->name);
 }
 
+/* Whether each complex number or record fills the memref's last axis. */
+static bool is_packed(const Parameter *parameter, PyArrayObject *array)
+{
+    int rank = PyArray_NDIM(array);
+    if (parameter->shape.count != rank + 1 ||
+        parameter->shape.items[rank] != PyArray_ITEMSIZE(array) >> parameter->size_shift)
+        return false;
+    if (PyArray_ISCOMPLEX(array))
+        return is_float(parameter->scalar) && parameter->shape.items[rank] == 2;
+    return PyDataType_HASFIELDS(PyArray_DESCR(array)) && !PyDataType_REFCHK(PyArray_DESCR(array));
+}
+
+static PyArrayObject *as_words(const Parameter *parameter, PyArrayObject *array)
+{
+    npy_intp shape[2 * MAX_RANK], strides[2 * MAX_RANK];
+    int rank = PyArray_NDIM(array);
+    for (int d = 0; d < rank; d++)
+        shape[d] = PyArray_DIM(array, d), strides[d] = PyArray_STRIDE(array, d);
+    shape[rank] = parameter->shape.items[rank];
+    strides[rank] = (npy_intp)1 << parameter->size_shift;
+    PyArray_Descr *word = PyArray_DescrFromType(parameter->type_number);
+    PyArrayObject *words = view_bytes(array, word, rank + 1, shape, strides);
+    Py_DECREF(word);
+    return words;
+}
+
 static bool bind_memref(const Parameter *parameter, PyObject *object, Bound *bound, uint64_t *words)
 {
     PyArrayObject *array = bound->array = as_array(object, parameter->name);
+    if (array && is_packed(parameter, array)) {
+        bound->array = as_words(parameter, array);
+        Py_SETREF(array, bound->array);
+    }
     if (!array || !check_array(parameter, array) ||
         (parameter->written && !check_writable(parameter, array)))
         return false;
@@ -191,8 +243,22 @@ static bool bind_memref(const Parameter *parameter, PyObject *object, Bound *bou
     return true;
 }
 
+static bool bind_complex(const Parameter *parameter, PyObject *object, uint64_t *words)
+{
+    Py_complex number = PyComplex_AsCComplex(object);
+    if (parameter->type_number == NPY_FLOAT)
+        memcpy(words, (float[]){(float)number.real, (float)number.imag}, 2 * sizeof(float));
+    else
+        memcpy(words, &number, sizeof number);
+    return !PyErr_Occurred();
+}
+
 static bool bind_vector(const Parameter *parameter, PyObject *object, Bound *bound, uint64_t *words)
 {
+    bool is_pair = parameter->shape.count == 1 && parameter->shape.items[0] == 2 &&
+                   (parameter->type_number == NPY_FLOAT || parameter->type_number == NPY_DOUBLE);
+    if (is_pair && (PyComplex_Check(object) || PyArray_IsScalar(object, CFloat)))
+        return bind_complex(parameter, object, words);
     bound->array = (PyArrayObject *)call_package("vecir._arrays", "as_vector", "(ONs)", object,
                                                  PyArray_DescrFromType(parameter->type_number),
                                                  parameter->name);

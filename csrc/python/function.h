@@ -74,6 +74,10 @@ void raise_failure_of(const Call *call);
  * copied, such as a list, comes back read-only. */
 PyArrayObject *as_array(PyObject *object, const char *name);
 
+/* A view that starts where `array` does, and has its byte order. */
+PyArrayObject *view_bytes(PyArrayObject *array, PyArray_Descr *dtype, int rank, npy_intp *shape,
+                          npy_intp *strides);
+
 /* Whether compiled code can read the array's elements where they lie. */
 static inline bool is_native_array(PyArrayObject *array)
 {

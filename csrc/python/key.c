@@ -54,7 +54,7 @@ static bool has_python_items(PyObject *object)
     if (PySequence_Fast_GET_SIZE(object) == 0)
         return true;
     PyObject *first = PySequence_Fast_GET_ITEM(object, 0);
-    return PyLong_Check(first) || PyFloat_CheckExact(first) ||
+    return PyLong_Check(first) || PyFloat_CheckExact(first) || PyComplex_CheckExact(first) ||
            ((PyList_Check(first) || PyTuple_Check(first)) && has_python_items(first));
 }
 
@@ -131,7 +131,7 @@ bool flatten(Flattened *flat, PyObject *object, PyObject *name)
         return add(flat, (Traits){.sort = SORT_CONSTANT}, object, NULL);
     if (PyArray_IsScalar(object, Generic))
         return add_numpy_scalar(flat, object);
-    if (PyFloat_Check(object))
+    if (PyFloat_Check(object) || PyComplex_Check(object))
         return add(flat, (Traits){.sort = SORT_NUMBER}, Py_TYPE(object), object);
     if (PyTuple_Check(object))
         return add_tuple(flat, object, name);
@@ -187,6 +187,8 @@ bool is_same_constant(PyObject *a, PyObject *b)
         return are_same_scalars(a, b);
     if (PyArray_Check(a))
         return are_same_views((PyArrayObject *)a, (PyArrayObject *)b);
+    if (PyArray_IsScalar(a, Timedelta)) /* an equal one may have another unit */
+        return false;
     if (PyArray_IsScalar(a, Void))
         return PyArrayScalar_VAL(a, Void) == PyArrayScalar_VAL(b, Void);
     if (PyTuple_Check(a))

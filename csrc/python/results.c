@@ -31,6 +31,13 @@ static bool is_same_view(PyArrayObject *a, PyArrayObject *b)
     return same;
 }
 
+/* Times of one type may still differ in their unit. */
+static bool have_same_dtype(PyArrayObject *a, PyArrayObject *b)
+{
+    return PyArray_TYPE(a) == PyArray_TYPE(b) &&
+           (!PyArray_ISDATETIME(a) || PyArray_EquivArrTypes(a, b));
+}
+
 static PyArrayObject *view_descriptor(const Parameter *result, const uint64_t *words,
                                       PyArray_Descr *dtype)
 {
@@ -86,7 +93,7 @@ static PyObject *from_argument(const Boxing *boxing, PyArrayObject *view, const 
                                bool any_dtype)
 {
     PyArrayObject *seen = argument->copy ? argument->copy : argument->array;
-    if (is_same_view(view, seen) && (any_dtype || PyArray_TYPE(view) == PyArray_TYPE(seen)))
+    if (is_same_view(view, seen) && (any_dtype || have_same_dtype(view, seen)))
         return Py_NewRef(argument->array);
     if (boxing->function->arguments.items[argument - boxing->bound].is_tensor)
         return PyArray_NewCopy(view, NPY_CORDER);
@@ -129,7 +136,7 @@ static PyObject *from_buffer(Boxing *boxing, PyArrayObject *view, void *buffer)
             return NULL;
         }
     }
-    if (owner == view || (is_same_view(view, owner) && PyArray_TYPE(view) == PyArray_TYPE(owner)))
+    if (owner == view || (is_same_view(view, owner) && have_same_dtype(view, owner)))
         return (PyObject *)owner;
     PyObject *part = with_base(view, owner);
     Py_DECREF(owner);
@@ -184,16 +191,33 @@ static PyObject *box_next(Boxing *boxing, PyArray_Descr *dtype, bool any_dtype)
     return owned;
 }
 
+/* Whether each element of that dtype fills the result's last axis. */
+static bool is_row_of_words(const Parameter *result, PyArray_Descr *dtype)
+{
+    return PyDataType_HASFIELDS(dtype) || PyDataType_ELSIZE(dtype) > 1 << result->size_shift;
+}
+
+static PyObject *from_words(const Parameter *result, PyArrayObject *words, PyArray_Descr *dtype)
+{
+    if (is_vector(result->type))
+        return PyArray_Scalar(PyArray_DATA(words), dtype, NULL);
+    return (PyObject *)view_bytes(words, dtype, PyArray_NDIM(words) - 1, PyArray_DIMS(words),
+                                  PyArray_STRIDES(words));
+}
+
 /* `form` may be NULL. */
 static PyObject *box_one(Boxing *boxing, PyObject *form)
 {
-    if (form && PyArray_DescrCheck(form))
-        return box_next(boxing, (PyArray_Descr *)form, false);
-    PyArray_Descr *dtype =
-        PyArray_DescrFromType(boxing->function->results.items[boxing->next].type_number);
+    const Parameter *result = &boxing->function->results.items[boxing->next];
+    PyArray_Descr *wanted = form && PyArray_DescrCheck(form) ? (PyArray_Descr *)form : NULL;
+    if (wanted && !is_row_of_words(result, wanted))
+        return box_next(boxing, wanted, false);
+    PyArray_Descr *dtype = PyArray_DescrFromType(result->type_number);
     PyObject *boxed = box_next(boxing, dtype, true);
     Py_DECREF(dtype);
-    if (boxed && form)
+    if (boxed && wanted)
+        Py_SETREF(boxed, from_words(result, (PyArrayObject *)boxed, wanted));
+    else if (boxed && form)
         Py_SETREF(boxed, PyObject_CallOneArg(form, boxed));
     return boxed;
 }

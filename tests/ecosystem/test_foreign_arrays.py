@@ -130,7 +130,7 @@ def test_mixed_columns_are_converted_only_if_that_is_exact():
     [
         pd.Series(["a"]),
         pd.Series(["a"], dtype="category"),
-        pd.to_datetime(pd.Series(["2020-01-01"])),
+        pd.to_datetime(pd.Series(["2020-01-01"]), utc=True),
         pd.MultiIndex.from_tuples([(1, 2)]),
     ],
 )

@@ -10,6 +10,7 @@ import warnings
 import numpy as np
 
 DTYPES = ["float64", "int64", "float32", "int32", "bool", "uint8", "int8", "uint64", "float16"]
+DTYPES += ["complex128", "complex64"]
 FAULTS = (IndexError, OverflowError, TypeError, ValueError)
 MOST_ELEMENTS = 4000
 
@@ -22,14 +23,24 @@ def filled(dtype, shape, seed, has_nan=False):
     random = np.random.default_rng(seed)
     kind = np.dtype(dtype).kind
     values = random.integers(0 if kind in "ub" else -4, 2 if kind == "b" else 6, shape)
-    values = np.array(values / 2 if kind == "f" else values, dtype)
+    values = values + 1j * random.integers(-2, 3, shape) if kind == "c" else values
+    values = np.array(values / 2 if kind in "fc" else values, dtype)
     if has_nan and kind == "f":
         values[random.random(shape) < 0.15] = np.nan
     return values
 
 
+def in_records(array, filler):
+    """The array as a field, behind another that sets how it is aligned."""
+    records = np.zeros(array.shape, [("filler", filler), ("value", array.dtype)])
+    records["value"] = array
+    return records
+
+
 def is_exact(value):
     array = np.asarray(value)
+    if array.dtype.kind == "c":
+        return np.isfinite(array).all() and is_exact(array.real) and is_exact(array.imag)
     if array.dtype.kind != "f":
         return True
     numbers = array[~np.isnan(array)].astype(float)
@@ -50,9 +61,10 @@ def run(code, space, mode="eval"):
     with np.errstate(all="log", call=_Casts()), warnings.catch_warnings():
         warnings.simplefilter("ignore", RuntimeWarning)
         warnings.simplefilter("error", DeprecationWarning)
+        warnings.simplefilter("error", np.exceptions.ComplexWarning)
         try:
             return eval(compile(code, "<generated>", mode), space)
-        except DeprecationWarning:
+        except (DeprecationWarning, np.exceptions.ComplexWarning):
             raise Unfit from None
 
 

@@ -9,20 +9,31 @@ import warnings
 from pathlib import Path
 
 import numpy as np
-from array_notation import DTYPES, FAULTS, MOST_ELEMENTS, Expressions, Unfit, filled, is_exact, run
+from array_notation import (
+    DTYPES,
+    FAULTS,
+    MOST_ELEMENTS,
+    Expressions,
+    Unfit,
+    filled,
+    in_records,
+    is_exact,
+    run,
+)
 from choices import Choices, smaller_trees
 from kernel_tools import arranged, define
 from random_kernels import Case
 
 import vecir
 
+NAMES = {"filled": filled, "arranged": arranged, "in_records": in_records}
 TOLERANCES = {2: 2e-2, 4: 1e-5, 8: 1e-12}
 
 
 class Program(Expressions):
     def __init__(self, choices):
         super().__init__(choices)
-        self.space |= {"filled": filled, "arranged": arranged, "lanes": vecir.lanes}
+        self.space |= NAMES | {"lanes": vecir.lanes}
         self.makers, self.lines, self.results = [], [], []
         self.has_raised = False
         sizes = [self.pick(3, 2, 5, 1, 4, 0, 9, 19, 37, 3, 8) for _ in range(2)]
@@ -141,6 +152,11 @@ class Program(Expressions):
         self.add_argument()
         for _ in self.choices.several("argument", 1, 3):
             self.add_argument()
+        for name in self.names:
+            if self.chance(0.1):
+                self.makers.append(f"{name} = in_records({name}, {self.pick(*DTYPES)!r})")
+                self.lines.append(([f"{name} = {name}['value']"], False))
+        self.replay()
         parameters = ", ".join(self.names)
         for _ in self.choices.several("statement", 1, 5):
             any(self.add_statement() for _ in range(8))
@@ -175,16 +191,18 @@ def assert_same(name, actual, expected):
         isinstance(actual, np.generic) and np.isscalar(expected)
     ), f"{name} is {actual!r}, but should be {expected!r}"
     expected = np.asarray(expected)
-    if expected.dtype.kind == "f":
-        close = TOLERANCES[expected.itemsize]
+    if expected.dtype.names:
+        for field in expected.dtype.names:
+            assert_same(f"{name}['{field}']", actual[field], expected[field])
+    elif expected.dtype.kind in "fc":
+        close = TOLERANCES[expected.real.itemsize]
         np.testing.assert_allclose(actual, expected, close, close, err_msg=name, strict=True)
     else:
         np.testing.assert_array_equal(actual, expected, name, strict=True)
 
 
 def check(case):
-    names = {"filled": filled, "arranged": arranged}
-    space = define(case.script + "def space(): return globals()\n", **names)()
+    space = define(case.script + "def space(): return globals()\n", **NAMES)()
     ours, theirs = space["arguments"](), space["arguments"]()
     expected, actual = attempt(space["f"], theirs), attempt(vecir.jit(space["f"]), ours)
     if isinstance(expected, Exception) or isinstance(actual, Exception):
@@ -204,6 +222,8 @@ def check(case):
         *["has a 0-D argument"] * any(a.ndim == 0 for a in ours),
         *["has a strided argument"] * any(not a.flags.c_contiguous for a in ours),
         *["has arguments that overlap"] * any(np.may_share_memory(*pair) for pair in pairs),
+        *["has a complex argument"] * any(a.dtype.kind == "c" for a in ours),
+        *["has a field of records"] * any(a.dtype.names for a in ours),
         *["has a loop over rows"] * ("for i" in case.script),
     ]
 

@@ -23,7 +23,6 @@ REFUSED = [
     ("x = missing", "missing", "'missing' is not defined"),
     ("x = LIST[0]", "LIST", "make it a tuple or a NumPy array"),
     ("x = a[0] & 1", "a[0]", "NumPy has no bitwise_and"),
-    ("x = 1j", "1j", "complex"),
     ("x = zip(a, a)", "x =", "only after the 'in'"),
     ("x = x + 1", "x + 1", "read before it is assigned"),
     ("for i in range(3): x += 1", "x +=", "read before it is assigned"),

@@ -41,7 +41,7 @@ def call(count, compiled=make_kernel(2)):  # noqa: B008
         with suppress(IndexError):
             compiled(table, idx + 1)
         with suppress(TypeError):
-            compiled(table, idx.astype(complex))
+            compiled(table, idx.astype(object))
         with suppress(TypeError):
             compiled(table)
 

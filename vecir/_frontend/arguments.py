@@ -11,7 +11,7 @@ import numpy as np
 from .._core import Argument, Key
 from .arrays.views import Array, whole_array
 from .emitter import Emitter
-from .kinds import Kind, kind_of_type, numpy_kind
+from .kinds import SUPPORTED_DTYPES, Kind, kind_of_type, numpy_kind
 from .signals import Refusal
 from .values.base import Value
 from .values.numbers import Scalar
@@ -28,10 +28,7 @@ def _kind_of(name: str, entry: Argument) -> Kind:
     try:
         return numpy_kind(entry.detail)
     except Refusal:
-        raise TypeError(
-            f"{name} has dtype {entry.detail}; a kernel takes bool, integers, float16, float32 "
-            "and float64"
-        ) from None
+        raise TypeError(f"{name} has dtype {entry.detail}; use {SUPPORTED_DTYPES}") from None
 
 
 def _declare_array(e: Emitter, name: str, kind: Kind, entry: Argument) -> Array:
@@ -41,8 +38,11 @@ def _declare_array(e: Emitter, name: str, kind: Kind, entry: Argument) -> Array:
     if entry.row_length:
         shape[-1] = entry.row_length
     unit_axis = {"rows": rank - 1, "columns": 0}.get(entry.order)
-    strides = [1 if axis == unit_axis else None for axis in range(rank)]
-    type = e.memref_type(kind, shape, None if entry.order == "C" else strides)
+    count = kind.count_of(kind.word or kind)
+    strides = [count if axis == unit_axis else None for axis in range(rank)]
+    if kind.word:
+        shape, strides = [*shape, count], [*strides, 1]
+    type = e.memref_type(kind.word or kind, shape, None if entry.order == "C" else strides)
     buffer = e.functions.root.add_argument(e, name, type, is_cached=not entry.is_uncached)
     e.effects.parameters.add(buffer)
     return replace(whole_array(e, kind, buffer), has_python_items=entry.has_python_items)
@@ -58,7 +58,11 @@ def declare(e: Emitter, name: str, entries: Iterator[Argument]) -> Value:
     kind = _kind_of(label(name), entry)
     if entry.sort == "array":
         return _declare_array(e, name, kind, entry)
-    return Scalar(kind, e.functions.root.add_argument(e, name, e.type_of(kind)))
+    if kind.is_record:
+        return _declare_array(e, name, kind, entry).as_item(e)
+    type = e.type_of(kind)
+    words = e.words(e.functions.root.add_argument(e, name, type))
+    return Scalar(kind, e.from_words(type, iter(words)))
 
 
 def declare_global(e: Emitter, name: str, array: np.ndarray[Any, Any]) -> Array:

@@ -13,7 +13,8 @@ from .._core import Block, Builder, Type, Value
 from .._quoting import quoted
 from .._raised import name_of
 from .effects import Effects, Plan
-from .kinds import Kind
+from .kinds import NOT_A_TIME, Kind
+from .signals import Refusal
 
 if TYPE_CHECKING:
     from .functions import Functions
@@ -24,6 +25,7 @@ Condition: TypeAlias = "Ir | bool"
 Sizes: TypeAlias = "Sequence[int | None]"
 
 FAST_OPS = {"arith.addf", "arith.subf", "arith.mulf", "arith.divf"}
+LONGEST_ROW = 512  # words of a record that is one value
 IMPLICIT = {"vecir.implicit": "unit"}
 
 
@@ -47,6 +49,9 @@ class Emitter:
         self.builder = Builder()
         self.index_type, self.bool_type = map(self.builder.type, ("index", "i1"))
         self._types: dict[Kind, Type] = {}
+        self._rows: dict[Type, list[Type]] = {}
+        """The types of the words, for each vector type that stands for a row of them."""
+        self._words: dict[Ir, Sequence[Ir]] = {}
         self._integers: dict[Ir, int] = {}
         self.expects_large_arrays = False
         self.warnings: dict[tuple[str, int, str], None] = {}
@@ -97,9 +102,20 @@ class Emitter:
     def type_of(self, kind: Kind | Type) -> Type:
         if isinstance(kind, Type):
             return kind
-        if kind not in self._types:
-            self._types[kind] = self.builder.type(f"{'f' if kind.is_float else 'i'}{kind.bits}")
-        return self._types[kind]
+        if kind in self._types:
+            return self._types[kind]
+        if kind.word:
+            type = self._row_type([self.type_of(kind.word)] * kind.count_of(kind.word))
+        else:
+            type = self.builder.type(f"{'f' if kind.is_float else 'i'}{kind.bits}")
+        return self._types.setdefault(kind, type)
+
+    def _row_type(self, words: list[Type]) -> Type:
+        if len(words) > LONGEST_ROW:
+            raise Refusal("this record is too large to copy whole; copy its fields one by one")
+        type = self.builder.type(f"vector<{len(words)}x{words[0]}>")
+        self._rows[type] = words
+        return type
 
     def memref_type(
         self, kind: Kind, shape: Sizes, strides: Sizes | None = None, offset: int | None = 0
@@ -157,7 +173,12 @@ class Emitter:
     def bit(self, condition: Condition) -> Ir:
         return condition if isinstance(condition, Ir) else self.integer(condition, self.bool_type)
 
-    def number(self, value: float, like: Kind | Type) -> Ir:
+    def number(self, value: Any, like: Kind | Type) -> Ir:
+        if isinstance(like, Kind) and like.word:
+            parts = [value.real, value.imag] if like.is_complex else [0] * like.count_of(like.word)
+            return self.row([self.number(part, like.word) for part in parts])
+        if isinstance(like, Kind) and like.is_time:
+            value = NOT_A_TIME if value != value else np.array(value).astype(np.int64)
         type = self.type_of(like)
         if not type.is_float:
             return self.integer(int(value), type)
@@ -179,6 +200,9 @@ class Emitter:
         return self.add(name, list(operands), [], {**attributes, "vecir.usual": "unit"})[0]
 
     def select(self, condition: Ir, if_true: Ir, if_false: Ir) -> Ir:
+        if if_true.type in self._rows:
+            pairs = zip(self.words(if_true), self.words(if_false), strict=True)
+            return self.row([self.select(condition, *pair) for pair in pairs])
         return self.op("arith.select", condition, if_true, if_false)
 
     def invert(self, bits: Ir) -> Ir:
@@ -214,6 +238,38 @@ class Emitter:
             attributes["verbatim"] = "unit"
         self.add("vecir.check", [condition, *values], [], attributes)
 
+    # Rows of words. They pass through branches, loops and calls word by word, so the vectors fold
+    # away, and the loop optimizer sees only scalars.
+
+    def row(self, words: Sequence[Ir]) -> Ir:
+        type = self._row_type([word.type for word in words])
+        row = self.op("vector.from_elements", *words, to=type)
+        self._words[row] = words
+        return row
+
+    def words(self, value: Ir) -> Sequence[Ir]:
+        """A scalar is its own only word."""
+        if value.type not in self._rows:
+            return [value]
+        return self._words.get(value) or self.add("vector.to_elements", [value])
+
+    def word_types(self, type: Type) -> list[Type]:
+        return self._rows.get(type, [type])
+
+    def from_words(self, type: Type, words: Iterator[Ir]) -> Ir:
+        rows = self._rows
+        return self.row([next(words) for _ in rows[type]]) if type in rows else next(words)
+
+    def _spread(self, values: Sequence[Ir]) -> list[Ir]:
+        return [word for value in values for word in self.words(value)]
+
+    def _regrouped(self, types: Sequence[Type], words: Sequence[Ir]) -> list[Ir]:
+        remaining = iter(words)
+        return [self.from_words(type, remaining) for type in types]
+
+    def _spread_types(self, types: Sequence[Type]) -> list[Type]:
+        return [word for type in types for word in self.word_types(type)]
+
     # Regions.
 
     def new_block(self, types: Sequence[Type] = ()) -> tuple[Block, list[Ir]]:
@@ -242,9 +298,9 @@ class Emitter:
         self, types: Sequence[Type], body: Callable[..., list[Ir]], end: str = "scf.yield"
     ) -> Block:
         """A block that ends with what `body` makes of its arguments."""
-        block, args = self.new_block(types)
+        block, args = self.new_block(self._spread_types(types))
         with self.inside(block):
-            self.add(end, body(*args))
+            self.add(end, self._spread(body(*self._regrouped(types, args))))
         return block
 
     def implicit_if(
@@ -256,7 +312,9 @@ class Emitter:
     ) -> list[Ir]:
         """A branch that the source does not have. Its results have the types of `like`."""
         regions = [self.region([], then), self.region([], otherwise)]
-        return self.add("scf.if", [condition], [value.type for value in like], IMPLICIT, regions)
+        types = [value.type for value in like]
+        results = self.add("scf.if", [condition], self._spread_types(types), IMPLICIT, regions)
+        return self._regrouped(types, results)
 
     def counted_loop(
         self,
@@ -267,16 +325,20 @@ class Emitter:
         start: Ir | None = None,
     ) -> list[Ir]:
         """`body` takes the counter and the carried values, and returns their next ones."""
-        block = self.region([self.index_type, *(init.type for init in inits)], body)
-        bounds = [start or self.index(0), count, self.index(1)]
-        return self.add("scf.for", [*bounds, *inits], [], self.loop_marks(marks or {}), [block])
+        types = [init.type for init in inits]
+        block = self.region([self.index_type, *types], body)
+        operands = [start or self.index(0), count, self.index(1), *self._spread(inits)]
+        results = self.add("scf.for", operands, [], self.loop_marks(marks or {}), [block])
+        return self._regrouped(types, results)
 
     def while_loop(
         self, inits: list[Ir], test: Callable[..., Ir], body: Callable[..., list[Ir]]
     ) -> list[Ir]:
         types = [init.type for init in inits]
         before = self.region(types, lambda *state: [test(*state), *state], "scf.condition")
-        return self.add("scf.while", inits, types, {}, [before, self.region(types, body)])
+        regions = [before, self.region(types, body)]
+        results = self.add("scf.while", self._spread(inits), self._spread_types(types), {}, regions)
+        return self._regrouped(types, results)
 
     def loop_marks(self, marks: dict[str, str]) -> dict[str, str]:
         return {**marks, "vecir.large": "unit"} if self.expects_large_arrays else marks

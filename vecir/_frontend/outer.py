@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import cmath
 import inspect
 import math
 from contextlib import suppress
@@ -32,7 +33,7 @@ def is_fixed(owner: object) -> bool:
     if isinstance(owner, np.void):
         return False  # A record is a view of an array.
     module = owner.__name__ if isinstance(owner, ModuleType) else type(owner).__module__
-    return owner is math or module.partition(".")[0] in ("numpy", "vecir")
+    return owner is math or owner is cmath or module.partition(".")[0] in ("numpy", "vecir")
 
 
 def _cells(function: FunctionType) -> dict[str, CellType]:

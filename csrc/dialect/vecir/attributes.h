@@ -32,6 +32,10 @@
  * it. */
 #define IMPLICIT_ATTR "vecir.implicit"
 
+/* On an op that loads, stores, joins or splits the words of a number: in scalar code LLVM makes one
+ * access of them all, so the op costs nothing there. */
+#define MERGED_ATTR "vecir.merged"
+
 /* On an op with an i1 result: a loop may test it on entry, and take it as true from then on. */
 #define USUAL_ATTR "vecir.usual"
 

@@ -340,6 +340,8 @@ Cost scalar_op_cost(const Op *op, const Map *inner)
         return expected_trips(op) * (known ? *known : scalar_iteration_cost(op, inner)) + branch +
                (ends_unforeseen ? miss / 2 : 0);
     }
+    if (op_attr(op, MERGED_ATTR))
+        return 0;
     if (!is_op(op, OP_SCF_IF))
         return prices[work_of(op, 0)].scalar + cost_of_regions(op, inner);
     if (op_attr(op, COLD_ATTR))

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from ..emitter import Emitter, Ir
-from ..kinds import FLOAT32, INT, INT32, INT64, Kind
+from ..kinds import FLOAT32, FLOAT64, INT, INT32, INT64, Kind
+from ..signals import Refusal
+from . import times
 
 
 def resize(e: Emitter, bits: Ir, source: Kind, target: Kind) -> Ir:
@@ -22,8 +24,32 @@ def _truncate_float(e: Emitter, real: Ir, target: Kind) -> Ir:
     return resize(e, e.op("arith.fptosi", real, to=wide), wide, target)
 
 
+def _beyond_reals(e: Emitter, value: Ir, source: Kind, target: Kind) -> Ir:
+    if source.dtype == target.dtype:
+        return value
+    if source.is_record or target.is_record:
+        raise Refusal(f"cannot convert {source} to {target}; convert field by field", TypeError)
+    if source.is_time and target.is_time:
+        return times.in_unit(e, value, source, target)
+    if source.is_time:
+        return astype(e, value, INT64, target)
+    if target.word:
+        parts = [astype(e, x, source.word or source, target.word) for x in e.words(value)]
+        return e.row([*parts, e.number(0, target.word)][:2])
+    if source.word and target.is_bool:
+        return e.op("arith.ori", *(e.compare("une", part, 0) for part in e.words(value)))
+    if source.word:
+        e.warn(f"converting {source} to {target} discards the imaginary part; take .real first")
+        return astype(e, e.words(value)[0], source.word, target)
+    if source.is_float:
+        return times.from_float(e, astype(e, value, source, FLOAT64))
+    return resize(e, value, source, INT64)
+
+
 def astype(e: Emitter, value: Ir, source: Kind, target: Kind) -> Ir:
     """What `ndarray.astype` gives, which never raises."""
+    if not source.is_real or not target.is_real:
+        return _beyond_reals(e, value, source, target)
     if target.is_bool:
         return value if source.is_bool else e.compare("une" if source.is_float else "ne", value, 0)
     if source.is_float and target.is_float:

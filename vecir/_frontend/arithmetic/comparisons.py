@@ -10,12 +10,37 @@ import numpy as np
 
 from ..emitter import Condition, Emitter, Ir
 from ..kinds import FLOAT, INT, UINT64, Kind, promote
+from ..signals import Refusal
 from ..values.mixed import Mixed, alternatives, by_case
 from ..values.numbers import Literal, Number, from_condition
+from . import times
 from .casts import astype
 
 
+def _relate_complex(e: Emitter, relation: str, word: Kind, x: Ir, y: Ir) -> Ir:
+    """NumPy orders them by their real parts, and then by their imaginary ones."""
+    reals, imaginaries = zip(e.words(x), e.words(y), strict=True)
+    on_tie = relate(e, relation, word, *imaginaries)
+    otherwise = relate(e, relation, word, *reals)
+    if relation != "ne":
+        otherwise = e.op("arith.andi", otherwise, e.compare("ord", *imaginaries))
+    return e.select(e.compare("oeq", *reals), on_tie, otherwise)
+
+
+def is_nan(e: Emitter, kind: Kind, x: Ir) -> Ir:
+    if kind.is_time:
+        return times.is_nat(e, x)
+    words = e.words(x)
+    return e.compare("uno", words[0], words[-1]) if kind.has_nan else e.bit(False)
+
+
 def relate(e: Emitter, relation: str, kind: Kind, x: Ir, y: Ir) -> Ir:
+    if kind.is_record:
+        raise Refusal("a kernel cannot compare whole records; compare their fields")
+    if kind.is_time:
+        return times.relate(e, relation, x, y)
+    if kind.word:
+        return _relate_complex(e, relation, kind.word, x, y)
     if kind.is_float:
         return e.compare("une" if relation == "ne" else f"o{relation}", x, y)
     sign = "" if relation in ("eq", "ne") else "s" if kind.is_signed else "u"
@@ -92,6 +117,11 @@ def _compare_mixed(e: Emitter, relation: str, x: Number, y: Number) -> Condition
 
 
 def compare(e: Emitter, relation: str, x: Number, y: Number) -> Condition:
+    if not x.kind.is_real or not y.kind.is_real:
+        common = promote(x.kind, y.kind)
+        if common.weak and relation not in ("eq", "ne"):
+            raise Refusal("Python's complex numbers have no order; compare their abs", TypeError)
+        return relate(e, relation, common, x.convert(e, common), y.convert(e, common))
     if isinstance(x, Mixed) or isinstance(y, Mixed):
         return _compare_mixed(e, relation, x, y)
     if isinstance(x, Literal) and isinstance(y, Literal):

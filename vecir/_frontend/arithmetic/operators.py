@@ -70,7 +70,7 @@ def _is_wide(number: Number) -> bool:
 def _python_operand_kind(function: Any, args: Sequence[Number]) -> Kind:
     common = python_kind(reduce(promote, (arg.kind for arg in args)))
     if function is operator.truediv:
-        return FLOAT
+        return promote(common, FLOAT)
     return INT if common == BOOL and function not in BITWISE else common
 
 
@@ -101,7 +101,7 @@ def _on_numbers(e: Emitter, function: Any, args: Sequence[Number]) -> Value:
         return kind.strong if kind == FLOAT or function in WRAPPING else None
 
     kinds = set(map(working_kind, cases, among_python))
-    if len(kinds) == 1 and (kind := kinds.pop()) and kind.bits == 64:
+    if len(kinds) == 1 and (kind := kinds.pop()) and kind.is_real and kind.bits == 64:
         operands = [
             arg.cast(e, python_kind(kind)) if isinstance(arg, Mixed) else arg for arg in args
         ]
@@ -169,13 +169,15 @@ def _among_python_numbers(e: Emitter, function: Any, args: Sequence[Number]) -> 
             return _integer_power(e, *args)
     results = results or run_loop(e, ufunc.__name__, kinds, args)
     bounds = _bounds_of(function, args) if kind == INT else None
-    return as_results([Scalar(kind, result, bounds) for result in results])
+    return as_results([Scalar(python_kind(kinds[-1]), result, bounds) for result in results])
 
 
 def choose_extreme(e: Emitter, relation: str, best: Value, other: Value) -> Value:
     """One step of Python's `min` ("lt") or `max` ("gt"), which keeps `best` on a tie or a NaN."""
     x, y = best.number(e), other.number(e)
     if isinstance(x, Literal) and isinstance(y, Literal):
+        return select(e, compare(e, relation, y, x), y, x)
+    if not x.kind.is_real or not y.kind.is_real:
         return select(e, compare(e, relation, y, x), y, x)
     form = x.form(e).join(y.form(e))
     assert isinstance(form, NumberForm)

@@ -19,7 +19,7 @@ from ..values.base import Value
 from ..values.mixed import Mixed, alternatives, by_case
 from ..values.numbers import NUMBER_TYPES, Literal, Number, Scalar, known_int
 from ..values.tuples import Tuple
-from . import floats, integers
+from . import complexes, floats, integers, times
 from .casts import astype
 from .comparisons import compare
 
@@ -38,7 +38,7 @@ def fold(function: Callable[..., Any], args: Sequence[Value]) -> Value | None:
     """The result for constant numbers; None if the running kernel must give it, or raise."""
     numbers = [arg.value for arg in args if isinstance(arg, Literal)]
     grows = function in (operator.pow, operator.lshift, pow)
-    if len(numbers) < len(args) or (grows and any(count > 1024 for count in numbers[1:])):
+    if len(numbers) < len(args) or (grows and any(count.real > 1024 for count in numbers[1:])):
         return None
     try:
         with np.errstate(all="raise"), warnings.catch_warnings():
@@ -71,12 +71,16 @@ def _loop_kinds(ufunc: np.ufunc, kinds: tuple[Kind, ...]) -> tuple[Kind, ...]:
     return tuple(map(numpy_kind, dtypes))
 
 
+def _loops_for(kind: Kind) -> dict[str, integers.Loop]:
+    return complexes.LOOPS if kind.is_complex else floats.LOOPS if kind.is_float else integers.LOOPS
+
+
 def _shortcut(e: Emitter, name: str, kind: Kind, x: Ir, constant: Value) -> Ir | None:
     """Small powers as products, and division by a power of two as a shift."""
     number = constant.value if isinstance(constant, Literal) else None
     if name == "power" and number in (1, 2, 3, 4) and number is not None:
-        multiply = "arith.mulf" if kind.is_float else "arith.muli"
-        return reduce(lambda product, _: e.op(multiply, product, x), range(int(number) - 1), x)
+        multiply: Any = _loops_for(kind)["multiply"]
+        return reduce(lambda y, _: multiply(e, kind, y, x), range(int(number.real) - 1), x)
     divisor = known_int(constant) if kind.is_integer else None
     if divisor is None or divisor <= 0 or divisor.bit_count() != 1 or not kind.fits(divisor):
         return None
@@ -87,18 +91,24 @@ def _shortcut(e: Emitter, name: str, kind: Kind, x: Ir, constant: Value) -> Ir |
     return e.with_int("arith.andi", x, divisor - 1) if name == "remainder" else None
 
 
+def _as_list(result: Ir | tuple[Ir, ...]) -> list[Ir]:
+    return list(result) if isinstance(result, tuple) else [result]
+
+
 def run_loop(e: Emitter, name: str, kinds: Sequence[Kind], args: Sequence[Number]) -> list[Ir]:
-    kind = kinds[0]
-    loop = (floats if kind.is_float else integers).LOOPS.get(name)
+    kind, are_times = kinds[0], any(other.is_time for other in kinds)
+    loop = (times.LOOPS if are_times else _loops_for(kind)).get(name)
     if loop is None:
         raise Refusal(f"np.{name} is not supported in a kernel; call it on whole arrays outside")
     operands = [arg.convert(e, target) for arg, target in zip(args, kinds, strict=False)]
+    if are_times:
+        return _as_list(loop(e, kinds, *operands))
     widens = kind.dtype == np.float16 and name not in floats.EXACT_IN_HALF
     if widens:
         operands = [astype(e, x, kind, FLOAT32) if x.type.is_float else x for x in operands]
     working = FLOAT32 if widens else kind
     result = _shortcut(e, name, working, operands[0], args[-1]) or loop(e, working, *operands)
-    results = list(result) if isinstance(result, tuple) else [result]
+    results = _as_list(result)
     return [astype(e, x, FLOAT32, kind) if widens and x.type.is_float else x for x in results]
 
 
@@ -154,7 +164,7 @@ def apply(e: Emitter, ufunc: np.ufunc, args: Sequence[Number], is_called: bool =
         return folded
     if name in RELATIONS:
         # Unlike Python, NumPy rounds an int to compare it with a float.
-        if all(arg.kind.weak for arg in args) and any(arg.kind.is_float for arg in args):
+        if all(arg.kind.weak for arg in args) and not all(arg.kind.is_integral for arg in args):
             args = [by_case(e, lambda x: x.cast(e, x.kind.strong), arg).number(e) for arg in args]
         return Scalar(NUMPY_BOOL, e.bit(compare(e, RELATIONS[name], *args)))
     if name.startswith("logical_"):

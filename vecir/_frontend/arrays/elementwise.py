@@ -114,7 +114,7 @@ def apply_ufunc(e: Emitter, ufunc: np.ufunc, args: Sequence[Value]) -> Value:
 
 
 def _stays_constant(number: Number, kind: Kind) -> bool:
-    return isinstance(number, Literal) and (not kind.is_integer or kind.fits(int(number.value)))
+    return isinstance(number, Literal) and (not kind.is_integer or kind.fits(number.bounds.low))
 
 
 def store_result(e: Emitter, name: str, target: Value, result: Value) -> None:

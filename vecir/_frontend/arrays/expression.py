@@ -22,6 +22,9 @@ MOST_FUSED = 40  # Computing an element recurses through the parts.
 
 def allocate(e: Emitter, kind: Kind, sizes: Sequence[Ir], will_be_filled: bool = True) -> Array:
     """The array starts as zeros, unless the caller is about to fill it."""
+    if kind.word:
+        words = [*sizes, e.index(kind.count_of(kind.word))]
+        return allocate(e, kind.word, words, will_be_filled and kind.is_complex).of_words(e, kind)
     require_rank(len(sizes))
     attributes = {"vecir.temporary": "unit"}
     if e.array_name:
@@ -82,12 +85,18 @@ class Expression(Source):
         return element
 
     def buffer(self, e: Emitter) -> Ir:
+        return self.stored(e).buffer(e)
+
+    def store(self, e: Emitter, position: Sequence[Ir], element: Ir) -> None:
+        self.stored(e).store(e, position, element)
+
+    def stored(self, e: Emitter) -> Source:
         if self.memory is None:
             if self.block != e.blocks[-1] and not e.is_fusing:
                 self.store_early(e)
             with e.with_settings(array_name=e.array_name or self._name):
                 self.memory = self.compute_all(e)
-        return self.memory.source.buffer(e)
+        return self.memory.source
 
     def compute_all(self, e: Emitter) -> Array:
         whole = view_of(self.kind, self, self.sizes)

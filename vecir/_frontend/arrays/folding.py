@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arithmetic import ufuncs
 from ..emitter import Emitter, Ir, Nesting
-from ..kinds import FLOAT64, Kind
+from ..kinds import COMPLEX128, FLOAT64, Kind
 from ..values.numbers import Scalar
 from .expression import unstored, will_traverse
 from .memory_order import is_dense_along
@@ -64,6 +64,8 @@ def reduce_with(e: Emitter, ufunc: np.ufunc, array: Array, start: Scalar) -> Sca
     kind = start.kind
     if ufunc is np.add and kind.is_float:
         return _float_sum(e, array, start)
+    if ufunc is np.add and kind.is_complex and kind != COMPLEX128:
+        return reduce_with(e, ufunc, array, start.cast(e, COMPLEX128)).cast(e, kind)
     [total] = fold(e, array, [start.ir], lambda old, x: [combine(e, ufunc, kind, old[0], x)])
     return Scalar(kind, total)
 

@@ -12,11 +12,11 @@ from ..values.base import Form
 from .views import (
     Array,
     Axis,
-    Memory,
     any_layout_type,
     any_shape_type,
     describe_array,
     sizes_of,
+    source_of,
     whole_array,
 )
 
@@ -30,32 +30,39 @@ class MemrefForm(Form):
     whole_type: Type | None
     """That of the whole buffers that meet here, or None if it takes any view."""
     has_python_items: bool
+    word: Kind | None = None
 
     def describe(self) -> str:
-        return describe_array(self.kind, self.rank)
+        return describe_array(self.kind, self.rank) + " in records" * (self.word != self.kind.word)
 
     def join(self, other: Form) -> Form | None:
         other = other.as_memref if isinstance(other, ViewForm) else other
-        if not isinstance(other, MemrefForm) or (self.kind, self.rank) != (other.kind, other.rank):
+        if not isinstance(other, MemrefForm):
+            return None
+        if (self.kind, self.rank, self.word) != (other.kind, other.rank, other.word):
             return None
         type = self.whole_type if self.whole_type == other.whole_type else None
-        return MemrefForm(
-            self.kind, self.rank, type, self.has_python_items and other.has_python_items
-        )
+        has_python_items = self.has_python_items and other.has_python_items
+        return replace(self, whole_type=type, has_python_items=has_python_items)
+
+    @property
+    def _in_memory(self) -> tuple[Kind, int]:
+        return (self.word, self.rank + 1) if self.word else (self.kind, self.rank)
 
     def types(self, e: Emitter) -> list[Type]:
-        return [self.whole_type or any_layout_type(e, self.kind, self.rank)]
+        return [self.whole_type or any_layout_type(e, *self._in_memory)]
 
     def flatten(self, e: Emitter, value: Array | None) -> list[Ir]:
         [type] = self.types(e)
         if value is not None:
             return [value.memref(e, type)]
-        single = e.op("memref.alloca", to=e.memref_type(self.kind, [1] * self.rank))
-        general = e.op("memref.cast", single, to=any_layout_type(e, self.kind, self.rank))
+        kind, rank = self._in_memory
+        single = e.op("memref.alloca", to=e.memref_type(kind, [1] * rank))
+        general = e.op("memref.cast", single, to=any_layout_type(e, kind, rank))
         return [e.op("memref.cast", general, to=type)]
 
     def rebuild(self, e: Emitter, parts: Iterator[Ir]) -> Array:
-        array = whole_array(e, self.kind, next(parts))
+        array = whole_array(e, self.kind, next(parts), self.word)
         return replace(array, has_python_items=self.has_python_items)
 
 
@@ -100,7 +107,7 @@ class ViewForm(Form):
     def flatten(self, e: Emitter, value: Array | None) -> list[Ir]:
         if value is None:
             return [e.index(0) for _ in self.types(e)]
-        starts = zip(value.starts, self.has_start, strict=True)
+        starts = zip(value.stored(e).starts, self.has_start, strict=True)
         steps = zip(value.axes, self.has_step, strict=True)
         return [
             *(start or e.index(0) for start, is_needed in starts if is_needed),
@@ -118,13 +125,14 @@ class ViewForm(Form):
         steps = [next(parts) if is_given else None for is_given in self.has_step]
         axes = tuple(map(Axis, sizes, self.along, steps))
         form = self.as_memref
-        return Array(form.kind, Memory(self.buffer), starts, axes, form.has_python_items)
+        source = source_of(form.kind, self.buffer, form.word)
+        return Array(form.kind, source, starts, axes, form.has_python_items)
 
 
 def form_of(e: Emitter, array: Array) -> Form:
     buffer = array.source.buffer(e)
-    type = any_shape_type(e, array.kind, buffer) if array.is_whole else None
-    as_memref = MemrefForm(array.kind, array.rank, type, array.has_python_items)
+    type = any_shape_type(e, array.word or array.kind, buffer) if array.is_whole else None
+    as_memref = MemrefForm(array.kind, array.rank, type, array.has_python_items, array.word)
     if not e.is_visible(buffer):
         return as_memref
     return ViewForm(

@@ -13,8 +13,9 @@ from ..values.constants import Constant, is_none
 from ..values.indices import Slice, checked_index
 from ..values.numbers import Number
 from ..values.tuples import Tuple
-from .assignment import apart_from, as_array, assign, writing
+from .assignment import apart_from, as_array, writing
 from .expression import GATHER, Operand, lazy, unstored
+from .records import assign_record, field_place
 from .selection import count_true, nonzero, number_the_true, selected, selection_of, where_true
 from .shapes import common_sizes, fitted, one_or_many, require_equal, stretched, with_new_axes
 from .traversal import ANY_ORDER, nest
@@ -45,7 +46,9 @@ def _parts_of(e: Emitter, array: Array, key: Value) -> list[Value]:
         for part in parts
     ]
     for part in parts:
-        if isinstance(part, Array) and (part.kind.is_float or (_is_mask(part) and not part.axes)):
+        if isinstance(part, Array) and (
+            not part.kind.is_integral or (_is_mask(part) and not part.axes)
+        ):
             raise Refusal(
                 f"{part.describe()} cannot be an index; convert it with astype(np.intp)", IndexError
             )
@@ -231,6 +234,8 @@ def _assign_where(e: Emitter, array: Array, mask: Array, value: Value) -> None:
 
 
 def subscript(e: Emitter, array: Array, key: Value) -> Place:
+    if array.kind.is_record and isinstance(key, Constant) and isinstance(key.value, str):
+        return field_place(e, array, key.value)
     if isinstance(key, Array) and _is_mask(key) and key.rank == array.rank > 0:
         mask = key
         _check_mask(e, mask, array.sizes)
@@ -243,9 +248,9 @@ def subscript(e: Emitter, array: Array, key: Value) -> Place:
     is_view = bool(found.axes) or any(map(_is_ellipsis, one_or_many(key)))
 
     def write(value: Value) -> None:
-        if not is_view and isinstance(value, Array | Tuple):
+        if not is_view and not found.kind.is_record and isinstance(value, Array | Tuple):
             value = _single(e, value)
-        assign(e, found, value)
+        assign_record(e, found, value)
 
     return Place(lambda: found if is_view else found.as_item(e), write)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from ..emitter import Emitter, Ir
@@ -15,6 +15,9 @@ from .memory_order import is_dense_along
 from .shapes import are_same, product, require_rank
 from .traversal import with_merged_axes
 from .views import Array, Axis, Layout, Memory, view_of
+
+NOT_DENSE = "to change the item size, the last axis must be dense"
+NOT_WHOLE = "the last axis holds no whole number of the new items"
 
 
 def unravel(e: Emitter, flat: Ir, sizes: Sequence[Ir]) -> list[Ir]:
@@ -83,11 +86,21 @@ def _view_or_copy(e: Emitter, array: Array, is_view: Ir, view: Array, dense: boo
     )
 
 
+def _through_words(
+    e: Emitter, reshape: Callable[..., Array], array: Array, sizes: Sequence[Ir]
+) -> Array:
+    words = array.as_words(e)
+    words = reshape(e, words, [*sizes, words.sizes[-1]])
+    return with_layout(e, words, words.layout(e), is_dense=True).of_words(e, array.kind)
+
+
 def contiguous(e: Emitter, array: Array, sizes: Sequence[Ir] | None = None) -> Array:
     """As `ravel` does, it copies unless the array lies in C order without gaps."""
     if sizes is None and unstored(array) and array.is_whole:
         return array
     array = array.stored(e)
+    if array.word:
+        return _through_words(e, contiguous, array, array.sizes if sizes is None else sizes)
     if row := as_row(e, array):
         if sizes is None or len(sizes) == 1:
             return array if sizes is None else row
@@ -155,6 +168,8 @@ def reshaped(e: Emitter, array: Array, sizes: Sequence[Ir]) -> Array:
     if view := _only_unit_axes_differ(e, array, sizes):
         return view
     array = array.stored(e)
+    if array.word:
+        return _through_words(e, reshaped, array, sizes)
     if as_row(e, array):
         return contiguous(e, array, sizes)
 
@@ -167,6 +182,8 @@ def reshaped(e: Emitter, array: Array, sizes: Sequence[Ir]) -> Array:
 def retyped(e: Emitter, array: Array, kind: Kind) -> Array:
     """The same bytes as elements of another kind. The last axis takes up a change of size."""
     array = array.stored(e)
+    if array.word or kind.word:
+        return _retyped_through_words(e, array, kind)
     old, new = array.kind.dtype.itemsize, kind.dtype.itemsize
     if e.type_of(kind) == e.type_of(array.kind):
         return replace(array, kind=kind)
@@ -176,6 +193,41 @@ def retyped(e: Emitter, array: Array, kind: Kind) -> Array:
         layout = _with_item_size(e, layout, old, new)
     is_dense = old != new or (bool(array.axes) and is_dense_along(array, -1))
     return with_layout(e, replace(array, kind=kind), layout, is_dense)
+
+
+def _retyped_through_words(e: Emitter, array: Array, kind: Kind) -> Array:
+    if array.kind.dtype.itemsize == kind.dtype.itemsize:
+        array = array.with_axes([*array.axes, Axis(e.index(1), None)])
+        row = _retyped_rows(e, array, kind)
+        return row.at(e, {row.rank - 1: e.index(0)})
+    if not array.axes:
+        raise Refusal("a 0-D array can be viewed only as a dtype of the same size", ValueError)
+    return _retyped_rows(e, array, kind)
+
+
+def _retyped_rows(e: Emitter, array: Array, kind: Kind) -> Array:
+    if word := array.word:
+        layout, count = array.layout(e), array.kind.count_of(word)
+        *sizes, length, _ = layout.sizes
+        is_dense = e.op(
+            "arith.ori", e.compare("eq", layout.strides[-2], count), e.compare("sle", length, 1)
+        )
+        e.check(is_dense, ValueError, NOT_DENSE)
+        sizes.append(e.with_int("arith.muli", length, count))
+        layout = replace(layout, sizes=sizes, strides=[*layout.strides[:-2], e.index(1)])
+        array = with_layout(e, array.as_words(e), layout, is_dense=True)
+    array = retyped(e, array, kind.word or kind)
+    if not kind.word:
+        return array
+    layout, count = array.layout(e), kind.count_of(kind.word)
+    *sizes, length = layout.sizes
+    is_dense = e.op("arith.ori", e.compare("eq", layout.strides[-1], 1), e.compare("eq", length, 0))
+    e.check(e.op("arith.ori", is_dense, e.bit(count == 1)), ValueError, NOT_DENSE)
+    e.check(e.compare("eq", e.with_int("arith.remui", length, count), 0), ValueError, NOT_WHOLE)
+    sizes += [e.with_int("arith.divui", length, count), e.index(count)]
+    strides = [*layout.strides[:-1], e.with_int("arith.muli", layout.strides[-1], count)]
+    layout = replace(layout, sizes=sizes, strides=[*strides, e.index(1)])
+    return with_layout(e, array, layout, is_dense=True).of_words(e, kind)
 
 
 def _with_item_size(e: Emitter, layout: Layout, old: int, new: int) -> Layout:
@@ -196,8 +248,8 @@ def _with_item_size(e: Emitter, layout: Layout, old: int, new: int) -> Layout:
         return e.op("arith.ori", is_empty, e.compare("eq", size, 1))
 
     has_no_gaps = e.compare("eq", layout.strides[-1], 1)
-    require(has_no_gaps, is_idle(length), "to change the item size, the last axis must be dense")
-    length = scaled(length, e.bit(False), "the last axis holds no whole number of the new items")
+    require(has_no_gaps, is_idle(length), NOT_DENSE)
+    length = scaled(length, e.bit(False), NOT_WHOLE)
     askew = "in a kernel, a view must start and step by whole items; copy the array first"
     strides = [scaled(x, is_idle(n), askew) for x, n in zip(layout.strides, sizes, strict=False)]
     offset = scaled(layout.offset, is_empty, askew)

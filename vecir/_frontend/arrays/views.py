@@ -6,13 +6,17 @@ A view is kept as index arithmetic, so that each lane of a loop can have its own
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from ..._core import Type
+from ..arithmetic.words import from_words, marks_of_word, to_words
 from ..emitter import Condition, Emitter, Ir
 from ..kinds import INT, UINT64, Kind, python_kind
+from ..record_layout import words_in_use
 from ..signals import Refusal
 from ..values.base import Boxed, Counted, Form, Place, Value
 from ..values.numbers import Number, Scalar, from_size
@@ -29,8 +33,12 @@ class Source(ABC):
     def buffer(self, e: Emitter) -> Ir:
         """A memref of its elements, which are computed now if they never were."""
 
-    def store(self, e: Emitter, position: Sequence[Ir], element: Ir) -> None:
-        e.add("memref.store", [element, self.buffer(e), *position])
+    @abstractmethod
+    def store(self, e: Emitter, position: Sequence[Ir], element: Ir) -> None: ...
+
+    def stored(self, e: Emitter) -> Source:
+        """The source in memory that has its elements."""
+        return self
 
 
 @dataclass(frozen=True)
@@ -42,6 +50,51 @@ class Memory(Source):
 
     def buffer(self, e: Emitter) -> Ir:
         return self.memref
+
+    def store(self, e: Emitter, position: Sequence[Ir], element: Ir) -> None:
+        e.add("memref.store", [element, self.memref, *position])
+
+
+@dataclass(frozen=True)
+class Packed(Source):
+    """Complex numbers, records or their fields. Each lies in some words of the memref's last axis.
+
+    A position may leave that axis out, and then means its start.
+    """
+
+    memref: Ir
+    kind: Kind
+    word: Kind
+
+    def _places(self, e: Emitter, position: Sequence[Ir], offsets: Iterable[int]) -> list[list[Ir]]:
+        *outer, first = [*position, e.index(0)][: len(self.memref.type.shape)]
+        return [[*outer, e.shared("arith.addi", first, e.index(offset))] for offset in offsets]
+
+    def load(self, e: Emitter, position: Sequence[Ir]) -> Ir:
+        places = self._places(e, position, range(self.kind.count_of(self.word)))
+        words = [
+            e.add("memref.load", [self.memref, *place], [], marks_of_word(n, self.word, self.kind))[
+                0
+            ]
+            for n, place in enumerate(places)
+        ]
+        return from_words(e, words, self.word, self.kind)
+
+    def buffer(self, e: Emitter) -> Ir:
+        return self.memref
+
+    def store(self, e: Emitter, position: Sequence[Ir], element: Ir) -> None:
+        words = to_words(e, element, self.kind, self.word)
+        offsets = words_in_use(self.kind.dtype, self.word.dtype.itemsize)
+        for offset, place in zip(offsets, self._places(e, position, offsets), strict=True):
+            marks = marks_of_word(offset, self.word, self.kind)
+            e.add("memref.store", [words[offset], self.memref, *place], [], marks)
+
+
+def source_of(kind: Kind, buffer: Ir, word: Kind | None = None) -> Memory | Packed:
+    """`word` is needed for a field, which lies in the words of its record."""
+    word = word or kind.word
+    return Packed(buffer, kind, word) if word else Memory(buffer)
 
 
 @dataclass(frozen=True)
@@ -78,7 +131,12 @@ class Array(Value):
     def is_in_order(self) -> bool:
         """Whether its axes are some of the source's, in their order."""
         along = [axis.along for axis in self.axes if axis.along is not None]
-        return len(along) == self.rank and along == sorted(along)
+        return len(along) == self.rank and along == sorted(set(along))
+
+    @property
+    def word(self) -> Kind | None:
+        """The kind of its memref's elements, if each of its own lies in a row of those."""
+        return self.source.word if isinstance(self.source, Packed) else self.kind.word
 
     @property
     def is_whole(self) -> bool:
@@ -95,16 +153,9 @@ class Array(Value):
         for number, position in positions.items():
             axis = self.axes[number]
             if axis.along is not None:
-                starts[axis.along] = self._in_source(e, axis, position)
+                starts[axis.along] = _moved(e, starts[axis.along], axis, position)
         axes = tuple(axis for number, axis in enumerate(self.axes) if number not in positions)
         return replace(self, starts=tuple(starts), axes=axes)
-
-    def _in_source(self, e: Emitter, axis: Axis, position: Ir) -> Ir:
-        assert axis.along is not None
-        start = self.starts[axis.along]
-        if axis.step is not None:
-            position = e.shared("arith.muli", position, axis.step)
-        return position if start is None else e.shared("arith.addi", start, position)
 
     def sliced(self, e: Emitter, number: int, first: Ir, size: Ir, step: Ir | None) -> Array:
         axis = self.axes[number]
@@ -124,7 +175,7 @@ class Array(Value):
         return Scalar(self.kind, self.source.load(e, self._position(e, position)))
 
     def store(self, e: Emitter, position: Sequence[Ir], number: Number) -> None:
-        if self.has_python_items and not self.kind.is_float and self.kind != UINT64:
+        if self.has_python_items and self.kind.is_integral and self.kind != UINT64:
             number = number.cast(e, INT)
         self.source.store(e, self._position(e, position), number.convert(e, self.kind))
 
@@ -133,7 +184,10 @@ class Array(Value):
         if self.axes:
             return self
         from .expression import will_read
+        from .records import Record
 
+        if self.kind.is_record:
+            return Record(self)
         will_read(e, self)
         return self.python_item(e, self.element(e, []))
 
@@ -145,42 +199,68 @@ class Array(Value):
     # As a memref.
 
     def stored(self, e: Emitter) -> Array:
-        return replace(self, source=Memory(self.source.buffer(e)))
+        source = self.source.stored(e)
+        gains_words = isinstance(source, Packed) and source is not self.source
+        return replace(self, source=source, starts=(*self.starts, *[None] * gains_words))
+
+    def as_words(self, e: Emitter) -> Array:
+        """With one more axis for the words of each element, if it has such."""
+        if self.word is None:
+            return self
+        array = self.stored(e)
+        last = Axis(e.index(self.kind.count_of(self.word)), len(array.starts) - 1)
+        return Array(self.word, Memory(array.source.buffer(e)), array.starts, (*array.axes, last))
+
+    def of_words(self, e: Emitter, kind: Kind) -> Array:
+        """The reverse of `as_words`. The last axis must be that of the memref too."""
+        source = Packed(self.source.buffer(e), kind, self.kind)
+        return Array(kind, source, self.starts, self.axes[:-1])
 
     def memref(self, e: Emitter, type: Type | None = None) -> Ir:
         """Of that type, which must allow it. The default is its buffer's, or else any layout."""
+        if self.word:
+            return self.as_words(e).memref(e, type)
         buffer = self.source.buffer(e)
         general = any_layout_type(e, self.kind, len(self.starts))
         if self.is_whole:
             return e.op("memref.cast", buffer, to=type or any_shape_type(e, self.kind, buffer))
         buffer = e.op("memref.cast", buffer, to=general)
-        moving = {axis.along: axis for axis in self.axes if axis.along is not None}
-        ordered = [moving[along] for along in sorted(moving)]
+        if not self.is_in_order:
+            return self._within(e, layout_of(e, buffer)).memref(e, self.kind)
+        moving = [axis.along for axis in self.axes]
         extents = str([DYNAMIC if along in moving else 1 for along in range(len(self.starts))])
-        [part] = e.add(
+        return e.add(
             "memref.subview",
             [
                 [buffer],
                 [start or e.index(0) for start in self.starts],
-                [axis.size for axis in ordered],
-                [axis.step or e.index(1) for axis in ordered],
+                self.sizes,
+                [axis.step or e.index(1) for axis in self.axes],
             ],
-            [any_layout_type(e, self.kind, len(ordered))],
+            [any_layout_type(e, self.kind, self.rank)],
             {
                 "static_offsets": str([DYNAMIC] * len(self.starts)),
                 "static_sizes": extents,
                 "static_strides": extents,
             },
-        )
-        if self.is_in_order:
-            return part
-        layout = layout_of(e, part)
-        strides = dict(zip(sorted(moving), layout.strides, strict=True))
-        steps = [e.index(0) if axis.along is None else strides[axis.along] for axis in self.axes]
-        return replace(layout, sizes=self.sizes, strides=steps).memref(e, self.kind)
+        )[0]
+
+    def _within(self, e: Emitter, whole: Layout) -> Layout:
+        offset = whole.offset
+        for start, stride in zip(self.starts, whole.strides, strict=True):
+            offset = e.op("arith.addi", offset, e.op("arith.muli", start or e.index(0), stride))
+        strides = [
+            e.index(0)
+            if axis.along is None
+            else e.op("arith.muli", whole.strides[axis.along], axis.step or e.index(1))
+            for axis in self.axes
+        ]
+        return Layout(whole.base, offset, self.sizes, strides)
 
     def layout(self, e: Emitter) -> Layout:
-        return layout_of(e, self.memref(e, any_layout_type(e, self.kind, self.rank)))
+        """That of its words, if it has such."""
+        words = self.as_words(e)
+        return layout_of(e, words.memref(e, any_layout_type(e, words.kind, words.rank)))
 
     # As a value.
 
@@ -190,7 +270,10 @@ class Array(Value):
         return form_of(e, self.stored(e))
 
     def boxed(self, e: Emitter) -> Boxed:
-        return self.kind.dtype, [self.memref(e)]
+        words = self.as_words(e)
+        if self.word and not self.kind.is_record and self.kind.count_of(self.word) == 1:
+            words = words.at(e, {self.rank: e.index(0)})
+        return self.kind.dtype, [words.memref(e)]
 
     def number(self, e: Emitter) -> Number:
         if self.axes:
@@ -232,6 +315,21 @@ class Array(Value):
 
         return subscript(e, self, key)
 
+    def attribute(self, e: Emitter, name: str) -> Value:
+        from .records import field
+
+        is_field = name in (self.kind.dtype.names or ()) and not hasattr(np.ndarray, name)
+        return field(e, self, name) if is_field else super().attribute(e, name)
+
+    def attribute_place(self, e: Emitter, name: str) -> Place:
+        from .assignment import assign
+
+        if name not in (self.kind.dtype.names or ("real", "imag")[: 1 + self.kind.is_complex]):
+            return super().attribute_place(e, name)
+        part = self.stored(e).attribute(e, name)
+        assert isinstance(part, Array)
+        return Place(lambda: part, lambda value: assign(e, part, value))
+
     def operate(self, e: Emitter, operator: Any, operands: Sequence[Value]) -> Value | None:
         from .elementwise import apply_operator
 
@@ -244,8 +342,14 @@ class Array(Value):
         return True
 
 
+def _moved(e: Emitter, start: Ir | None, axis: Axis, position: Ir) -> Ir:
+    if axis.step is not None:
+        position = e.shared("arith.muli", position, axis.step)
+    return position if start is None else e.shared("arith.addi", start, position)
+
+
 def describe_array(kind: Kind, rank: int) -> str:
-    return f"a {rank}-D array of {kind.dtype}"
+    return f"a {rank}-D array of {'records' if kind.is_record else kind.dtype}"
 
 
 def view_of(kind: Kind, source: Source, sizes: Sequence[Ir]) -> Array:
@@ -258,8 +362,10 @@ def sizes_of(e: Emitter, buffer: Ir) -> Iterator[Ir]:
         yield e.op("memref.dim", buffer, e.index(axis)) if size is None else e.index(size)
 
 
-def whole_array(e: Emitter, kind: Kind, buffer: Ir) -> Array:
-    return view_of(kind, Memory(buffer), list(sizes_of(e, buffer)))
+def whole_array(e: Emitter, kind: Kind, buffer: Ir, word: Kind | None = None) -> Array:
+    word = word or kind.word
+    array = view_of(word or kind, Memory(buffer), list(sizes_of(e, buffer)))
+    return array.of_words(e, kind) if word else array
 
 
 def any_shape_type(e: Emitter, kind: Kind, buffer: Ir) -> Type:

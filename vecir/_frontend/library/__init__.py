@@ -3,6 +3,7 @@
 from . import (  # noqa: F401
     builtins,
     closeness,
+    complexes,
     creation,
     elementwise,
     foreign,

@@ -225,5 +225,7 @@ def _spell(e: Emitter, item: Value, text: Callable[[Any], str], operands: list[S
         listed = ", ".join(parts)
         return f"[{listed}]" if item.is_list else f"({listed}{',' * (len(parts) == 1)})"
     number = item.number(e)
+    if not number.kind.is_real:
+        raise Refusal(f"a kernel prints only real numbers, not {number.describe()}")
     operands.append(number.cast(e, number.kind))
     return f"{{{number.kind.dtype.char}{'!r' if text is repr and not number.kind.weak else ''}}}"

@@ -45,9 +45,10 @@ implements(np.isneginf)(lambda e, x: apply_ufunc(e, np.equal, [x, Literal(-np.in
 @in_python
 def _nan_to_num(x: Any, *, nan: float = 0.0, posinf: Any = None, neginf: Any = None) -> Any:
     array = np.array(x)
-    if array.dtype.kind == "f":
+    if array.dtype.kind in ("f", "c"):
         most = np.finfo(array.dtype).max
-        above = np.where(array == np.inf, most if posinf is None else posinf, array)
-        below = np.where(array == -np.inf, -most if neginf is None else neginf, above)
-        array[...] = np.where(array != array, nan, below)
+        for part in (array.real, array.imag) if array.dtype.kind == "c" else (array,):
+            above = np.where(part == np.inf, most if posinf is None else posinf, part)
+            below = np.where(part == -np.inf, -most if neginf is None else neginf, above)
+            part[...] = np.where(part != part, nan, below)
     return array[()]

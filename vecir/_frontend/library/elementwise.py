@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arithmetic import floats, integers, ufuncs
+from ..arithmetic import floats, integers, times, ufuncs
 from ..arithmetic.operators import choose_extreme
 from ..arrays.assignment import as_array
 from ..arrays.elementwise import apply_ufunc, elementwise, store_result
@@ -99,7 +99,7 @@ UFUNCS = [
     for ufunc in vars(np).values()
     if isinstance(ufunc, np.ufunc)
     and (
-        ufunc.__name__ in {*floats.LOOPS, *integers.LOOPS, *ufuncs.RELATIONS}
+        ufunc.__name__ in {*floats.LOOPS, *integers.LOOPS, *times.LOOPS, *ufuncs.RELATIONS}
         or ufunc.__name__.startswith("logical_")
     )
 ]
@@ -120,8 +120,28 @@ def _scalar_type(scalar_type: type) -> Implementation:
 
 
 FUNCTIONS.update(
-    {np.dtype(code).type: _scalar_type(np.dtype(code).type) for code in "?bBhHiIlLqQefd"}
+    {np.dtype(code).type: _scalar_type(np.dtype(code).type) for code in "?bBhHiIlLqQefdFD"}
 )
+
+
+def _time_type(time_type: Any) -> Implementation:
+    def emit(e: Emitter, value: Value, unit: Value = NONE, /) -> Value:
+        if not isinstance(unit, Constant):
+            raise Refusal("the unit of a time must be a constant string")
+        units = [] if is_none(unit) else [unit.value]
+        try:
+            if isinstance(value, Constant | Literal):
+                return Literal(time_type(value.value, *units))
+            number = value.number(e)
+            like = np.zeros((), number.kind.dtype)[()]
+            return number.cast(e, numpy_kind(time_type(like, *units).dtype))
+        except (TypeError, ValueError) as error:
+            raise Refusal(str(error), type(error)) from None
+
+    return emit
+
+
+FUNCTIONS.update({type: _time_type(type) for type in (np.datetime64, np.timedelta64)})
 
 
 def _constant_call(function: Any) -> Implementation:
@@ -199,6 +219,8 @@ def _round_element(e: Emitter, digits: int, a: Number) -> Value:
     """NumPy scales by a power of ten, rounds, and scales back."""
     if a.kind.is_integer and digits >= 0:
         return a
+    if a.kind.is_time:
+        raise Refusal("cannot round a time; convert it to a coarser unit with astype", TypeError)
     if digits == 0:
         return ufuncs.apply(e, np.rint, [a])
     if a.kind.is_bool:

@@ -62,7 +62,7 @@ def positions(e: Emitter, count: Ir) -> Array:
 def integer_array(e: Emitter, what: str, value: Value) -> Array:
     """A boolean counts as 0 or 1."""
     array = as_array(e, value)
-    if array.kind.is_float and e.known(product(e, array.sizes)) != 0:
+    if not array.kind.is_integral and e.known(product(e, array.sizes)) != 0:
         raise Refusal(f"{what} must be integers, not {array.kind.dtype}", TypeError)
     return array if array.kind.is_integer else lazy_copy(e, array, INT64)
 

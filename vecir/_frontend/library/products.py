@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ... import _loops
 from ..arrays.assignment import as_array, copy
-from ..arrays.elementwise import apply_ufunc
+from ..arrays.elementwise import apply_ufunc, elementwise
 from ..arrays.expression import DEAR, WORTH_STORING, Operand, allocate, lazy, lazy_copy
 from ..arrays.folding import combine, fold
 from ..arrays.memory_order import is_dense_along
@@ -26,7 +27,7 @@ from ..values.base import Value
 from ..values.constants import NONE, Constant, is_none
 from ..values.numbers import FALSE, Literal, Number, Scalar
 from .elementwise import into
-from .reductions import reduce_axes, with_kept_axes
+from .reductions import reduce_axes, squared_size, with_kept_axes
 
 MISMATCH = "cannot multiply rows of size {} by columns of size {}"
 
@@ -168,7 +169,8 @@ def _dot(e: Emitter, a: Value, b: Value, out: Value = NONE) -> Value:
 
 @implements(np.vdot)
 def _vdot(e: Emitter, a: Value, b: Value, /) -> Value:
-    return _matmul(e, *(flattened(e, as_array(e, x)) for x in (a, b)))
+    left, right = (flattened(e, as_array(e, x)) for x in (a, b))
+    return _matmul(e, apply_ufunc(e, np.conjugate, [left]) if left.kind.is_complex else left, right)
 
 
 @implements(np.inner)
@@ -210,11 +212,11 @@ def _norm(
     e: Emitter, x: Value, ord: Value = NONE, axis: Value = NONE, keepdims: Value = FALSE
 ) -> Value:
     array = as_array(e, x)
-    array = array if array.kind.is_float else lazy_copy(e, array, FLOAT64)
+    array = array if array.kind.is_float or array.kind.is_complex else lazy_copy(e, array, FLOAT64)
     axes = list(range(array.rank)) if is_none(axis) else axis_numbers(axis, array.rank)
     if not isinstance(ord, Constant | Literal):
         raise Refusal("ord must be a constant, or a global variable")
-    order, kind = ord.value, array.kind
+    order, kind = ord.value, array.kind.word or array.kind
     if len(axes) not in (1, 2) and not (order is None and is_none(axis)):
         raise Refusal("a norm is taken over one axis or two", ValueError)
 
@@ -227,7 +229,8 @@ def _norm(
         return over(np.minimum, terms, [number])
 
     if order is None or order == (2 if len(axes) == 1 else "fro"):
-        norm = apply_ufunc(e, np.sqrt, [over(np.add, apply_ufunc(e, np.square, [array]), axes)])
+        squares = elementwise(e, partial(squared_size, e), [array])
+        norm = apply_ufunc(e, np.sqrt, [over(np.add, squares, axes)])
         return with_kept_axes(e, norm, axes, keepdims)
     sizes = apply_ufunc(e, np.absolute, [array])
     if len(axes) == 2 and order in (1, -1, np.inf, -np.inf):

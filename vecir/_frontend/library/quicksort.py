@@ -80,8 +80,8 @@ def _sort_short(rows: Any, low: int, high: int) -> None:
 def _set_nans_aside(rows: Any) -> Any:
     """Moves them to the end, and gives the count of the other keys."""
     keys = rows[0]
-    if keys.dtype.kind == "f" and np.isnan(keys).any():
-        return _split(rows, 0, len(keys), keys.dtype.type(np.inf), True)
+    if keys.dtype.kind not in ("b", "i", "u") and np.isnan(keys).any():
+        return _split(rows, 0, len(keys), np.fmax.reduce(keys), True)
     return len(keys)
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..arithmetic import ufuncs
-from ..arithmetic.comparisons import relate
+from ..arithmetic.comparisons import is_nan, relate
 from ..arithmetic.operators import operate
 from ..arrays.assignment import as_array, assign
 from ..arrays.elementwise import apply_ufunc, elementwise
@@ -47,7 +47,7 @@ def fold_items(
     with e.trial():
         sample = loop.item(e.index(0))
         kind = step(start or sample, sample).number(e).kind
-    marks = IN_ORDER if kind.is_float else {"vecir.reorder": "unit"}
+    marks = {"vecir.reorder": "unit"} if kind.is_integral else IN_ORDER
     if start is not None and isinstance(items, Array):
         first = start.number(e).convert(e, kind)
 
@@ -111,7 +111,7 @@ def _accumulate_rows(
 
 
 def _identity(ufunc: np.ufunc, kind: Kind) -> Any:
-    if ufunc in (np.fmin, np.fmax) and kind.is_float:
+    if ufunc in (np.fmin, np.fmax) and kind.has_nan:
         return np.nan
     if ufunc.identity is not None:
         return (
@@ -119,7 +119,8 @@ def _identity(ufunc: np.ufunc, kind: Kind) -> Any:
             if ufunc.identity == -1 and not kind.is_signed
             else ufunc.identity
         )
-    low, high = (-np.inf, np.inf) if kind.is_float else kind.exact_integers
+    infinity = complex(np.inf, np.inf) if kind.is_complex else np.inf
+    low, high = (-infinity, infinity) if kind.is_float or kind.word else kind.exact_integers
     return high if ufunc in (np.minimum, np.fmin) else low
 
 
@@ -177,13 +178,18 @@ def _mapped(e: Emitter, function: Callable[[Number], Value], array: Array) -> Ar
     return as_array(e, elementwise(e, function, [array]))
 
 
+def _is_inexact(kind: Kind) -> bool:
+    """NumPy's sums skip the NaNs of these kinds, but not a NaT."""
+    return kind.is_float or kind.is_complex
+
+
 def nan_as(value: float) -> Prepare:
     def prepare(e: Emitter, array: Array) -> Array:
         def replaced(x: Number) -> Value:
             ir = x.convert(e, x.kind)
-            return Scalar(x.kind, e.select(e.compare("uno", ir, ir), e.number(value, x.kind), ir))
+            return Scalar(x.kind, e.select(is_nan(e, x.kind, ir), e.number(value, x.kind), ir))
 
-        return _mapped(e, replaced, array) if array.kind.is_float else array
+        return _mapped(e, replaced, array) if _is_inexact(array.kind) else array
 
     return prepare
 
@@ -205,7 +211,7 @@ def _ptp(e: Emitter, a: Value, axis: Value = NONE, *, keepdims: Value = FALSE) -
 
 
 def _count(e: Emitter, array: Array, axes: Sequence[int], skips_nan: bool) -> Value:
-    if skips_nan and array.kind.is_float:
+    if skips_nan and _is_inexact(array.kind):
         return reduce_axes(
             e, np.add, as_array(e, apply_ufunc(e, np.equal, [array, array])), axes, INT64
         )
@@ -228,7 +234,7 @@ def _mean_along(
 
 
 def _float_kind(dtype: Value, array: Array) -> Kind:
-    return kind_from(dtype, array.kind if array.kind.is_float else FLOAT64)
+    return kind_from(dtype, FLOAT64 if array.kind.is_integral else array.kind)
 
 
 def _mean(skips_nan: bool) -> Implementation:
@@ -241,6 +247,13 @@ def _mean(skips_nan: bool) -> Implementation:
         return with_kept_axes(e, mean, axes, keepdims)
 
     return emit
+
+
+def squared_size(e: Emitter, x: Number) -> Number:
+    if not x.kind.word:
+        return ufuncs.apply(e, np.square, [x]).number(e)
+    squares = [e.op("arith.mulf", part, part) for part in e.words(x.convert(e, x.kind))]
+    return Scalar(x.kind.word, e.op("arith.addf", *squares))
 
 
 def _variance(skips_nan: bool, takes_root: bool) -> Implementation:
@@ -259,22 +272,19 @@ def _variance(skips_nan: bool, takes_root: bool) -> Implementation:
         if isinstance(mean, Array):
             mean = with_new_axes(e, mean, axes)
 
+        kind = kind.word or kind
+
         def square(x: Number, centre: Number) -> Value:
             gap = ufuncs.apply(e, np.subtract, [x, centre]).number(e)
-            ir, own = (
-                ufuncs.apply(e, np.square, [gap]).number(e).convert(e, kind),
-                x.convert(e, kind),
-            )
-            return Scalar(
-                kind,
-                e.select(e.compare("uno", own, own), e.number(0, kind), ir) if skips_nan else ir,
-            )
+            ir = squared_size(e, gap).convert(e, kind)
+            is_skipped = is_nan(e, x.kind, x.convert(e, x.kind)) if skips_nan else e.bit(False)
+            return Scalar(kind, e.select(is_skipped, e.number(0, kind), ir))
 
         total = reduce_axes(
             e, np.add, as_array(e, elementwise(e, square, [array, mean])), axes, kind
         )
         freedom = operate(e, operator.sub, [_count(e, array, axes, skips_nan), ddof])
-        if skips_nan and array.kind.is_float:
+        if skips_nan and _is_inexact(array.kind):
             is_enough = operate(e, operator.gt, [freedom, Literal(0)])
             freedom = FUNCTIONS[np.where](e, is_enough, freedom, Literal(np.nan))
         result = _divided(e, total, apply_ufunc(e, np.maximum, [freedom, Literal(0)]), kind)
@@ -291,19 +301,21 @@ def _variance(skips_nan: bool, takes_root: bool) -> Implementation:
 def _position_of_extreme(e: Emitter, ufunc: np.ufunc, skips_nan: bool, part: Array) -> Number:
     """The first such. Unless it is skipped, a NaN beats every number."""
     kind, none = part.kind, e.index(2**63 - 1)
+    skips_nan &= _is_inexact(kind)
     relation = "lt" if ufunc is np.minimum else "gt"
 
     def step(carried: list[Ir], element: Scalar) -> list[Ir]:
         number, best, at, *nans = carried
         wins = relate(e, relation, kind, element.ir, best)
         if nans:
-            is_sought = e.compare("ord" if skips_nan else "uno", element.ir, element.ir)
+            is_sought = is_nan(e, kind, element.ir)
+            is_sought = e.invert(is_sought) if skips_nan else is_sought
             nans = [e.op("arith.minsi", nans[0], e.select(is_sought, number, none))]
         chosen = [e.select(wins, element.ir, best), e.select(wins, number, at)]
         return [e.with_int("arith.addi", number, 1), *chosen, *nans]
 
     start = Literal(_identity(ufunc, kind)).convert(e, kind)
-    inits = [e.index(0), start, e.index(0), *[none] * kind.is_float]
+    inits = [e.index(0), start, e.index(0), *[none] * kind.has_nan]
     _, _, at, *first = fold(e, part, inits, step, IN_ORDER)
     if first and skips_nan:
         e.check(e.compare("ne", first[0], none), ValueError, "all these elements are NaN")

@@ -31,7 +31,7 @@ def _even_edges(samples: Any, count: int, limits: Any) -> Any:
         low, high = samples.min(), samples.max()
     else:
         low, high = samples.dtype.type(0), samples.dtype.type(1)
-    if not (np.isfinite(low) and np.isfinite(high) and low <= high):
+    if not (np.isfinite(low) and np.isfinite(high) and float(low) <= float(high)):
         raise ValueError("a histogram's range must be finite, and must not fall")
     margin = 0.5 * bool(low == high)
     edges = np.linspace(low - margin, high + margin, count + 1)

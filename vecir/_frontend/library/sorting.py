@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arithmetic.comparisons import relate
+from ..arithmetic.comparisons import is_nan, relate
 from ..arrays.assignment import as_array, assign, copy, copy_elements
 from ..arrays.expression import DEAR, Operand, allocate, lazy
 from ..arrays.reshaping import flattened, reshaped
@@ -158,9 +158,9 @@ def _unique(
 
 def _sorts_before(e: Emitter, kind: Kind, x: Ir, y: Ir) -> Ir:
     """A NaN comes after every number."""
-    if not kind.is_float:
+    if not kind.has_nan:
         return relate(e, "lt", kind, x, y)
-    return e.op("arith.andi", e.compare("ult", x, y), e.compare("ord", x, x))
+    return e.invert(e.op("arith.ori", relate(e, "ge", kind, x, y), is_nan(e, kind, x)))
 
 
 def _search(e: Emitter, row: Array, sought: Number, kind: Kind, passes_equal: bool) -> Number:
@@ -204,7 +204,7 @@ def _searchsorted(
 @in_python
 def _numbers_in(row: Any, skips_nan: bool) -> Any:
     """The row to work on, which is empty if the result is NaN."""
-    if row.dtype.kind == "f" and np.isnan(row).any():
+    if row.dtype.kind not in ("b", "i", "u") and np.isnan(row).any():
         return row[row == row] if skips_nan else row[:0]
     return row
 
@@ -253,7 +253,7 @@ def _rows_along(e: Emitter, a: Value, axis: Value) -> tuple[Array, list[int]]:
 def _median(skips_nan: bool) -> Implementation:
     def emit(e: Emitter, a: Value, axis: Value = NONE, *, keepdims: Value = FALSE) -> Value:
         rows, axes = _rows_along(e, a, axis)
-        result = allocate(e, rows.kind if rows.kind.is_float else FLOAT64, rows.sizes[:-1])
+        result = allocate(e, FLOAT64 if rows.kind.is_integral else rows.kind, rows.sizes[:-1])
         _for_each_row(e, [rows, result], lambda *pair: _median_of(e, *pair, Literal(skips_nan)))
         return with_kept_axes(e, result.as_item(e), axes, keepdims)
 
@@ -271,8 +271,8 @@ def _as_shares(given: Any, whole: int) -> Any:
 def _quantile(whole: int, skips_nan: bool) -> Implementation:
     def emit(e: Emitter, a: Value, q: Value, axis: Value = NONE) -> Value:
         (rows, _), given = _rows_along(e, a, axis), as_array(e, q)
-        if given.rank > 1 or rows.kind.is_bool:
-            raise Refusal("quantiles need numbers, and a q with at most one axis", TypeError)
+        if given.rank > 1 or not (rows.kind.is_integer or rows.kind.is_float):
+            raise Refusal("quantiles need real numbers, and a q with at most one axis", TypeError)
         shares = as_array(e, _as_shares(e, given, Literal(whole)))
         kind = promote(rows.kind, q.kind if isinstance(q, Number) else given.kind)
         result = allocate(e, kind if kind.is_float else FLOAT64, [*shares.sizes, *rows.sizes[:-1]])

@@ -193,6 +193,6 @@ def _view(e: Emitter, a: Array, dtype: Value = NONE) -> Value:
 @method(Number, "view")
 def _number_view(e: Emitter, x: Number, dtype: Value) -> Value:
     kind = kind_from(dtype, x.kind)
-    if x.kind.weak or kind.bits != x.kind.bits:
-        raise Refusal(f"cannot view {x.describe()} as {kind}; use NumPy types of one size")
+    if x.kind.weak or kind.bits != x.kind.bits or kind.word or x.kind.word:
+        raise Refusal(f"cannot view {x.describe()} as {kind}; use real NumPy types of one size")
     return Scalar(kind, e.op("arith.bitcast", x.convert(e, x.kind), to=kind))

@@ -92,8 +92,6 @@ def test(frame: Frame, node: ast.expr) -> Condition:
 
 
 def _constant(frame: Frame, node: ast.Constant) -> Value:
-    if isinstance(node.value, complex):
-        raise Refusal("complex numbers are not supported; keep the two parts apart")
     return frame.e.outer.value_of("a constant", node.value)
 
 

@@ -98,10 +98,14 @@ def _loop(frame: Frame, node: ast.For | ast.While) -> None:
 # Assignment.
 
 
-def _place(frame: Frame, target: ast.Subscript) -> Place:
+def _place(frame: Frame, target: ast.Subscript | ast.Attribute) -> Place:
     with frame.at(target):
-        owner, key = owner_and_key(frame, target)
-        place = owner.place(frame.e, key)
+        if isinstance(target, ast.Attribute):
+            owner = evaluate(frame, target.value)
+            place = owner.attribute_place(frame.e, target.attr)
+        else:
+            owner, key = owner_and_key(frame, target)
+            place = owner.place(frame.e, key)
     if owner.is_container:
         return place
     return Place(place.read, lambda value: place.write(value.for_numpy(frame.e)))
@@ -111,7 +115,7 @@ def assign(frame: Frame, target: ast.expr, value: Value) -> None:
     with frame.at(target):
         if isinstance(target, ast.Name):
             frame.bind(target.id, value)
-        elif isinstance(target, ast.Subscript):
+        elif isinstance(target, ast.Subscript | ast.Attribute):
             _place(frame, target).write(value)
         elif isinstance(target, ast.Tuple | ast.List):
             items = value.unpack(frame.e, len(target.elts))
@@ -145,7 +149,7 @@ def _annotated_assignment(frame: Frame, node: ast.AnnAssign) -> None:
 
 def _augmented_assignment(frame: Frame, node: ast.AugAssign) -> None:
     e, target, operator = frame.e, node.target, OPERATORS[type(node.op)]
-    if isinstance(target, ast.Subscript):
+    if isinstance(target, ast.Subscript | ast.Attribute):
         place = _place(frame, target)
     else:
         place = Place(partial(evaluate, frame, target), partial(assign, frame, target))

@@ -108,6 +108,9 @@ class Value(ABC):
         others = f"; it has {', '.join(known)}" if known else ""
         raise Refusal(f"{self.describe()} has no attribute '{name}' in a kernel{others}")
 
+    def attribute_place(self, e: Emitter, name: str) -> Place:
+        raise Refusal("a kernel can assign only to variables, array elements and their fields")
+
     def call(self, e: Emitter, name: str, args: Sequence[Value], keywords: Keywords) -> Value:
         """`name` is how the source spells the callee."""
         raise Refusal(f"'{name}' is {self.describe()}, which cannot be called")

@@ -19,7 +19,7 @@ def checked_index(e: Emitter, index: Value, size: Ir, axis: int, takes_bool: boo
             return index_by_case(e, lambda x: checked_index(e, x, size, axis, takes_bool), number)
         number = number.common
     kind = number.kind
-    if kind.is_float or (kind.is_bool and not takes_bool):
+    if not kind.is_integral or (kind.is_bool and not takes_bool):
         raise Refusal(
             f"an index must be an integer or a slice, not {kind}; convert it with int()", IndexError
         )

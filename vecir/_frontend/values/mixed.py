@@ -90,7 +90,9 @@ def form_of(e: Emitter, number: Number) -> NumberForm:
 
 
 def _joined(cases: Sequence[Case]) -> NumberForm:
-    """One case for each kind, and one more for a wide constant."""
+    """One case for each kind, and one more for a wide constant. Only real kinds are kept apart."""
+    if not all(case.kind.is_real for case in cases):
+        return any_of(reduce(promote, (case.kind for case in cases)))
     by_kind: dict[tuple[Kind, bool], Case] = {}
     for case in cases:
         if case.is_wide and by_kind.setdefault((case.kind, True), case) == case:
@@ -146,7 +148,9 @@ class NumberForm(Form):
         return " or ".join(dict.fromkeys(str(case.kind) for case in self.cases))
 
     def join(self, other: Form) -> Form | None:
-        return _joined(self.cases + other.cases) if isinstance(other, NumberForm) else None
+        with suppress(Refusal):
+            return _joined(self.cases + other.cases) if isinstance(other, NumberForm) else None
+        return None
 
     def loosened(self) -> Form:
         [first, *others] = self.cases
@@ -174,7 +178,7 @@ class NumberForm(Form):
 
     def types(self, e: Emitter) -> list[Type]:
         if len(self.cases) == 1:
-            return [] if self.cases[0].known else [e.type_of(self.cases[0].kind)]
+            return [] if self.cases[0].known else e.word_types(e.type_of(self.cases[0].kind))
         own = [e.type_of(case.kind) for case in self.cases if self._needs_part(case)]
         return [e.type_of(self.common), *[e.bool_type] * (len(self.cases) - 1), *own]
 
@@ -182,7 +186,7 @@ class NumberForm(Form):
         if value is None:
             return [e.number(0, type) for type in self.types(e)]
         if len(self.cases) == 1:
-            return [] if self.cases[0].known else [value.convert(e, self.cases[0].kind)]
+            return [] if self.cases[0].known else [*e.words(value.convert(e, self.cases[0].kind))]
         flags: dict[Case, Condition] = {}
         own: dict[Case, Number] = {}
         for flag, number in alternatives(value):
@@ -217,7 +221,8 @@ class NumberForm(Form):
     def rebuild(self, e: Emitter, parts: Iterator[Ir]) -> Value:
         if len(self.cases) == 1:
             [case] = self.cases
-            return case.known or Scalar(case.kind, next(parts), case.bounds)
+            type = e.type_of(case.kind)
+            return case.known or Scalar(case.kind, e.from_words(type, parts), case.bounds)
         common = Scalar(self.common, next(parts))
         flags = [next(parts) for _ in self.cases[:-1]]
         flags.append(e.invert(reduce(partial(e.op, "arith.ori"), flags)))
@@ -272,6 +277,8 @@ class Mixed(Number):
 
     def _converts_as_common(self, target: Kind) -> bool:
         common, cases = self.common.kind, self.layout.cases
+        if not target.is_real:
+            return self._converts_as_common(target.word or INT64)
         if target.is_float and target.dtype == common.dtype:
             return True
         if not self.is_exact:

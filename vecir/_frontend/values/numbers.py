@@ -10,12 +10,12 @@ import numpy as np
 
 from ..arithmetic.casts import astype, check_fit, float_to_int
 from ..emitter import Condition, Emitter, Ir
-from ..kinds import BOOL, FLOAT, INT, UINT64, Bounds, Kind, kind_of_type
+from ..kinds import BOOL, FLOAT, INT, UINT64, Bounds, Kind, kind_of_type, numpy_kind
 from ..memo import memoized
 from ..signals import Refusal
 from .base import Boxed, Form, Value
 
-NUMBER_TYPES = (int, float, np.integer, np.floating, np.bool_)
+NUMBER_TYPES = (int, float, complex, np.number, np.bool_, np.datetime64)
 
 # No array has more elements than an address has values.
 SIZE_BOUNDS = Bounds(0, 2**47)
@@ -43,7 +43,7 @@ class Number(Value):
         """A cast, a store or a promotion. Python's numbers must fit an integer; NumPy's wrap."""
 
     def cast(self, e: Emitter, target: Kind) -> Scalar:
-        keeps_value = not self.kind.is_float and target.exact_integers.includes(self.bounds)
+        keeps_value = self.kind.is_integral and target.exact_integers.includes(self.bounds)
         return Scalar(target, self.convert(e, target), self.bounds if keeps_value else None)
 
     def truth(self, e: Emitter) -> Condition:
@@ -51,7 +51,7 @@ class Number(Value):
 
     def to_index(self, e: Emitter) -> Ir:
         """A size, bound or step. One beyond the range of index is clamped to it."""
-        if self.kind.is_float:
+        if not self.kind.is_integral:
             raise Refusal(f"expected an integer, not {self.describe()}; convert it with int()")
         wide = self.convert(e, INT)
         if self.kind == UINT64:
@@ -66,7 +66,18 @@ class Number(Value):
 
     def boxed(self, e: Emitter) -> Boxed:
         kind = self.kind
-        return kind.python_type if kind.weak else kind.dtype, [self.convert(e, kind)]
+        if kind.is_record:
+            return super().boxed(e)
+        python_form = [complex, kind.dtype] if kind.is_complex else kind.python_type
+        return python_form if kind.weak else kind.dtype, [self.convert(e, kind)]
+
+
+def _require_real(source: Kind, target: Kind) -> None:
+    """Only between its own types does NumPy drop a unit or an imaginary part."""
+    if not source.is_real and target.is_real and not target.is_bool:
+        if source.weak or target.weak:
+            advice = "take its .real" if source.is_complex else "convert it with astype"
+            raise Refusal(f"expected a real number, not {source}; {advice}", TypeError)
 
 
 @dataclass(frozen=True)
@@ -83,6 +94,7 @@ class Scalar(Number):
 
     def convert(self, e: Emitter, target: Kind) -> Ir:
         ir, source = self.ir, self.kind
+        _require_real(source, target)
         if source.weak and source.is_float and target.is_integer:
             ir, source = float_to_int(e, ir, source), INT
             check_fit(e, ir, target)
@@ -105,11 +117,12 @@ class Literal(Number):
 
     @memoized
     def kind(self) -> Kind:
-        return kind_of_type(type(self.value))
+        value = self.value
+        return numpy_kind(value.dtype) if hasattr(value, "dtype") else kind_of_type(type(value))
 
     @property
     def bounds(self) -> Bounds:
-        return super().bounds if self.kind.is_float else Bounds(int(self.value), int(self.value))
+        return Bounds(*[int(self.value)] * 2) if self.kind.is_integral else super().bounds
 
     @property
     def is_wide(self) -> bool:
@@ -119,8 +132,9 @@ class Literal(Number):
         """So that a NaN equals itself, and the two zeros differ."""
         if not isinstance(other, Literal) or type(self.value) is not type(other.value):
             return False
-        if self.kind.is_float:
-            return np.array(self.value).tobytes() == np.array(other.value).tobytes()
+        if not self.kind.is_integral:
+            own, others = (np.array(x.value).tobytes() for x in (self, other))
+            return self.kind == other.kind and own == others
         return bool(self.value == other.value)
 
     def __hash__(self) -> int:
@@ -135,18 +149,20 @@ class Literal(Number):
                 message = f"Python integer {shown} out of bounds for {target.dtype}"
                 e.check(False, OverflowError, message)
             return e.number(value, target)
-        if source.weak and not target.is_integer:
+        if source.weak and source.is_real and target.is_real and not target.is_integer:
             try:
                 return e.number(bool(value) if target.is_bool else float(value), target)
             except OverflowError:
                 raise Refusal("this integer is too large for a float") from None
+        if self.is_wide and target.word:
+            return self.cast(e, FLOAT).convert(e, target)
         return Scalar(source, e.number(value, source)).convert(e, target)
 
     def truth(self, e: Emitter) -> Condition:
         return bool(self.value)
 
     def to_index(self, e: Emitter) -> Ir:
-        if self.kind.is_float:
+        if not self.kind.is_integral:
             return super().to_index(e)
         return e.index(max(-(2**63), min(int(self.value), 2**63 - 1)))
 
@@ -166,7 +182,7 @@ TRUE, FALSE = Literal(True), Literal(False)
 
 
 def known_int(value: Value) -> int | None:
-    is_known = isinstance(value, Literal) and not value.kind.is_float
+    is_known = isinstance(value, Literal) and value.kind.is_integral
     return int(value.value) if is_known and isinstance(value, Literal) else None
 
 
