@@ -102,7 +102,7 @@ static void sweep_block(Block *block, Values live, Value *mark)
     }
     /* An iteration may have been handed an array that it does not use. */
     if (is_loop(block->region->op))
-        build_sweep(builder_at_start(block, block->last->loc), mark, live);
+        build_sweep(builder_at_start(block, block->region->op->loc), mark, live);
 }
 
 /* A raw pointer would keep a buffer in use unseen. */

@@ -56,7 +56,7 @@ static int element_of_access(const Scratch *scratch, const Op *access)
 {
     int element = 0;
     Values indices = access_indices(access);
-    for (int d = 0; d < indices.count; d++) {
+    for (int d = 0; d < scratch->shape.count; d++) {
         int64_t index;
         if (!get_constant_int(indices.items[d], &index) || index < 0 ||
             index >= scratch->shape.items[d])
@@ -139,12 +139,15 @@ static void promote_in_block(const Scratch *scratch, Block *block, Contents *con
     FOR_EACH_OP (op, block) {
         if (is_loop(op) || is_op(op, OP_SCF_IF)) {
             promote_in_regions(scratch, op, contents);
-        } else if (is_load(op) && access_base(op) == scratch->array) {
-            replace_op_with(op, contents->items[element_of_access(scratch, op)]);
-        } else if (is_store(op) && access_base(op) == scratch->array) {
-            contents->items[element_of_access(scratch, op)] = op_named(op, "value");
-            erase_op(op);
+            continue;
         }
+        bool is_ours = (is_load(op) || is_store(op)) && access_base(op) == scratch->array;
+        int element = is_ours ? element_of_access(scratch, op) : -1;
+        if (element < 0)
+            continue;
+        if (is_store(op))
+            contents->items[element] = op_named(op, "value");
+        replace_op_with(op, is_load(op) ? contents->items[element] : NULL);
     }
 }
 
@@ -162,7 +165,7 @@ void promote_arrays(Op *module, const PassInput *input)
             continue;
         Builder b = builder_before(op);
         Value *zero = build_zero(&b, scratch.array->type->element);
-        Contents contents;
+        Contents contents = {0};
         for (int k = 0; k < scratch.count; k++)
             contents.items[k] = zero;
         promote_in_block(&scratch, op->block, &contents);

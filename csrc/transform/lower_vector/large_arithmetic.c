@@ -128,7 +128,7 @@ void expand_large_scan(Builder *b, Op *op, void *spiller)
     int rank = rank_of(source->type), scanned = (int)op_int(op, "reduction_dim");
     Ints there = INTS(scanned), back = ints_iota(b->arena, rank, 0);
     PUSH_ALL(b->arena, there, other_dimensions(b->arena, rank, INTS(scanned)));
-    for (int d = 0; d < rank; d++)
+    for (int d = 0; d < there.count; d++)
         back.items[there.items[d]] = d;
     source = build_transpose(b, source, there);
 
