@@ -5,6 +5,8 @@
 #include "ir/spelling.h"
 #include "text/parser.h"
 
+#define METADATA_OPENER "{-#"
+
 Parser parser_for(Context *ctx, const char *file, const char *text, size_t length)
 {
     return (Parser){.ctx = ctx,
@@ -55,9 +57,18 @@ char peek(Parser *p)
             advance(p);
         else if (c == '/' && p->at[1] == '/')
             p->at += strcspn(p->at, "\r\n");
+        else if (c == '{' && starts_with(p->at, METADATA_OPENER))
+            return '\0';
         else
             return c;
     }
+}
+
+bool accept_metadata(Parser *p)
+{
+    bool found = !peek(p) && starts_with(p->at, METADATA_OPENER);
+    p->at += found ? strlen(METADATA_OPENER) : 0;
+    return found;
 }
 
 Loc here(Parser *p)
@@ -166,6 +177,11 @@ Attr *parse_string(Parser *p)
         append_bytes(&out, &c, 1);
     }
     return bytes_attr(p->ctx, buffer_text(&out), out.length);
+}
+
+const char *parse_key(Parser *p)
+{
+    return peek(p) == '"' ? parse_string(p)->text : parse_word(p);
 }
 
 uint64_t parse_unsigned(Parser *p)

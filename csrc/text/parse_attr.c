@@ -1,5 +1,5 @@
 #include <ctype.h>
-#include <stdlib.h>
+#include <limits.h>
 #include <string.h>
 
 #include "ir/spelling.h"
@@ -107,36 +107,96 @@ static Literals parse_literals(Parser *p)
     return literals;
 }
 
-/* "0x..." holds the bytes of one element or of all, little-endian. Booleans are packed as bits. */
-static Ints hex_elements(Parser *p, const Literals *literals, Type *type)
+/* Whether this string is "0x" and pairs of hexadecimal digits. */
+static bool is_hex_string(const Attr *string)
 {
-    const char *text = literals->hex->text;
-    size_t length = literals->hex->length;
-    if (!starts_with(text, "0x") || length % 2 ||
-        strspn(text + 2, "0123456789abcdefABCDEF") != length - 2)
-        parse_error(literals->loc, "expected pairs of hexadecimal digits after \"0x\"");
+    return starts_with(string->text, "0x") && string->length % 2 == 0 &&
+           strspn(string->text + 2, "0123456789abcdefABCDEF") == string->length - 2;
+}
 
-    int64_t bytes = (int64_t)length / 2 - 1, count = element_count(type);
-    int stride = type->element->width == 1 ? 1 : (type->element->width + 7) / 8 * 8;
-    if (stride > 1 ? bytes * 8 == stride : bytes == 1 && count > 8)
-        count = 1;
-    if (count > bytes * 8 || (count * stride + 7) / 8 != bytes)
-        parse_error(literals->loc, "these %lld bytes do not fill %s", (long long)bytes,
-                    type_text(type));
+static uint64_t hex_byte(const char *digits, int64_t position)
+{
+    uint64_t byte = 0;
+    for (const char *digit = digits + 2 * position; digit < digits + 2 * position + 2; digit++)
+        byte = byte * 16 + (uint64_t)(*digit <= '9' ? *digit - '0' : tolower(*digit) - 'a' + 10);
+    return byte;
+}
 
+/* Elements that lie `stride` bits apart, little-endian. The stride is 1 or a multiple of 8. */
+static Ints decode_elements(Parser *p, const char *digits, int64_t count, int stride)
+{
     Ints elements = ints_filled(p->arena, (int)count, 0);
-    for (int64_t bit = 0; bit < count * stride; bit++) {
-        const char *pair = text + 2 + bit / 8 * 2;
-        uint64_t byte = strtoul((char[]){pair[0], pair[1], '\0'}, NULL, 16);
-        elements.items[bit / stride] |= (int64_t)((byte >> bit % 8 & 1) << bit % stride);
+    for (int64_t i = 0; i < count; i++) {
+        uint64_t bits = 0;
+        for (int shift = 0; shift < stride; shift += 8)
+            bits |= hex_byte(digits, (i * stride + shift) / 8) << shift;
+        elements.items[i] = (int64_t)(stride == 1 ? bits >> i % 8 & 1 : bits);
     }
     return elements;
 }
 
+static int padded_width(const Type *type)
+{
+    return (type->element->width + 7) / 8 * 8;
+}
+
+static void require_filled(Loc loc, int64_t bytes, int64_t count, int stride, Type *type)
+{
+    if (count > bytes * 8 || count > INT_MAX || (count * stride + 7) / 8 != bytes)
+        parse_error(loc, "these %lld bytes do not fill %s", (long long)bytes, type_text(type));
+}
+
+/* "0x..." holds the bytes of one element or of all. Booleans are packed as bits. */
+static Ints hex_elements(Parser *p, const Literals *literals, Type *type)
+{
+    if (!is_hex_string(literals->hex))
+        parse_error(literals->loc, "expected pairs of hexadecimal digits after \"0x\"");
+    int64_t bytes = (int64_t)literals->hex->length / 2 - 1, count = element_count(type);
+    int stride = type->element->width == 1 ? 1 : padded_width(type);
+    if (stride > 1 ? bytes * 8 == stride : bytes == 1 && count > 8)
+        count = 1;
+    require_filled(literals->loc, bytes, count, stride, type);
+    return decode_elements(p, literals->hex->text + 2, count, stride);
+}
+
+static bool takes_elements(const Type *type)
+{
+    return (is_vector(type) || is_tensor(type)) && has_static_shape(type);
+}
+
+/* `<` name `>`, and then `:` type unless that is given. A resource that the text defines becomes an
+ * ordinary constant. Its bytes start with an alignment, and each boolean fills one. */
+static Attr *parse_resource(Parser *p, Type *type)
+{
+    enum { ALIGNMENT_BYTES = 4 };
+    expect(p, "<");
+    Loc loc = here(p);
+    const char *name = parse_key(p);
+    expect(p, ">");
+    if (!type) {
+        expect(p, ":");
+        type = parse_type(p);
+    }
+    if (!takes_elements(type) || !is_number(type->element))
+        parse_error(loc, "a dense_resource cannot have type %s", type_text(type));
+    const Attr *blob = map_get(&p->resources, name);
+    if (!blob && is_tensor(type))
+        parse_error(loc, "the text has no elements for the resource '%s'", name);
+    if (!blob) {
+        Attr key = {.kind = ATTR_RESOURCE, .text = name, .length = strlen(name), .type = type};
+        return unique_attr(p->ctx, key);
+    }
+    int64_t bytes = (int64_t)blob->length / 2 - 1 - ALIGNMENT_BYTES, count = element_count(type);
+    if (!is_hex_string(blob) || bytes < 0)
+        parse_error(loc, "the resource '%s' must be \"0x\", an alignment and its bytes", name);
+    require_filled(loc, bytes, count, padded_width(type), type);
+    const char *digits = blob->text + blob->length - 2 * bytes;
+    return constant_attr(type, decode_elements(p, digits, count, padded_width(type)));
+}
+
 static Attr *typed_constant(Parser *p, const Literals *literals, Type *type)
 {
-    bool takes_elements = (is_vector(type) || is_tensor(type)) && has_static_shape(type);
-    if (!is_number(element_of(type)) || (literals->dense ? !takes_elements : is_shaped(type)))
+    if (!is_number(element_of(type)) || (literals->dense ? !takes_elements(type) : is_shaped(type)))
         parse_error(literals->loc, "%s cannot have type %s",
                     literals->dense ? "dense<...>" : "a plain number", type_text(type));
     if (literals->hex)
@@ -156,6 +216,8 @@ static Attr *typed_constant(Parser *p, const Literals *literals, Type *type)
 
 Attr *parse_constant_of_type(Parser *p, Type *type)
 {
+    if (accept(p, "dense_resource"))
+        return parse_resource(p, type);
     Literals literals = parse_literals(p);
     return typed_constant(p, &literals, type);
 }
@@ -234,21 +296,10 @@ static Attr *parse_alias_or_dialect_attr(Parser *p)
     return aliased;
 }
 
-/* `<` name `>` `:` type */
-static Attr *parse_resource(Parser *p)
-{
-    expect(p, "<");
-    const char *name = parse_word(p);
-    expect(p, ">");
-    expect(p, ":");
-    Attr key = {.kind = ATTR_RESOURCE, .text = name, .length = strlen(name), .type = parse_type(p)};
-    return unique_attr(p->ctx, key);
-}
-
 static Attr *parse_keyword_attr(Parser *p)
 {
     if (accept(p, "dense_resource"))
-        return parse_resource(p);
+        return parse_resource(p, NULL);
     if (accept(p, "unit"))
         return unit_attr(p->ctx);
     if (accept(p, "array"))
@@ -348,7 +399,7 @@ void parse_attr_dict(Parser *p, NamedAttrs *attrs)
         return;
     for (int i = 0; list_continues(p, i, "}"); i++) {
         Loc loc = here(p);
-        const char *name = peek(p) == '"' ? parse_string(p)->text : parse_word(p);
+        const char *name = parse_key(p);
         if (named_get(*attrs, name))
             parse_error(loc, "the attribute '%s' is given twice", name);
         if (i == MOST_ENTRIES)

@@ -232,7 +232,7 @@ static const OpDef *parse_op_name(Parser *p)
     Loc loc = here(p);
     if (peek(p) != '"' && !starts_identifier(peek(p)))
         expected(p, "an op");
-    const char *name = peek(p) == '"' ? parse_string(p)->text : parse_word(p);
+    const char *name = parse_key(p);
     const OpDef *def = find_op_def(p->ctx->ops, name);
     if (!def)
         def = find_op_def(p->ctx->ops, format(p->arena, "func.%s", name));
@@ -404,11 +404,33 @@ static void parse_alias(Parser *p)
     map_put(p->arena, aliases, name, arena_copy(p->arena, &alias, sizeof alias));
 }
 
-/* MLIR prints these aliases after their uses, each at the start of a line. */
-static void read_location_aliases(Parser *p)
+/* entries ::= (key `:` (`{` entries `}` | value)),*
+ * Of all that they may hold, only the resources of the builtin dialect mean something here. */
+static void parse_metadata(Parser *p, const char *owner, const char *closer)
+{
+    descend(p);
+    for (int i = 0; list_continues(p, i, closer); i++) {
+        const char *key = parse_key(p);
+        expect(p, ":");
+        if (accept(p, "{"))
+            parse_metadata(p, key, "}");
+        else if (equal(owner, "builtin"))
+            map_put(p->arena, &p->resources, key, parse_string(p));
+        else
+            parse_key(p);
+    }
+    ascend(p);
+}
+
+/* MLIR prints resources and the aliases of locations after their uses, at the start of a line. */
+static void read_late_definitions(Parser *p)
 {
     Parser ahead = *p;
     for (; !at_end(&ahead); ahead.at += strcspn(ahead.at, "\n")) {
+        if (accept_metadata(&ahead)) {
+            parse_metadata(&ahead, "", "#-}");
+            p->resources = ahead.resources;
+        }
         if (!accept(&ahead, "#") || !starts_identifier(*ahead.at))
             continue;
         const char *name = parse_word(&ahead);
@@ -427,12 +449,14 @@ Op *parse_module(Context *ctx, const char *file, const char *text, size_t length
     Loc start = here(p);
     if (memchr(text, 0, length))
         parse_error(start, "the text holds zero bytes; it must be UTF-8, not UTF-16 or bytecode");
-    read_location_aliases(p);
+    read_late_definitions(p);
     Block *top = create_block(ctx, NO_TYPES);
     enter_scope(p, true);
     while (!at_end(p)) {
         if (peek(p) == '#' || peek(p) == '!')
             parse_alias(p);
+        else if (accept_metadata(p))
+            parse_metadata(p, "", "#-}");
         else
             parse_op(p, top);
     }

@@ -24,6 +24,7 @@ struct Parser {
     int deepest;         /* since the definition of an alias began */
     int64_t alias_bytes; /* that the aliases used since then stand for */
     Map type_aliases, attr_aliases, location_aliases;
+    Map resources; /* the strings of the file's metadata, by their names */
     Scope *scope;
 };
 
@@ -35,7 +36,9 @@ _Noreturn void parse_error(Loc loc, const char *format, ...) PRINTF_LIKE(2);
 _Noreturn void expected(Parser *p, const char *what);
 
 Loc here(Parser *p);
+/* Gives 0 at the end, and at the `{-#` of the file's metadata, which no op may take for its own. */
 char peek(Parser *p);
+bool accept_metadata(Parser *p);
 bool at_end(Parser *p);
 
 /* A token that ends like a word matches only a whole word. */
@@ -52,6 +55,7 @@ const char *parse_word(Parser *p);
 const char *parse_sigil_name(Parser *p, char sigil);
 const char *parse_symbol_name(Parser *p);
 Attr *parse_string(Parser *p);
+const char *parse_key(Parser *p); /* a word, or a string */
 uint64_t parse_unsigned(Parser *p);
 int64_t parse_integer(Parser *p);
 
@@ -76,7 +80,7 @@ int64_t parse_size(Parser *p); /* an integer, or ? */
 Attr *parse_attr(Parser *p);
 Attr *parse_slot_attr(Parser *p, const AttrSlot *slot); /* in the custom syntax of its form */
 
-/* A number or dense<...> whose type is written elsewhere. */
+/* A number, dense<...> or dense_resource<...> whose type is written elsewhere. */
 Attr *parse_constant_of_type(Parser *p, Type *type);
 
 /* Adds the entries of a {dictionary}, if one follows. */

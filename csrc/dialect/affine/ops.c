@@ -155,6 +155,7 @@ static void parse_for(Parser *p, OpSpec *spec)
     Operands args = {0};
     PUSH(p->arena, args, parse_operand(p));
     LAST(args).type = index_type(p->ctx);
+    parse_location(p, &LAST(args).loc);
     for (int side = 0; side < COUNT_OF(bounds); side++) {
         int before = spec->operands.count;
         expect(p, bounds[side].before);

@@ -6,8 +6,6 @@
 static Types infer_constant(Op *op)
 {
     Attr *value = op_attr(op, "value");
-    if (value && value->kind == ATTR_RESOURCE && !is_vector(value->type))
-        op_error(op, "takes a dense_resource only of a vector type");
     if (!value || (value->kind != ATTR_CONSTANT && value->kind != ATTR_RESOURCE))
         op_error(op, "needs a number or dense elements for 'value'");
     return only_type(value->type);
@@ -16,6 +14,8 @@ static Types infer_constant(Op *op)
 static void verify_constant(Op *op)
 {
     verify_types(op, "results", op->results, infer_constant(op));
+    if (op_result(op)->type->sign != SIGNLESS)
+        op_error(op, "needs a signless integer, not %s", type_text(op_result(op)->type));
 }
 
 void verify_same_shape(Op *op)
