@@ -124,6 +124,14 @@ static Value *pick_from_pieces(Builder *b, Values pieces, Type *piece, int64_t p
     return build_shuffle(b, all, all, picks);
 }
 
+/* A flat view may end at the last lane's own element, and so lack its neighbours. */
+static Value *build_lengthened(Builder *b, Value *view, int64_t more)
+{
+    Layout layout = build_layout(b, view);
+    layout.sizes = VALUES(build_with_int(b, OP_ARITH_ADDI, build_dim(b, view, 0), more));
+    return build_view(b, layout);
+}
+
 /* Each lane loads all its neighbours at once. The gathers of those do the same, and `cse` then
  * merges the loads. Lanes that are off read the first ones, which exist if any lane is on. */
 Value *gather_with_neighbours(Builder *b, Op *gather)
@@ -140,6 +148,8 @@ Value *gather_with_neighbours(Builder *b, Op *gather)
     PUSH(b->arena, vectors, build_offset_by(b, LAST(access.index_vectors), -place.items[0]));
     access.index_vectors = vectors;
     access = flatten_access(b, access, op_attr(gather, SMALL_BASE_ATTR));
+    if (access.base != access_base(gather))
+        access.base = build_lengthened(b, access.base, place.items[1] - 1);
     Value *offsets = access.index_vectors.items[0];
     Values starts =
         split_into_lanes(b, build_select(b, access.mask, offsets, build_zero(b, offsets->type)));
