@@ -155,13 +155,19 @@ int64_t runtime_mark(const Call *call)
     return call->allocations_made;
 }
 
+/* A view of a buffer's bytes may start anywhere in it. */
+static bool lies_in(const void *address, Allocation *allocation)
+{
+    return (uintptr_t)address - (uintptr_t)buffer_of(allocation) <= (uintptr_t)allocation->bytes;
+}
+
 void runtime_sweep(Call *call, int64_t mark, void *const *kept, int64_t count)
 {
     for (Allocation **link = &call->allocations; *link && (*link)->number >= mark;) {
         Allocation *allocation = *link;
         bool is_kept = false;
         for (int64_t i = 0; i < count; i++)
-            is_kept |= kept[i] == buffer_of(allocation);
+            is_kept |= lies_in(kept[i], allocation);
         if (is_kept) {
             link = &allocation->earlier;
         } else {

@@ -14,7 +14,8 @@ const Target generic_target = {
 static const char *const compiling_passes[] = {
     /* PHASE_DESUGAR: to the ops that later passes know */
     "flatten-modules", "lower-index", "lower-affine", "lower-control-flow", "lower-memory-ops",
-    "resolve-casts", "lower-tensor-ops", "generalize-linalg", "expand-arith", NULL,
+    "resolve-casts", "lower-ml-program", "lower-tensor-ops", "generalize-linalg", "expand-arith",
+    NULL,
     /* PHASE_RAISE */
     "raise-llvm-functions",
     NULL,

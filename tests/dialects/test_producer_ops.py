@@ -6,14 +6,17 @@ import subprocess
 
 import numpy as np
 import pytest
-from mlir_tools import tool_path
+from mlir_tools import run_tool, tool_path
 
 import vecir
 from vecir.dialects import arith, index, linalg, tensor
 
 ARGUMENTS = """%t: tensor<4x4xf32>, %u: tensor<4xf32>, %d: tensor<?xf32>, %w: tensor<4x4xi32>,
     %at: tensor<3x1xindex>, %m: memref<4xf32>, %x: f32, %i: index, %k: i32"""
-T, U = "tensor<4x4xf32>", "tensor<4xf32>"
+T, U, M = "tensor<4x4xf32>", "tensor<4xf32>", "memref<4xf32>"
+VARIABLES = """ml_program.global private @fixed(5 : i32) : i32
+ml_program.global private mutable @state(1 : i32) : i32
+"""
 ON_T = f"ins(%t : {T}) outs(%t : {T})"
 TWO_ON_T = f"ins(%t, %t : {T}, {T}) outs(%t : {T}) -> {T}"
 MAPS = "indexing_maps = [affine_map<(m, n, k) -> ({})>, affine_map<(m, n, k) -> (k, n)>,"
@@ -107,6 +110,22 @@ INVALID = [
     ),
     ("memref.prefetch %m[%i], fetch, locality<1>, data : memref<4xf32>", "'read' or 'write'"),
     ('"builtin.unrealized_conversion_cast"(%x) : (f32) -> ()', "needs a result"),
+    (f"memref.transpose %m (d0) -> (0) : {M} to {M}", "permutes 1 dimension"),
+    (f"memref.transpose %m (d0) -> (d0) : {M} to memref<5xf32>", "not memref<5xf32>"),
+    (f"memref.reshape %m(%m) : ({M}, {M}) -> {M}", "signless integers"),
+    (f"memref.view %m[%i][] : {M} to {M}", "memref of i8"),
+    (
+        "%b = memref.alloc() : memref<9xi8>\nmemref.view %b[%i][] : memref<9xi8> to memref<?xf32>",
+        "needs 1 size",
+    ),
+    (f"memref.memory_space_cast %m : {M} to memref<5xf32, 1>", "only the memory space"),
+    ("memref.alloca_scope -> f32 { memref.alloca_scope.return %k : i32 }", "operands of types"),
+    (f"linalg.softmax dimension(2) {ON_T} -> {T}", "dimension 2 of 2"),
+    (f"linalg.softmax dimension(0) ins(%u : {U}) outs(%t : {T}) -> {T}", "one type and shape"),
+    ("ml_program.global_load @fixed : f32", "needs the type of @fixed"),
+    ("ml_program.global_load_const @state : i32", "is not mutable"),
+    ("ml_program.global_store @fixed = %k : i32", "is mutable"),
+    ("arith.constant 1 : ui8", "signless"),
 ]
 
 
@@ -122,12 +141,12 @@ def compiled(*parts, **options):
 @pytest.mark.parametrize("body, complaint", INVALID)
 def test_invalid_ops_are_refused(body, complaint):
     with pytest.raises((vecir.ParseError, vecir.VerifyError)) as caught:
-        vecir.parse(function(body))
+        vecir.parse(function(body) + VARIABLES)
     assert complaint in caught.value.message
 
 
 def test_mlir_refuses_them_too():
-    parts = [function(body) for body, _ in INVALID] + [function("")]
+    parts = [function(body) + VARIABLES for body, _ in INVALID] + [function("")]
     marked = [part.replace("@f(", f"@f{i}(") for i, part in enumerate(parts)]
     done = subprocess.run(
         [tool_path("mlir-opt"), "--split-input-file"],
@@ -392,6 +411,91 @@ def test_a_global_of_vectors():
     text = f"memref.global @g : {type} = dense<[[1, 2, 3], [4, 5, -6]]>\n"
     module = vecir.parse(text + function(body, "%i: index", "vector<3xi16>"))
     assert vecir.compile(str(module)).f(1).tolist() == [4, 5, -6]
+
+
+def test_a_variable_keeps_its_value_between_calls():
+    body = """%old = ml_program.global_load @state : i32
+    %step = ml_program.global_load_const @fixed : i32
+    %r = arith.muli %old, %step : i32
+    ml_program.global_store @state = %r : i32"""
+    f = vecir.compile(VARIABLES + function(body, "", "i32")).f
+    assert [f(), f(), f()] == [5, 25, 125]
+
+
+@pytest.mark.parametrize("type", [D2, M2])
+@pytest.mark.parametrize("axis", [0, 1])
+def test_softmax(rng, type, axis):
+    body = f"linalg.softmax dimension({axis}) ins(%a : {type}) outs(%b : {type})"
+    arguments, a = f"%a: {type}, %b: {type}", rng.normal(500, 5, (19, 37)).astype("f4")
+    powers, out = np.exp(a - a.max(axis, keepdims=True)), np.zeros_like(a)
+    f = compiled(*((f"%r = {body} -> {D2}", arguments, D2) if type == D2 else (body, arguments)))
+    result = f(a, out)
+    expected = powers / powers.sum(axis, keepdims=True)
+    np.testing.assert_allclose(out if result is None else result, expected, 1e-5)
+    with pytest.raises(ValueError, match="needs size"):
+        f(a, out[1:])
+
+
+def test_a_view_of_bytes_stays_in_its_buffer():
+    type = "memref<?x?xvector<2xi16>>"
+    body = f"%r = memref.view %m[%i][%j, %k] : memref<?xi8> to {type}"
+    f = compiled(body, "%m: memref<?xi8>, %i: index, %j: index, %k: index", type)
+    data = np.arange(28, dtype="i1")
+    assert (f(data, 4, 2, 3) == data[4:].view("i2").reshape(2, 3, 2)).all()
+    assert f(data, 28, 0, 9).size == 0
+    for numbers in [(8, 2, 3), (-4, 1, 1), (29, 0, 0), (0, -1, -1), (0, 2**62, 4)]:
+        with pytest.raises(IndexError, match="does not fit in a buffer of 28 bytes"):
+            f(data, *numbers)
+
+
+def test_a_reshaped_memref_keeps_its_number_of_elements():
+    body = f"%r = memref.reshape %m(%sizes) : ({M2}, memref<2xi64>) -> {M2}"
+    f, a = compiled(body, f"%m: {M2}, %sizes: memref<2xi64>", M2), np.eye(2, 6, dtype="f4")
+    view = f(a, np.array([4, 3]))
+    assert np.shares_memory(view, a) and (view == a.reshape(4, 3)).all()
+    for sizes in [(4, 4), (-4, -3), (2**62 + 3, 4)]:
+        with pytest.raises(ValueError, match="the memref's 12 elements"):
+            f(a, np.array(sizes))
+
+
+def with_resource(text, blob):
+    resources = f'dialect_resources: {{ builtin: {{ "a b": "{blob}", other: "0x01000000" }} }}'
+    return f"{text}\n{{-#\n{resources},\nexternal_resources: {{ tool: {{ on: true }} }}\n#-}}\n"
+
+
+@pytest.mark.parametrize("element, dtype", [("f32", "f4"), ("i1", "?"), ("ui16", "u2")])
+def test_weights_in_a_resource(rng, element, dtype):
+    weights, type = rng.uniform(-2, 2, (3, 5)).clip(0).astype(dtype), f"3x5x{element}"
+    body = f'%r = arith.constant dense_resource<"a b"> : tensor<{type}>'
+    text = function(body, "", f"tensor<{type}>")
+    text += function(f"%r = memref.get_global @w : memref<{type}>", "", f"memref<{type}>").replace(
+        "@f", "@g"
+    )
+    text += f'memref.global constant @w : memref<{type}> = dense_resource<"a b">'
+    text = with_resource(text, f"0x04000000{weights.tobytes().hex()}")
+    for source in [text, str(vecir.parse(text)), run_tool("mlir-opt", text)]:
+        exe = vecir.compile(source)
+        assert exe.f().tolist() == exe.g().tolist() == weights.tolist()
+
+
+@pytest.mark.parametrize(
+    "name, blob, complaint",
+    [
+        ("__elided__", "0x", "no elements for the resource '__elided__'"),
+        ('"a b"', "0x0400", "an alignment and its bytes"),
+        ('"a b"', "0x04000000zz", "an alignment and its bytes"),
+        ('"a b"', "0x04000000ff", "1 bytes do not fill"),
+    ],
+)
+def test_a_bad_resource_is_refused(name, blob, complaint):
+    with pytest.raises(vecir.ParseError, match=complaint):
+        vecir.parse(with_resource(function(f"arith.constant dense_resource<{name}> : {U}"), blob))
+
+
+def test_the_counter_of_an_affine_loop_may_have_a_location():
+    text = function("affine.for %a = 0 to 4 { affine.store %x, %m[%a] : memref<4xf32> }")
+    located = run_tool("mlir-opt", text, "--mlir-print-debuginfo")
+    assert str(vecir.parse(located)) == str(vecir.parse(text))
 
 
 def test_the_spellings_of_mlir_21():

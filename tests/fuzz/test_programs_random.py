@@ -76,7 +76,11 @@ def test_each_focused_op_goes_through_mlir_opt_and_back():
     text = "\n".join(program.text for program in focused_programs())
     generalize, generic = "--linalg-generalize-named-ops", "--mlir-print-op-generic"
     expected = run_tool("mlir-opt", text, generalize)
-    for source in [text, run_tool("mlir-opt", text), run_tool("mlir-opt", text, generic)]:
+    for source in [
+        text,
+        run_tool("mlir-opt", text),
+        *(run_tool("mlir-opt", text, flag) for flag in [generic, "--mlir-print-debuginfo"]),
+    ]:
         for is_generic in [False, True]:
             printed = vecir.parse(source).to_text(generic=is_generic)
             assert run_tool("mlir-opt", printed, generalize) == expected

@@ -73,6 +73,7 @@ REGION_ARGUMENTS: dict[str, Callable[[Call], list[str]]] = {
 
 # What ends a region, where that is not the `yield` of the op's dialect.
 TERMINATORS = {
+    "memref.alloca_scope": "memref.alloca_scope.return",
     "memref.generic_atomic_rmw": "memref.atomic_yield",
     "scf.forall": "scf.forall.in_parallel",
     "scf.forall.in_parallel": "",

@@ -11,6 +11,7 @@ from . import linalg as linalg
 from . import llvm as llvm
 from . import math as math
 from . import memref as memref
+from . import ml_program as ml_program
 from . import scf as scf
 from . import tensor as tensor
 from . import ub as ub

@@ -174,6 +174,8 @@ def rsqrt(inputs: Operands = (), outputs: Operands = (), *, type: Sequence[str] 
     """1 over the square root of each element."""
 def select(inputs: Operands = (), outputs: Operands = (), *, type: Sequence[str] | None = None) -> Any:
     """The second input where the first holds, and the third elsewhere."""
+def softmax(dimension: int, input: Operand, output: Operand, *, type: str | None = None) -> Any:
+    """Sets `output` to the exponentials of `input`, scaled to add up to 1 along `dimension`."""
 def sqrt(inputs: Operands = (), outputs: Operands = (), *, type: Sequence[str] | None = None) -> Any:
     """The square root of each element."""
 def square(inputs: Operands = (), outputs: Operands = (), *, type: Sequence[str] | None = None) -> Any:

@@ -12,6 +12,10 @@ def alloc(sizes: Operands, type: str, symbols: Operands = (), *, alignment: int 
     """A new buffer on the heap, with `sizes` for each ? in its type."""
 def alloca(sizes: Operands, type: str, symbols: Operands = (), *, alignment: int | None = None) -> Value:
     """A new buffer that lasts until the function returns, with `sizes` for each ? in its type."""
+def alloca_scope(body: Callable[..., Any], *, type: Sequence[str] | None = None) -> Any:
+    """Runs its body once, and gives what that returns."""
+def alloca_scope_return(values: Operands = ()) -> None:
+    """Ends the body of a `memref.alloca_scope`, with its results."""
 def assume_alignment(source: Operand, alignment: int, *, type: str | None = None) -> Value:
     """`source`, with the promise that its address is a multiple of `alignment`."""
 def atomic_rmw(kind: str, value: Operand, base: Operand, indices: Operands = (), *, type: str | None = None) -> Value:
@@ -42,6 +46,8 @@ def global_(sym_name: str, type: str, *, sym_visibility: str | None = None, init
     """Defines the buffer `sym_name`, which starts as `initial_value` and lasts as long as the code."""
 def load(base: Operand, indices: Operands = (), *, nontemporal: bool | None = None, alignment: int | None = None, type: str | None = None) -> Value:
     """Reads the element of `base` at `indices`."""
+def memory_space_cast(source: Operand, type: str) -> Value:
+    """`source`, with a type that names another memory space."""
 def prefetch(array: Operand, position: Operands, isWrite: bool, localityHint: int, isDataCache: bool) -> None:
     """Asks for the cache line of the element of `array` at `position`; `localityHint` says how near to keep it, from 0 to 3."""
 def rank(source: Operand, *, type: str | None = None) -> Value:
@@ -50,7 +56,13 @@ def realloc(source: Operand, type: str, size: Operand | None = None, *, alignmen
     """Frees the 1-D `source`, and gives a buffer of length `size` that starts with its elements."""
 def reinterpret_cast(source: Operand, offsets: Operands, sizes: Operands, strides: Operands, type: str) -> Value:
     """An unchecked view of the buffer under `source`, with a new offset, `sizes` and `strides`."""
+def reshape(source: Operand, shape: Operand, type: str) -> Value:
+    """A view of the elements of `source`, with the sizes that `shape` holds."""
 def store(value: Operand, base: Operand, indices: Operands = (), *, nontemporal: bool | None = None, alignment: int | None = None) -> None:
     """Writes `value` to the element of `base` at `indices`."""
 def subview(source: Operand, offsets: Operands, sizes: Operands, strides: Operands, *, type: str | None = None) -> Value:
     """A view of `sizes` elements of `source`, from `offsets` on and `strides` apart."""
+def transpose(source: Operand, permutation: str, *, type: str | None = None) -> Value:
+    """A view of `source` with its dimensions in the order of the map `permutation`."""
+def view(source: Operand, byte_shift: Operand, sizes: Operands, type: str) -> Value:
+    """The bytes of `source` from `byte_shift` on, as elements of any type, with `sizes` for each ? in its type."""

@@ -262,6 +262,19 @@ static void verify_fill(Op *op)
         op_error(op, "needs a body that only yields its input");
 }
 
+static void verify_softmax(Op *op)
+{
+    Type *input = op_named(op, "input")->type, *output = op_named(op, "output")->type;
+    int64_t dimension = op_int(op, "dimension");
+    if (input->kind != output->kind || input->element != output->element ||
+        !is_float(input->element) || !all_may_equal(input->shape, output->shape))
+        op_error(op, "needs floats of one type and shape, not %s and %s", type_text(input),
+                 type_text(output));
+    if (dimension < 0 || dimension >= rank_of(input))
+        op_error(op, "asks for dimension %lld of %d", (long long)dimension, rank_of(input));
+    verify_types(op, "results", op->results, infer_from_outputs(op));
+}
+
 static void verify_index(Op *op)
 {
     Op *parent = parent_op(op);

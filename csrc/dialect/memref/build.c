@@ -37,6 +37,14 @@ void build_copy(Builder *b, Value *source, Value *target)
     build_op(b, (OpSpec){.code = OP_MEMREF_COPY, .operands = VALUES(source, target)});
 }
 
+Value *build_alloc(Builder *b, Values sizes, Type *element)
+{
+    OpSpec spec = {0};
+    Type *type = memref_type(add_mixed(b, &spec, "sizes", sizes, 0), element, NULL);
+    return build_value(
+        b, (OpSpec){.code = OP_MEMREF_ALLOC, .operands = spec.operands, .results = TYPES(type)});
+}
+
 Value *build_stack_buffer(Builder *b, Ints shape, Type *element)
 {
     Op *owner = b->block->region->op;

@@ -24,3 +24,18 @@ void verify_atomic_yield(Op *op);
 void verify_memref_prefetch(Op *op);
 void parse_memref_prefetch(Parser *p, OpSpec *spec);
 void print_memref_prefetch(Printer *p, Op *op);
+
+/* views.c */
+Types infer_transposed(Op *op);
+void verify_memref_transpose(Op *op);
+void parse_memref_transpose(Parser *p, OpSpec *spec);
+void print_memref_transpose(Printer *p, Op *op);
+void verify_memref_reshape(Op *op);
+void verify_byte_view(Op *op);
+void verify_space_cast(Op *op);
+
+/* scope.c */
+void verify_alloca_scope(Op *op);
+void parse_alloca_scope(Parser *p, OpSpec *spec);
+void print_alloca_scope(Printer *p, Op *op);
+void verify_alloca_scope_return(Op *op);

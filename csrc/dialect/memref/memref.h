@@ -12,6 +12,9 @@ Value *build_load(Builder *b, Value *memref, Values indices);
 Op *build_store(Builder *b, Value *value, Value *memref, Values indices);
 void build_copy(Builder *b, Value *source, Value *target);
 
+/* A `memref.alloc`, with as static a type as the sizes allow. */
+Value *build_alloc(Builder *b, Values sizes, Type *element);
+
 /* A scratch buffer of static shape on the stack, made at the start of the function that `b` is in.
  */
 Value *build_stack_buffer(Builder *b, Ints shape, Type *element);
@@ -43,6 +46,9 @@ bool *dropped_dimensions(const Op *subview);
  * the shorter stands for. */
 Ints reshape_group(const Op *op, int dimension);
 
+/* For each dimension of a `memref.transpose`, that of its source. */
+Ints transposed_order(const Op *op);
+
 /* Whether each static entry of `declared` is also in `given`. */
 bool is_described_by(Ints declared, Ints given);
 
@@ -56,6 +62,7 @@ Fold fold_rank(Op *op);
 void verify_memref_cast(Op *op);
 void verify_reshaped_sizes(Op *op, Type *shorter, Type *longer);
 void verify_expanded_sizes(Op *op);
+void verify_new_shape(Op *op); /* of a `reshape` */
 void verify_prefetch_hints(Op *op, int subscripts);
 /* What follows the position of a prefetch. Gives the memref's type. */
 Type *parse_prefetch_hints(Parser *p, OpSpec *spec);

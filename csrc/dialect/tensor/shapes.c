@@ -19,15 +19,9 @@ void verify_tensor_collapse(Op *op)
 void verify_reshape(Op *op)
 {
     Type *from = op_operand(op, 0)->type, *to = op_result(op)->type;
-    Type *shape = op_named(op, "shape")->type;
     if (!is_tensor(from) || !is_tensor(to))
         op_error(op, "needs two tensors, not %s and %s", type_text(from), type_text(to));
-    verify_same_elements(op, from, to);
-    if (rank_of(shape) != 1 || !is_integer(shape->element) || shape->element->sign != SIGNLESS)
-        op_error(op, "needs a shape of signless integers in one dimension, not %s",
-                 type_text(shape));
-    if (!to->unranked && shape->shape.items[0] != rank_of(to))
-        op_error(op, "needs a shape of length %d for %s", rank_of(to), type_text(to));
+    verify_new_shape(op);
     if (has_static_shape(from) && has_static_shape(to) && element_count(from) != element_count(to))
         op_error(op, "cannot change the number of elements, from %s to %s", type_text(from),
                  type_text(to));

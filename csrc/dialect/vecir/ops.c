@@ -180,24 +180,18 @@ static void verify_prefetch(Op *op)
         op_error(op, "needs one index for each dimension of %s", type_text(type));
 }
 
-static void verify_bare_buffer(Op *op, Type *type)
-{
-    if (rank_of(type) != 0 || !is_number(type->element))
-        op_error(op, "takes a memref of rank 0 that holds a number, not %s", type_text(type));
-}
-
 static void verify_advance(Op *op)
 {
-    verify_bare_buffer(op, op_result(op)->type);
+    Type *type = op_result(op)->type;
+    if (rank_of(type) != 0 || !is_number(type->element))
+        op_error(op, "takes a memref of rank 0 that holds a number, not %s", type_text(type));
 }
 
 static void verify_retype(Op *op)
 {
     Type *from = op_operand(op, 0)->type, *to = op_result(op)->type;
-    verify_bare_buffer(op, from);
-    verify_bare_buffer(op, to);
-    if (from->layout || to->layout)
-        op_error(op, "takes and gives a memref without a layout");
+    if (rank_of(from) || rank_of(to) || from->layout || to->layout)
+        op_error(op, "takes and gives a memref of rank 0 without a layout");
 }
 
 static void verify_launch(Op *op)

@@ -158,7 +158,8 @@ static void bufferize(Op *module, BufferizeOptions options)
 {
     if (!module->ctx->has_tensors)
         return;
-    run_pipeline(module, "resolve-casts,lower-tensor-ops,generalize-linalg", &generic_target, NULL);
+    run_pipeline(module, "resolve-casts,lower-ml-program,lower-tensor-ops,generalize-linalg",
+                 &generic_target, NULL);
     if (carries_tensors_through_other_regions(module))
         run_pipeline(module, "lower-affine,lower-control-flow", &generic_target, NULL);
     Bufferizer z = {

@@ -89,7 +89,7 @@ void check_slices(Builder *b, Op *op, Value *whole)
 }
 
 /* Divides, since the product of the parts could overflow. */
-static Value *build_is_product(Builder *b, Value *whole, Values parts)
+Value *build_is_product(Builder *b, Value *whole, Values parts)
 {
     Value *rest = whole, *divides = build_bool(b, true), *valid = divides;
     Value *has_zero = build_bool(b, false);

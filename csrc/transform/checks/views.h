@@ -10,6 +10,9 @@ void check_step(Builder *b, Op *loop);
 /* In tensors.c. `what` names the tensor or the memref in the message. */
 void check_size(Builder *b, Value *shaped, int axis, Value *size, const char *what);
 
+/* Whether `parts` are sizes that multiply to `whole`. */
+Value *build_is_product(Builder *b, Value *whole, Values parts);
+
 void check_dimension(Builder *b, Value *dimension, Value *rank);
 
 /* For an op with the operands of a `memref.subview`, that it stays inside `whole`. */

@@ -36,7 +36,20 @@ Value *build_fitted(Builder *b, Value *tensor, Type *type);
 Value *build_inserted(Builder *b, Value *part, Value *whole, Values offsets, Values sizes);
 Value *build_extracted(Builder *b, Value *whole, Values offsets, Values sizes);
 Value *build_tensor_element(Builder *b, Value *tensor, Values indices);
+void build_materialization(Builder *b, Value *source, Value *dest); /* a tensor into a memref */
 
 /* lower_tensor_gather.c */
 
 Value *lower_tensor_gather(Builder *b, Op *op); /* or scatter */
+
+/* lower_views.c */
+
+/* For a transpose, a reshape, a view or a memory_space_cast of a memref. */
+Value *lower_view(Builder *b, Op *op);
+/* The sizes that the `shape` of a tensor's or a memref's reshape holds. */
+Values build_listed_sizes(Builder *b, Op *reshape);
+
+/* lower_softmax.c */
+
+/* Gives the result, or NULL for memrefs. */
+Value *lower_softmax(Builder *b, Op *op);

@@ -215,7 +215,8 @@ static void lower_control_op(Builder *b, Op *op, void *with_blocks)
         lower_index_switch(b, op);
     else if (is_op(op, OP_CF_SWITCH))
         lower_switch(b, op);
-    else if (is_op(op, OP_SCF_EXECUTE_REGION) && op->regions.items[0]->blocks.count == 1)
+    else if (is_op(op, OP_MEMREF_ALLOCA_SCOPE) ||
+             (is_op(op, OP_SCF_EXECUTE_REGION) && op->regions.items[0]->blocks.count == 1))
         replace_op(op, move_body(b, op_block(op, 0), NO_VALUES));
     else if (is_op(op, OP_SCF_EXECUTE_REGION))
         PUSH(b->arena, *(Ops *)with_blocks, op);
@@ -226,7 +227,7 @@ void lower_control_flow(Op *module, const PassInput *input)
     (void)input;
     Ops with_blocks = {0};
     if (may_hold(module, NAMES("scf.parallel", "scf.forall", "scf.index_switch",
-                               "scf.execute_region", "cf.switch")))
+                               "scf.execute_region", "memref.alloca_scope", "cf.switch")))
         rewrite_once(module, lower_control_op, &with_blocks);
     FOR_EACH (op, with_blocks) {
         check_steps_around(op);

@@ -326,6 +326,8 @@ static bool takes_tensors(const Op *op)
 static void generalize(Builder *b, Op *op, void *data)
 {
     (void)data;
+    if (is_op(op, OP_LINALG_SOFTMAX))
+        replace_op_with(op, lower_softmax(b, op));
     if (!is_named_linalg(op))
         return;
     Structure structure = named_structure(op);

@@ -1,6 +1,6 @@
-/* Atomic updates, prefetches and clones, as plainer ops on memory. An update becomes a load and a
- * store, which is enough: a loop goes on threads only if its tasks cannot meet on that element, or
- * if each accumulates into a copy. */
+/* Atomic updates, prefetches, clones and the rarer views, as plainer ops on memory. An update
+ * becomes a load and a store, which is enough: a loop goes on threads only if its tasks cannot meet
+ * on that element, or if each accumulates into a copy. */
 #include "dialect/arith/arith.h"
 #include "dialect/memref/memref.h"
 #include "dialect/tensor/tensor.h"
@@ -59,12 +59,16 @@ static void lower_op(Builder *b, Op *op, void *data)
         lower_prefetch(b, op);
     else if (is_op(op, OP_BUFFERIZATION_CLONE))
         replace_op_with(op, lower_clone(b, op));
+    else if (is_op(op, OP_MEMREF_TRANSPOSE) || is_op(op, OP_MEMREF_RESHAPE) ||
+             is_op(op, OP_MEMREF_VIEW) || is_op(op, OP_MEMREF_MEMORY_SPACE_CAST))
+        replace_op_with(op, lower_view(b, op));
 }
 
 void lower_memory_ops(Op *module, const PassInput *input)
 {
     if (!may_hold(module, NAMES("memref.atomic", "memref.generic_atomic", "memref.prefetch",
-                                "bufferization.clone")))
+                                "memref.transpose", "memref.reshape", "memref.view",
+                                "memref.memory_space_cast", "bufferization.clone")))
         return;
     /* A parallel loop must see its atomic updates, or it would promise that it has no races. */
     lower_affine(module, input);

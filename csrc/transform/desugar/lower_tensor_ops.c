@@ -181,18 +181,12 @@ static Value *lower_concat(Builder *b, Op *op)
     return whole;
 }
 
-static Value *lower_reshape(Builder *b, Op *op)
+void build_materialization(Builder *b, Value *source, Value *dest)
 {
-    Value *source = op_operand(op, 0), *shape = op_named(op, "shape");
-    int64_t rank = shape->type->shape.items[0];
-    if (source->type->unranked || rank == DYNAMIC || rank > MAX_RANK)
-        fail(ERROR_COMPILE, op->loc, "cannot compile a reshape whose ranks are not both known");
-    Values sizes = {0};
-    while (sizes.count < rank) {
-        Value *size = build_tensor_element(b, shape, VALUES(build_index(b, sizes.count)));
-        PUSH(b->arena, sizes, build_int_cast(b, size, index_type(b->ctx), false));
-    }
-    return build_reshaped(b, source, sizes);
+    Ints strides = ints_filled(b->arena, rank_of(source->type), DYNAMIC);
+    Type *type = memref_type(source->type->shape, source->type->element,
+                             strided_attr(b->ctx, DYNAMIC, strides));
+    build_copy(b, build_cast(b, OP_BUFFERIZATION_TO_BUFFER, source, type), dest);
 }
 
 static Value *lower_materialization(Builder *b, Op *op)
@@ -205,10 +199,7 @@ static Value *lower_materialization(Builder *b, Op *op)
         build_linalg_yield(&body, SLICE(body.block->args, 0, 1));
         return op_result(copy);
     }
-    Ints strides = ints_filled(b->arena, rank_of(source->type), DYNAMIC);
-    Type *type = memref_type(source->type->shape, source->type->element,
-                             strided_attr(b->ctx, DYNAMIC, strides));
-    build_copy(b, build_cast(b, OP_BUFFERIZATION_TO_BUFFER, source, type), dest);
+    build_materialization(b, source, dest);
     return NULL;
 }
 
@@ -231,7 +222,7 @@ static void lower_op(Builder *b, Op *op, void *data)
         result = lower_concat(b, op);
         break;
     case OP_TENSOR_RESHAPE:
-        result = lower_reshape(b, op);
+        result = build_reshaped(b, op_operand(op, 0), build_listed_sizes(b, op));
         break;
     case OP_TENSOR_GATHER:
     case OP_TENSOR_SCATTER:

@@ -72,6 +72,16 @@ def execute_region(b, x):
     return b.several([value.type for value in values], text, lambda run: run(), regions=regions)[0]
 
 
+@maker("scalar vector", keeps_type=True, ops=["memref.alloca_scope"])
+def alloca_scope(b, x):
+    if is_too_deep(b):
+        return x
+    (region,) = arms(b, [x], 1)
+    text = f"memref.alloca_scope -> ({x.type}) {{\n$0\n"
+    text += f"memref.alloca_scope.return {typed(region.outputs)}\n}}"
+    return b.op(x.type, text, lambda run: run()[0], regions=(region,))
+
+
 @maker(
     "scalar",
     lambda type: not type.is_float and is_machine_number(type),

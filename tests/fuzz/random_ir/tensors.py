@@ -1,14 +1,15 @@
 """The ops that give tensors of new shapes, and gathers and scatters of their slices."""
 
 import math
+from functools import partial
 
 import numpy as np
 
 from .arithmetic import binary, cast_to
 from .block import Block, maker
 from .lanes import factors, has_dimensions
-from .model import INDEX, Type, declared, listed, scalar, typed, types
-from .views import own_copy
+from .model import INDEX, Type, attribute, declared, lanewise, listed, scalar, typed, types
+from .views import own_copy, table_of
 
 
 def is_small(type):
@@ -189,3 +190,39 @@ def rank_of_a_copy(b, x):
 @maker("memref", lambda type: type.layout is None, ops=["bufferization.clone"])
 def clone(b, x):
     return b.op(x.type, f"bufferization.clone {x} : {x.type} to {x.type}", np.copy, x)
+
+
+VARIABLE_OPS = ["ml_program.global_load_const", "ml_program.global_store"]
+
+
+@maker("tensor", lambda type: not type.dynamic, keeps_type=True, ops=VARIABLE_OPS)
+def variable(b, x):
+    """A mutable one is stored to first, so that each call finds it the same. A later store must
+    leave what was loaded as it is."""
+    name, type = f"@{b.theme.prefix}_variable{b.theme.serial()}", x.type
+    start = b.dice.contents(type)
+    declaration = f"{name}({attribute(start, type)} : {type}) : {type}"
+    if b.one_op_of(VARIABLE_OPS) == "ml_program.global_load_const":
+        text = f"ml_program.global_load_const {name} : {type}"
+        return b.op(type, text, start.copy, definition=f"ml_program.global private {declaration}")
+    result, later = b.fresh(type), [] if b.portable else [b.value(type)]
+    lines = [f"ml_program.global_store {name} = {each} : {type}" for each in [x, *later]]
+    lines.insert(1, f"{result} = ml_program.global_load {name} : {type}")
+    definition = f"ml_program.global private mutable {declaration}"
+    return b.add("\n".join(lines), [result], lambda x, *_: [x], [x, *later], (), definition)[0]
+
+
+@maker("memref tensor", lambda type: type.rank and type.is_float, ops=["linalg.softmax"])
+def softmax(b, x):
+    """Each input is one number or minus infinity, so every exponential is exact."""
+    along, type = b.dice.randrange(x.type.rank), x.type.static(x.type.kind)
+    is_on = b.dice.array(type.shape, lambda: b.dice.randrange(2)).astype(bool)
+    np.moveaxis(is_on, along, 0)[0] = True
+    numbers = np.where(is_on, b.dice.one_of(-3.0, 0.5, 900.0), -math.inf)
+    shares = lanewise(float, type.element)(is_on / is_on.sum(along, keepdims=True))
+    source = (b.constant if type.kind == "tensor" else partial(table_of, b))(type, numbers)
+    text = f"linalg.softmax dimension({along}) ins({source} : {type}) outs({x} : {x.type})"
+    if type.kind == "tensor":
+        return b.op(x.type, f"{text} -> {x.type}", lambda *_: shares, source, x)
+    b.effect(text, lambda _, x: np.copyto(x, shares), source, x)
+    return x

@@ -77,11 +77,11 @@ def caller(program, run):
 
 def passes_for_mlir(text):
     """MLIR 22 lowers only one index vector, on contiguous memory, and its bufferization loses the
-    elements of some tensors that loops carry or transfers write to. It has no lowering at all
-    for a gather or a scatter of the tensor dialect."""
-    is_at_risk = re.search(r"(scf\.for|scf\.while|transfer_write).*tensor<", text)
-    if re.search(r"tensor\.(gather|scatter)", text):
-        return f"{BOUNDARIES},export-to-mlir"
+    elements of some tensors that loops carry, transfers write to or variables take. It has no
+    lowering at all for a softmax, or for a gather or a scatter of the tensor dialect."""
+    is_at_risk = re.search(r"(scf\.for|scf\.while|transfer_write).*tensor<|ml_program", text)
+    if re.search(r"tensor\.(gather|scatter)|softmax", text):
+        return f"generalize-linalg,{BOUNDARIES},export-to-mlir"
     is_indexed = re.search(r"vector\.(gather|scatter)", text)
     return f"{BOUNDARIES},{LINEARIZE}" if is_at_risk else LINEARIZE if is_indexed else ""
 
@@ -90,11 +90,11 @@ def in_mlir_form(texts):
     groups = defaultdict(str)
     for text in texts:
         groups[passes_for_mlir(text)] += f"{text}\n"
-    for passes, text in groups.items():
+    for number, (passes, text) in enumerate(groups.items()):
         if passes:
             module = vecir.parse(text).run_passes(passes)
             text = str(module).removeprefix("module {").removesuffix("}\n")
-        yield text
+        yield text.replace("@__constant", f"@__constant{number}")
 
 
 def printed_lines(text):

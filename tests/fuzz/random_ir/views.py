@@ -7,7 +7,7 @@ import numpy as np
 
 from .block import maker
 from .lanes import changed, factors, from_elements, has_dimensions, resolved, values_in
-from .model import INDEX, Type, attribute, inside, listed, scalar
+from .model import INDEX, Type, attribute, inside, listed, scalar, width
 
 
 def product(a, b):
@@ -93,17 +93,18 @@ def shorten(b, x):
     b.op(type, f"memref.realloc {old} : {old.type} to {type}", lambda x: x[: type.size].copy(), old)
 
 
-@maker("memref")
-def global_table(b, x):
+def table_of(b, type, numbers):
     """It is only read, so that each call finds it the same."""
-    type, name = x.type.static("memref"), f"@{b.theme.prefix}_table{b.theme.serial()}"
-    numbers = b.dice.contents(type)
+    name, numbers = f"@{b.theme.prefix}_table{b.theme.serial()}", numbers.astype(object)
     definition = f'memref.global "private" constant {name} : {type} = {attribute(numbers, type)}'
     with b.hidden():
-        table = b.op(
-            type, f"memref.get_global {name} : {type}", numbers.copy, definition=definition
-        )
-    return copy(b, table, x)
+        return b.op(type, f"memref.get_global {name} : {type}", numbers.copy, definition=definition)
+
+
+@maker("memref")
+def global_table(b, x):
+    type = x.type.static("memref")
+    return copy(b, table_of(b, type, b.dice.contents(type)), x)
 
 
 @maker("memref tensor", has_dimensions)
@@ -220,6 +221,63 @@ def reshape(b, x):
     sizes = f" output_shape {list(shape)}" * (name == "expand_shape")
     text = f"memref.{name} {x} {groups}{sizes} : {x.type} into {type}"
     return b.op(type, text, lambda x: x.reshape(shape), x)
+
+
+@maker("memref", has_dimensions, ops=["memref.transpose"])
+def transpose(b, x):
+    order, (*strides, offset) = b.dice.permutation(x.type.rank), layout_of(x.type)
+    type = replace(
+        x.type,
+        shape=tuple(x.type.shape[d] for d in order),
+        dynamic=frozenset(i for i, d in enumerate(order) if d in x.type.dynamic),
+        layout=(*(strides[d] for d in order), offset),
+    )
+    before, after = (listed(f"d{d}" for d in each) for each in (sorted(order), order))
+    text = f"memref.transpose {x} ({before}) -> ({after}) : {x.type} to {type}"
+    return b.op(type, text, lambda x: x.transpose(order), x)
+
+
+@maker("memref", is_plain, ops=["memref.reshape"])
+def reshape_by_list(b, x):
+    shape = tuple(factors(b, x.type.size, b.dice.randint(1, 3)))
+    dynamic = frozenset(d for d in range(len(shape)) if b.dice.chance(0.5))
+    type, listing = replace(x.type, shape=shape, dynamic=dynamic), (len(shape),)
+    sizes = table_of(b, Type("memref", listing, b.dice.one_of("i32", "index")), np.array(shape))
+    text = f"memref.reshape {x}({sizes}) : ({x.type}, {sizes.type}) -> {type}"
+    return b.op(type, text, lambda x, _: x.reshape(shape), x, sizes)
+
+
+@maker("memref", ops=["memref.view"])
+def through_bytes(b, x):
+    """Two views of one buffer, of which the second overlaps the first if they start alike. The
+    model keeps each element in the place of its first byte."""
+    type, size = replace(x.type, layout=None), -(-width(x.type.element) // 8)
+    room = size * type.size
+    buffer = blank(b, "memref.alloc", Type("memref", (2 * room + 8,), "i8"))
+    sizes = [b.constant(INDEX, type.shape[d]) for d in sorted(type.dynamic)]
+
+    def view(start):
+        shift = b.constant(INDEX, start)
+        text = f"memref.view {buffer}[{shift}][{listed(sizes)}] : {buffer.type} to {type}"
+
+        def compute(buffer, *_):
+            return buffer[start : start + room : size].reshape(type.shape)
+
+        return b.op(type, text, compute, buffer, shift, *sizes)
+
+    first = copy(b, x, view(8))
+    fill(b, view(b.dice.one_of(8, 8 + room)))
+    return first
+
+
+@maker("memref", keeps_type=True, ops=["memref.memory_space_cast"])
+def to_another_space(b, x):
+    """The model's types have no memory space, so it goes there and back at once."""
+    there, elsewhere = f"%space{b.theme.serial()}", f"{x.type.text[:-1]}, 1>"
+    result = b.fresh(x.type)
+    text = f"{there} = memref.memory_space_cast {x} : {x.type} to {elsewhere}\n"
+    text += f"{result} = memref.memory_space_cast {there} : {elsewhere} to {x.type}"
+    return b.add(text, [result], lambda x: [x], [x])[0]
 
 
 @maker("memref")
