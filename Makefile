@@ -53,7 +53,7 @@ fuzz: fuzz-random fuzz-text
 
 include tests/fuzz/text.mk
 
-# Random kernels and IR programs: FUZZ_COUNT of each, from the seed FUZZ_START.
+# Random kernels, array programs and IR programs: FUZZ_COUNT of each, from the seed FUZZ_START.
 FUZZ_COUNT ?= 20000
 FUZZ_START ?= 0
 
@@ -86,10 +86,11 @@ $(VENV)/has-%: pyproject.toml | $(VENV)/has-vecir
 	$(PIP_INSTALL) --no-build-isolation --editable '.[$*]'
 	touch $@
 
-# The files that are made from the op and pass tables.
+# The files that are made from the tables of ops, passes and functions.
 generate: build $(VENV)/has-lint
 	$(BIN)/python -m tools.dialect_stubs
 	$(BIN)/python -m tools.op_reference
+	$(BIN)/python -m tools.function_reference
 
 # Runs the notebooks, and saves their outputs.
 notebooks: build $(VENV)/has-test

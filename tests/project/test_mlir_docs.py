@@ -1,11 +1,11 @@
-"""The examples of docs/mlir.md run as shown, and docs/ops.md is current."""
+"""The examples of docs/mlir.md run as shown, and the generated references are current."""
 
 import doctest
 import re
 import shlex
 from pathlib import Path
 
-from tools import op_reference
+from tools import function_reference, op_reference
 from vecir._cli import main
 
 PAGE = (Path(__file__).parents[2] / "docs" / "mlir.md").read_text("utf-8")
@@ -35,3 +35,10 @@ def test_commands(tmp_path, monkeypatch, capsys):
 def test_the_op_reference_is_current():
     written = op_reference.PAGE.read_text("utf-8")
     assert written == op_reference.page(), "run `python -m tools.op_reference`"
+
+
+def test_the_function_reference_lacks_nothing():
+    """It may have more, since older releases of Python and NumPy have fewer functions."""
+    pages = function_reference.page(), function_reference.PAGE.read_text("utf-8")
+    current, written = (set(re.findall(r"`(.+?)`", page)) for page in pages)
+    assert current <= written, "run `python -m tools.function_reference`"
