@@ -31,14 +31,15 @@ compiling: a literal, a global, or a dtype or string that the kernel got as an a
 A ufunc also has `at` if it gives one result, and `outer` if it takes two operands.
 """
 MODULES = {"": builtins, "math.": math, "cmath.": cmath, "heapq.": heapq, "np.": np}
-MODULES["np.linalg."] = np.linalg
-
+MODULES |= {"np.linalg.": np.linalg, "np.lib.stride_tricks.": np.lib.stride_tricks}
 
 
 def _parameters(implementation: Implementation, skipped: int) -> str:
     parameters = list(inspect.signature(implementation).parameters.values())
     return ", ".join(
-        "*" * (part.kind is part.VAR_POSITIONAL) + part.name + "=" * (part.default is not part.empty)
+        "*" * (part.kind is part.VAR_POSITIONAL)
+        + part.name
+        + "=" * (part.default is not part.empty)
         for part in [part for part in parameters if part.name != "e"][skipped:]
     )
 
@@ -49,8 +50,8 @@ def _functions() -> Iterator[tuple[str, object]]:
             if not name.startswith("_"):
                 yield prefix + name, function
                 if isinstance(function, np.ufunc) and function.__name__ == name:
-                    yield f"np.{name}.reduce", function.reduce
-                    yield f"np.{name}.accumulate", function.accumulate
+                    for method in ("reduce", "accumulate", "reduceat"):
+                        yield f"np.{name}.{method}", getattr(function, method)
 
 
 def _entries() -> Iterator[tuple[str, str, Implementation]]:

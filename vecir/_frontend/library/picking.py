@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, reduce
+from typing import Any
 
 import numpy as np
 
@@ -17,8 +19,8 @@ from ..arrays.shapes import are_same, axis_number, product, require_equal, with_
 from ..arrays.traversal import nest
 from ..arrays.views import Array
 from ..emitter import Emitter, Ir
-from ..kinds import FLOAT64, INT64, NUMPY_BOOL, numpy_kind
-from ..registry import attribute, implements, method
+from ..kinds import FLOAT64, INT64, NUMPY_BOOL, numpy_kind, promote
+from ..registry import FUNCTIONS, attribute, implements, in_python, method
 from ..signals import Refusal
 from ..values.base import Counted, Place, Value
 from ..values.constants import NONE, Constant, is_none
@@ -244,7 +246,7 @@ def _nonzero(e: Emitter, a: Value) -> Tuple:
 
 
 @implements(np.flatnonzero)
-def _flat_nonzero(e: Emitter, a: Value) -> Array:
+def flat_nonzero(e: Emitter, a: Value) -> Array:
     mask = _as_mask(e, a)
     numbers = lazy(
         e, INT64, mask.sizes, lambda at: from_index(e, ravel_position(e, at, mask.sizes))
@@ -265,7 +267,7 @@ def _compress(e: Emitter, condition: Value, a: Value, axis: Value = NONE) -> Val
     if mask.rank != 1:
         raise Refusal(f"the condition must have one axis, not {mask.rank}", ValueError)
     if array.rank > 1:
-        return take(e, array, _flat_nonzero(e, mask), Literal(number))
+        return take(e, array, flat_nonzero(e, mask), Literal(number))
     if not are_same(e, *mask.sizes, *array.sizes):
         common = from_size(e, e.op("arith.minsi", *mask.sizes, *array.sizes))
         rest = as_array(e, mask.item(e, Slice(common)))
@@ -279,6 +281,32 @@ method(Array, "compress")(lambda e, a, condition, axis=NONE: _compress(e, condit
 implements(np.extract)(
     lambda e, condition, arr: _compress(e, flattened(e, as_array(e, condition)), arr)
 )
+
+
+@implements(np.select)
+def _select(e: Emitter, condlist: Value, choicelist: Value, default: Value = Literal(0)) -> Value:  # noqa: B008
+    conditions = condlist.items(e)
+    if not isinstance(conditions, Sequence) or not conditions:
+        raise Refusal("np.select takes its conditions as a tuple, or as a list in brackets")
+    choices = choicelist.unpack(e, len(conditions))
+    kinds = (x.kind if isinstance(x, Number) else as_array(e, x).kind for x in (*choices, default))
+    kind = reduce(promote, kinds).strong
+    result: Value = lazy_copy(e, as_array(e, default, kind), kind)
+    for condition, choice in reversed(list(zip(conditions, choices, strict=True))):
+        if not as_array(e, condition).kind.is_bool:
+            raise Refusal("the conditions of np.select must be booleans", TypeError)
+        result = FUNCTIONS[np.where](e, condition, choice, result)
+    return result
+
+
+@implements(np.putmask)
+@in_python
+def _put_mask(a: Any, mask: Any, values: Any) -> None:
+    if mask.size != a.size:
+        raise ValueError("the mask must have the size of the array")
+    given, places = np.ravel(values), np.flatnonzero(mask)
+    if len(given):
+        np.put(a, places, given[places % len(given)])
 
 
 # Counting.

@@ -144,7 +144,7 @@ def reduce_axes(
     return along(e, array, axes, kind, lambda part: reduce_with(e, ufunc, part, start))
 
 
-def _result_kind(ufunc: np.ufunc, kind: Kind) -> Kind:
+def result_kind(ufunc: np.ufunc, kind: Kind) -> Kind:
     try:
         return numpy_kind(ufunc.reduce(np.zeros(1, kind.dtype)).dtype)
     except TypeError:
@@ -167,7 +167,7 @@ def _reduction(
         initial: Value = NONE,
     ) -> Value:
         array = as_array(e, a)
-        axes, kind = axes_from(axis, array), kind_from(dtype, _result_kind(ufunc, array.kind))
+        axes, kind = axes_from(axis, array), kind_from(dtype, result_kind(ufunc, array.kind))
         array = prepare(e, array) if prepare else array
         return with_kept_axes(e, reduce_axes(e, ufunc, array, axes, kind, initial), axes, keepdims)
 
@@ -345,7 +345,7 @@ def _arg_extreme(ufunc: np.ufunc, skips_nan: bool) -> Implementation:
 def _scan(ufunc: np.ufunc, prepare: Prepare | None = None, axis: Value = NONE) -> Implementation:
     def emit(e: Emitter, a: Value, axis: Value = axis, dtype: Value = NONE) -> Value:
         array = as_array(e, a)
-        kind = kind_from(dtype, _result_kind(ufunc, array.kind))
+        kind = kind_from(dtype, result_kind(ufunc, array.kind))
         array = prepare(e, array) if prepare else array
         identity = -0.0 if ufunc is np.add and kind.is_float else _identity(ufunc, kind)
         start = Literal(identity).convert(e, kind)
@@ -427,10 +427,9 @@ FUNCTIONS.update(
         np.nancumprod: _scan(np.multiply, nan_as(1)),
     }
 )
-for _ufunc in (
-    *(np.add, np.multiply, np.minimum, np.maximum, np.fmin, np.fmax),
-    *(np.logical_and, np.logical_or, np.logical_xor),
-    *(np.bitwise_and, np.bitwise_or, np.bitwise_xor),
-):
+REDUCING_UFUNCS: list[np.ufunc] = [np.add, np.multiply, np.minimum, np.maximum, np.fmin, np.fmax]
+REDUCING_UFUNCS += [np.logical_and, np.logical_or, np.logical_xor]
+REDUCING_UFUNCS += [np.bitwise_and, np.bitwise_or, np.bitwise_xor]
+for _ufunc in REDUCING_UFUNCS:
     FUNCTIONS[_ufunc.reduce] = _reduction(_ufunc, axis=Literal(0))
     FUNCTIONS[_ufunc.accumulate] = _scan(_ufunc, axis=Literal(0))

@@ -107,6 +107,17 @@ def _sort_in_place(e: Emitter, a: Array, axis: Value = LAST, kind: Value = NONE)
     return NONE
 
 
+@implements(np.lexsort)
+@in_python
+def _lexsort(keys: Any) -> Any:
+    order = np.arange(len(keys[0]))
+    for key in keys:
+        if key.ndim != 1 or len(key) != len(order):
+            raise ValueError("in a kernel, the keys must be rows of one length")
+        order = order[np.argsort(key[order])]
+    return order
+
+
 @in_python
 def _run_starts(ordered: Any) -> Any:
     """Whether each element differs from the one before. All NaNs count as one."""
