@@ -102,7 +102,7 @@ static void weigh_global(Weight *weight, Op *global)
     Attr *value = op_attr(global, "value");
     weight->global_bytes += min_int(llvm_size_of(type), MOST_GLOBAL_BYTES + 1);
     if (weight->global_bytes <= MOST_GLOBAL_BYTES && value && !ints_all(value->ints, 0))
-        weight->initialized_elements += element_count(type);
+        weight->initialized_elements += scalar_count(type);
     if (weight->global_bytes > MOST_GLOBAL_BYTES ||
         weight->initialized_elements > MOST_INITIALIZED_ELEMENTS)
         fail(ERROR_COMPILE, global->loc,

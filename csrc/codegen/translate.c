@@ -32,14 +32,31 @@ const char *linker_name(Arena *arena, const char *name)
 
 /* Types and constants. */
 
-/* LLVM's own sizes could overflow. */
-enum { MOST_ARRAY_BYTES = 1 << 30 };
+/* LLVM's own sizes could overflow, and it spells out each member of a constant value. */
+enum { MOST_AGGREGATE_BYTES = 1 << 30, MOST_VALUE_BYTES = 1 << 18 };
+
+static void require_size(Translation *t, const Type *type, int most_bytes)
+{
+    if (is_aggregate(type) && llvm_size_of(type) > most_bytes)
+        fail(ERROR_COMPILE, t->op->loc, "%s is larger than the limit of %d bytes", type_text(type),
+             most_bytes);
+}
+
+static void require_direct(Translation *t, const char *what)
+{
+    if (!t->is_direct)
+        fail(ERROR_COMPILE, t->op->loc, "cannot compile %s; only `translate --one-to-one` takes it",
+             what);
+}
+
+static LLVMTypeRef *translate_types(Translation *t, Types types);
 
 static LLVMTypeRef translate_type(Translation *t, Type *type)
 {
     if (!is_llvm_type(type))
         fail(ERROR_COMPILE, t->op->loc, "LLVM has no type %s", type_text(type));
     require_compilable_vector(t->op, type);
+    require_size(t, type, MOST_AGGREGATE_BYTES);
     switch (type->kind) {
     case TYPE_INT:
         return LLVMIntTypeInContext(t->context, (unsigned)type->width);
@@ -53,20 +70,27 @@ static LLVMTypeRef translate_type(Translation *t, Type *type)
     case TYPE_VECTOR:
         return LLVMVectorType(translate_type(t, type->element), (unsigned)element_count(type));
     case TYPE_LLVM_ARRAY:
-        if (llvm_size_of(type) > MOST_ARRAY_BYTES)
-            fail(ERROR_COMPILE, t->op->loc, "%s is larger than the limit of %d bytes",
-                 type_text(type), MOST_ARRAY_BYTES);
         return LLVMArrayType(translate_type(t, type->element), (unsigned)element_count(type));
+    case TYPE_LLVM_STRUCT:
+        require_direct(t, "a struct");
+        return LLVMStructTypeInContext(t->context, translate_types(t, type->inputs),
+                                       (unsigned)type->inputs.count, false);
     default:
         return LLVMPointerType(LLVMInt8TypeInContext(t->context), 0);
     }
 }
 
+static LLVMTypeRef *translate_types(Translation *t, Types types)
+{
+    LLVMTypeRef *translated = NEW_ARRAY(t->arena, LLVMTypeRef, types.count);
+    for (int i = 0; i < types.count; i++)
+        translated[i] = translate_type(t, types.items[i]);
+    return translated;
+}
+
 static LLVMTypeRef function_type_of(Translation *t, Types inputs, Types results)
 {
-    LLVMTypeRef *parameters = NEW_ARRAY(t->arena, LLVMTypeRef, inputs.count);
-    for (int i = 0; i < inputs.count; i++)
-        parameters[i] = translate_type(t, inputs.items[i]);
+    LLVMTypeRef *parameters = translate_types(t, inputs);
     LLVMTypeRef result =
         results.count ? translate_type(t, results.items[0]) : LLVMVoidTypeInContext(t->context);
     return LLVMFunctionType(result, parameters, (unsigned)inputs.count, false);
@@ -89,23 +113,30 @@ static LLVMValueRef scalar_constant(Translation *t, Type *type, int64_t bits)
                             translate_type(t, type));
 }
 
-static LLVMValueRef translate_constant(Translation *t, Attr *value, Type *type)
+/* The part of dense elements that starts at `first`. */
+static LLVMValueRef translate_elements(Translation *t, Attr *value, Type *type, int64_t first)
 {
-    translate_type(t, type);
-    if (value->kind == ATTR_STRING)
-        return LLVMConstStringInContext(t->context, value->text, (unsigned)value->length, true);
     if (!type->element)
-        return scalar_constant(t, type, constant_bits(value, 0));
-    if (ints_all(value->ints, 0))
-        return LLVMConstNull(translate_type(t, type));
+        return scalar_constant(t, type, constant_bits(value, first));
     unsigned count = (unsigned)element_count(type);
+    int64_t stride = scalar_count(type->element);
     LLVMValueRef *elements = NEW_ARRAY(t->arena, LLVMValueRef, count);
     for (unsigned i = 0; i < count; i++)
         elements[i] = i && is_splat(value)
                           ? elements[0]
-                          : scalar_constant(t, type->element, constant_bits(value, i));
+                          : translate_elements(t, value, type->element, first + i * stride);
     return is_vector(type) ? LLVMConstVector(elements, count)
                            : LLVMConstArray(translate_type(t, type->element), elements, count);
+}
+
+static LLVMValueRef translate_constant(Translation *t, Attr *value, Type *type)
+{
+    LLVMTypeRef translated = translate_type(t, type);
+    if (value->kind == ATTR_STRING)
+        return LLVMConstStringInContext(t->context, value->text, (unsigned)value->length, true);
+    return ints_all(value->ints, 0) || scalar_count(type) == 0
+               ? LLVMConstNull(translated)
+               : translate_elements(t, value, type, 0);
 }
 
 /* Ops. */
@@ -228,6 +259,23 @@ static LLVMValueRef translate_shuffle(Translation *t, Op *op, LLVMValueRef *args
                                   LLVMConstVector(picks, (unsigned)mask.count), "");
 }
 
+/* LLVM's C interface takes one index at a time. */
+static LLVMValueRef extract_member(Translation *t, LLVMValueRef whole, Ints path)
+{
+    FOR_EACH (position, path)
+        whole = LLVMBuildExtractValue(t->builder, whole, (unsigned)position, "");
+    return whole;
+}
+
+static LLVMValueRef insert_member(Translation *t, LLVMValueRef whole, LLVMValueRef member,
+                                  Ints path)
+{
+    if (path.count > 1)
+        member = insert_member(t, extract_member(t, whole, SLICE(path, 0, 1)), member,
+                               SLICE(path, 1, path.count));
+    return LLVMBuildInsertValue(t->builder, whole, member, (unsigned)path.items[0], "");
+}
+
 /* `args` has room for the attributes. */
 static LLVMValueRef translate_intrinsic(Translation *t, Op *op, LLVMValueRef *args)
 {
@@ -235,13 +283,15 @@ static LLVMValueRef translate_intrinsic(Translation *t, Op *op, LLVMValueRef *ar
         return call_masked_intrinsic(t, op, named(t, op, "address"), named(t, op, "mask"),
                                      named(t, op, op->results.count ? "pass_thru" : "value"));
     int count = op->operands.count;
-    LLVMTypeRef overload = LLVMTypeOf(args[count - 1]);
+    Types overloads = types_of(op->ctx, count ? op->operands : op->results);
+    if (!is_op(op, OP_LLVM_MEMCPY))
+        overloads = SLICE(overloads, overloads.count - 1, overloads.count);
     FOR_EACH (slot, op->def->slots.attrs)
         if (!slot.optional)
             args[count++] =
                 translate_constant(t, op_attr(op, slot.name), op_attr(op, slot.name)->type);
     return call_intrinsic(t, format(t->arena, "llvm.%s", op->def->name + strlen("llvm.intr.")),
-                          &overload, 1, args, count);
+                          translate_types(t, overloads), overloads.count, args, count);
 }
 
 /* LLVM would end the process on an intrinsic that the CPU lacks. */
@@ -352,6 +402,10 @@ LLVMValueRef build_instruction(Translation *t, Op *op, LLVMValueRef *args, LLVMT
         return LLVMBuildInsertElement(b, args[0], args[1], args[2], "");
     case OP_LLVM_SHUFFLEVECTOR:
         return translate_shuffle(t, op, args);
+    case OP_LLVM_EXTRACTVALUE:
+        return extract_member(t, args[0], op_ints(op, "position"));
+    case OP_LLVM_INSERTVALUE:
+        return insert_member(t, args[0], args[1], op_ints(op, "position"));
     case OP_LLVM_FNEG:
         return LLVMBuildFNeg(b, args[0], "");
     case OP_LLVM_FREEZE:
@@ -373,9 +427,27 @@ LLVMValueRef build_instruction(Translation *t, Op *op, LLVMValueRef *args, LLVMT
     }
 }
 
+static void require_plain_value(Translation *t, const Type *type)
+{
+    if (is_aggregate(type))
+        require_direct(t, "a struct or an array as a value");
+    require_size(t, type, MOST_VALUE_BYTES);
+}
+
+static void require_translatable(Translation *t, Op *op)
+{
+    if (has_trait(op, TRAIT_ONLY_TRANSLATED))
+        require_direct(t, format(t->arena, "'%s'", op->def->name));
+    FOR_EACH (operand, op->operands)
+        require_plain_value(t, operand->type);
+    FOR_EACH (result, op->results)
+        require_plain_value(t, result->type);
+}
+
 static void translate_op(Translation *t, Op *op)
 {
     t->op = op;
+    require_translatable(t, op);
     LLVMValueRef *args =
         NEW_ARRAY(t->arena, LLVMValueRef, op->operands.count + op->def->slots.attrs.count);
     for (int i = 0; i < op->operands.count; i++)

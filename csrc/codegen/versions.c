@@ -37,7 +37,8 @@ static LLVMValueRef declare_intrinsic(Translation *t, const char *name, LLVMType
     unsigned id = LLVMLookupIntrinsicID(name, strlen(name));
     if (!id)
         fail(ERROR_COMPILE, t->op->loc, "LLVM %s has no intrinsic %s", llvm_version(), name);
-    return LLVMGetIntrinsicDeclaration(t->module, id, overloads, (size_t)count);
+    return LLVMGetIntrinsicDeclaration(t->module, id, overloads,
+                                       LLVMIntrinsicIsOverloaded(id) ? (size_t)count : 0);
 }
 
 LLVMValueRef call_intrinsic(Translation *t, const char *name, LLVMTypeRef *overloads,

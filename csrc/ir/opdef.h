@@ -27,8 +27,9 @@ typedef enum {
     TRAIT_SINGLE_BLOCK = 1 << 13,   /* no region has more than one block */
     TRAIT_GROUPS_IMPLIED = 1 << 14, /* see usual_group_sizes in text/syntax.h */
     TRAIT_SEALED = 1 << 15, /* it changes what the ops in its region mean, so rewrites stay out */
-    TRAIT_NO_TERMINATOR = 1 << 16, /* its blocks end without one */
-    TRAIT_GROUPS_EQUAL = 1 << 17,  /* see usual_group_sizes in text/syntax.h */
+    TRAIT_NO_TERMINATOR = 1 << 16,   /* its blocks end without one */
+    TRAIT_GROUPS_EQUAL = 1 << 17,    /* see usual_group_sizes in text/syntax.h */
+    TRAIT_ONLY_TRANSLATED = 1 << 18, /* it can become LLVM IR one to one, but never runs here */
 } Trait;
 
 enum {

@@ -159,6 +159,11 @@ void append_type(Buffer *out, const Type *type)
         append_format(out, "!llvm.array<%" PRId64 " x %s>", type->shape.items[0],
                       type_text(type->element));
         break;
+    case TYPE_LLVM_STRUCT:
+        append(out, "!llvm.struct<(");
+        append_types(out, type->inputs);
+        append(out, ")>");
+        break;
     case TYPE_LLVM_FUNCTION:
         append_llvm_function(out, type);
         break;

@@ -20,6 +20,7 @@ typedef enum {
     TYPE_NONE,
     TYPE_POINTER,       /* !llvm.ptr */
     TYPE_LLVM_ARRAY,    /* !llvm.array<shape x element> */
+    TYPE_LLVM_STRUCT,   /* !llvm.struct<(inputs)> */
     TYPE_LLVM_FUNCTION, /* !llvm.func<result (inputs)> */
 } TypeKind;
 

@@ -111,7 +111,7 @@ static Type *parse_llvm_type_named(Parser *p, const char *name, Loc loc);
 static Type *parse_llvm_part(Parser *p)
 {
     Loc loc = here(p);
-    if (looking_at(p, "ptr") || looking_at(p, "array"))
+    if (looking_at(p, "ptr") || looking_at(p, "array") || looking_at(p, "struct"))
         return parse_llvm_type_named(p, parse_word(p), loc);
     return parse_type(p);
 }
@@ -134,11 +134,12 @@ static Type *parse_llvm_type_named(Parser *p, const char *name, Loc loc)
 {
     if (equal(name, "ptr"))
         return parse_pointer(p);
-    if (!equal(name, "array") && !equal(name, "func"))
+    Type key = {.kind = equal(name, "array")    ? TYPE_LLVM_ARRAY
+                        : equal(name, "struct") ? TYPE_LLVM_STRUCT
+                                                : TYPE_LLVM_FUNCTION};
+    if (key.kind == TYPE_LLVM_FUNCTION && !equal(name, "func"))
         parse_error(loc, "the type !llvm.%s%s is not supported", name,
                     peek(p) == '<' ? "<...>" : "");
-
-    Type key = {.kind = equal(name, "array") ? TYPE_LLVM_ARRAY : TYPE_LLVM_FUNCTION};
     descend(p);
     expect(p, "<");
     if (key.kind == TYPE_LLVM_ARRAY) {
@@ -148,7 +149,9 @@ static Type *parse_llvm_type_named(Parser *p, const char *name, Loc loc)
         expect_times(p);
         key.element = parse_llvm_part(p);
     } else {
-        if (!accept(p, "void"))
+        if (key.kind == TYPE_LLVM_STRUCT && peek(p) != '(')
+            parse_error(loc, "a struct that is named or packed is not supported");
+        if (key.kind == TYPE_LLVM_FUNCTION && !accept(p, "void"))
             PUSH(p->arena, key.results, parse_llvm_part(p));
         expect(p, "(");
         while (list_continues(p, key.inputs.count, ")"))

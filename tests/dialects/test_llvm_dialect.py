@@ -176,6 +176,9 @@ def test_float_intrinsics_match_numpy():
     np.testing.assert_allclose(vecir.compile(f).f(x), expected, rtol=1e-6)
 
 
+PAIR = "!llvm.struct<(i32, array<3 x f32>)>"
+
+
 @pytest.mark.parametrize(
     ("op", "message"),
     [
@@ -214,12 +217,25 @@ def test_float_intrinsics_match_numpy():
         ("llvm.mlir.addressof @nothing : !llvm.ptr", "no LLVM global or function"),
         ("llvm.alloca %i x index : (i32) -> !llvm.ptr", "cannot use index"),
         ("llvm.call @f() : () -> ()", "which is no 'llvm.func'"),
+        (f"llvm.extractvalue %pair[2] : {PAIR}", "has no member 2"),
+        (f"llvm.extractvalue %pair[1, 3] : {PAIR}", "has no member 3"),
+        ("llvm.extractvalue %v[0] : vector<4xf32>", "has no member 0"),
+        (f"llvm.insertvalue %f, %pair[] : {PAIR}", "at least one index"),
+        (f"llvm.insertvalue %f, %pair[0] : {PAIR}", "but i32 here"),
+        (
+            f"llvm.getelementptr %p[0, %i] : (!llvm.ptr, i32) -> !llvm.ptr, {PAIR}",
+            "no constant member",
+        ),
+        ("llvm.mlir.zero : !llvm.struct<packed (i8)>", "named or packed"),
+        ("llvm.mlir.zero : !llvm.struct<(index)>", "cannot use"),
+        ("llvm.mlir.constant(dense<1> : vector<4xi8>) : !llvm.array<3 x i8>", "cannot give"),
+        ("llvm.intr.vector.reduce.fmax(%w) : (vector<4xi32>) -> i32", "vector of floats"),
     ],
 )
 def test_refused(op, message):
     arguments = (
         "%f: f32, %i: i32, %n: index, %v: vector<4xf32>, %w: vector<4xi32>,"
-        " %grid: vector<2x2xf32>, %s: vector<[4]xf32>"
+        f" %grid: vector<2x2xf32>, %s: vector<[4]xf32>, %pair: {PAIR}, %p: !llvm.ptr"
     )
     with pytest.raises(vecir.Error, match=re.escape(message)) as caught:
         vecir.parse(f"func.func @f({arguments}) {{\n {op}\n return }}")
@@ -354,6 +370,12 @@ DIVIDES = """func.func @f(%a: i32) -> i32 {
             "larger than the limit",
         ),
         ("llvm.func @f(%v: vector<9999xi8>) { llvm.return }", "more lanes than the limit"),
+        (f"llvm.mlir.global @g() : {PAIR}", "only `translate --one-to-one` takes it"),
+        (
+            "llvm.func @f(%x: f32) -> f32 { %y = llvm.intr.tanh(%x) : (f32) -> f32"
+            " llvm.return %y : f32 }",
+            "cannot compile 'llvm.intr.tanh'",
+        ),
     ],
 )
 def test_llvm_is_not_given_what_could_end_the_process(text, message):

@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from mlir_tools import run_tool
+from mlir_tools import run_main, run_tool
 
 import vecir
 from vecir._cli import main
@@ -300,3 +300,51 @@ def test_files_as_editors_save_them(cli, change, file):
 def test_the_caret_counts_characters(cli):
     _, _, err = cli('\tmodule attributes {a = "éé"} ? {}', "opt")
     assert err.startswith("<stdin>:1:31: error:") and err.endswith("\n\t" + " " * 29 + "^\n")
+
+
+FOR_MLIR_TO_LOWER = """memref.global @table : memref<2x2xf32> = dense<[[1.0, 2.0], [3.0, 4.5]]>
+func.func @f(%m: memref<?x2xf32>, %x: f32) -> (f32, vector<2x2xf32>)
+    attributes {llvm.emit_c_interface} {
+  %c0 = arith.constant 0 : index
+  %weights = arith.constant dense<[[1.0, 10.0], [100.0, 1000.0]]> : vector<2x2xf32>
+  %row = vector.load %m[%c0, %c0] : memref<?x2xf32>, vector<2xf32>
+  %rows = vector.broadcast %row : vector<2xf32> to vector<2x2xf32>
+  %weighted = arith.mulf %rows, %weights : vector<2x2xf32>
+  %sum = vector.reduction <add>, %row, %x : vector<2xf32> into f32
+  %most = vector.reduction <maximumf>, %row, %sum : vector<2xf32> into f32
+  return %most, %weighted : f32, vector<2x2xf32>
+}
+func.func @main() {
+  %table = memref.get_global @table : memref<2x2xf32>
+  %x = arith.constant 0.25 : f32
+  memref.alloca_scope {
+    %copy = memref.alloca() : memref<2x2xf32>
+    memref.copy %table, %copy : memref<2x2xf32> to memref<2x2xf32>
+    %m = memref.cast %copy : memref<2x2xf32> to memref<?x2xf32>
+    %most, %weighted = func.call @f(%m, %x) : (memref<?x2xf32>, f32) -> (f32, vector<2x2xf32>)
+    %last = vector.extract %weighted[1, 1] : f32 from vector<2x2xf32>
+    vector.print %most : f32
+    vector.print %last : f32
+  }
+  return
+}"""
+
+
+@pytest.mark.skipif(int(vecir._core.LLVM_VERSION.split(".")[0]) < 19, reason="an older spelling")
+def test_what_mlir_has_lowered_translates_one_to_one(cli):
+    def signatures(text):
+        return sorted(line for line in text.splitlines() if line.startswith(("@", "define")))
+
+    lowered = run_tool("mlir-opt", FOR_MLIR_TO_LOWER, "--test-lower-to-llvm")
+    for generic in [False, True]:
+        printed = vecir.parse(lowered).to_text(generic=generic)
+        assert run_tool("mlir-opt", printed) == run_tool("mlir-opt", lowered)
+    status, out, _ = cli(lowered, "translate", "--mlir-to-llvmir", "--one-to-one")
+    assert status == 0
+    assert signatures(out) == signatures(run_tool("mlir-translate", lowered, "--mlir-to-llvmir"))
+    # mlir-runner cannot read the data layout that the import puts on the module.
+    imported = re.sub(
+        "module attributes .*", "module {", run_tool("mlir-translate", out, "--import-llvm")
+    )
+    assert run_main(imported) == "3.25\n2000\n"
+    assert "cannot compile" in cli(lowered, "run")[2]

@@ -27,6 +27,8 @@ def cond_br(condition: Operand, true_dest: Block, false_dest: Block, true_args: 
     """Jumps to `true_dest` if `condition` holds and else to `false_dest`, each with its arguments."""
 def extractelement(vector: Operand, position: Operand, *, type: str | None = None) -> Value:
     """The lane of `vector` at `position`."""
+def extractvalue(container: Operand, position: Sequence[int], *, type: str | None = None) -> Value:
+    """The member of the struct or array `container` at `position`. Only for `translate --one-to-one`."""
 def fadd(lhs: Operand, rhs: Operand, *, fastmathFlags: str | None = None, type: str | None = None) -> Value:
     """`lhs + rhs`, for floats."""
 def fcmp(predicate: str, lhs: Operand, rhs: Operand, *, fastmathFlags: str | None = None, type: str | None = None) -> Value:
@@ -58,6 +60,8 @@ def icmp(predicate: str, lhs: Operand, rhs: Operand, *, type: str | None = None)
     """Compares the integers or pointers `lhs` and `rhs`; in `predicate`, s is signed and u unsigned."""
 def insertelement(value: Operand, vector: Operand, position: Operand, *, type: str | None = None) -> Value:
     """`vector` with `value` in the lane at `position`."""
+def insertvalue(value: Operand, container: Operand, position: Sequence[int], *, type: str | None = None) -> Value:
+    """The struct or array `container` with `value` as its member at `position`. Only for `translate --one-to-one`."""
 def intr_abs(a: Operand, is_int_min_poison: bool, *, type: str | None = None) -> Value:
     """The absolute value of the integer `a`."""
 def intr_arithmetic_fence(a: Operand, *, type: str | None = None) -> Value:
@@ -110,8 +114,14 @@ def intr_masked_scatter(value: Operand, address: Operand, mask: Operand, alignme
     """Writes each lane of `value` where `mask` is on to its own `address`."""
 def intr_masked_store(value: Operand, address: Operand, mask: Operand, alignment: int) -> None:
     """Writes the lanes of `value` where `mask` is on to their places from `address` on."""
+def intr_maximum(a: Operand, b: Operand, *, fastmathFlags: str | None = None, type: str | None = None) -> Value:
+    """The greater of `a` and `b`; NaN if one is. Only for `translate --one-to-one`."""
 def intr_maxnum(a: Operand, b: Operand, *, fastmathFlags: str | None = None, type: str | None = None) -> Value:
     """The greater of `a` and `b`; if one is NaN, the other."""
+def intr_memcpy(target: Operand, source: Operand, count: Operand, isVolatile: bool) -> None:
+    """Copies `count` bytes from `source` to `target`. Only for `translate --one-to-one`."""
+def intr_minimum(a: Operand, b: Operand, *, fastmathFlags: str | None = None, type: str | None = None) -> Value:
+    """The lesser of `a` and `b`; NaN if one is. Only for `translate --one-to-one`."""
 def intr_minnum(a: Operand, b: Operand, *, fastmathFlags: str | None = None, type: str | None = None) -> Value:
     """The lesser of `a` and `b`; if one is NaN, the other."""
 def intr_pow(a: Operand, b: Operand, *, fastmathFlags: str | None = None, type: str | None = None) -> Value:
@@ -122,6 +132,8 @@ def intr_rint(a: Operand, *, fastmathFlags: str | None = None, type: str | None 
     """`a` rounded to a whole number, with halves to the even one."""
 def intr_round(a: Operand, *, fastmathFlags: str | None = None, type: str | None = None) -> Value:
     """`a` rounded to a whole number, with halves away from zero."""
+def intr_roundeven(a: Operand, *, fastmathFlags: str | None = None, type: str | None = None) -> Value:
+    """The whole number nearest to `a`; a tie goes to the even one. Only for `translate --one-to-one`."""
 def intr_sadd_sat(a: Operand, b: Operand, *, type: str | None = None) -> Value:
     """Signed `a + b`, held within its type's range."""
 def intr_sin(a: Operand, *, fastmathFlags: str | None = None, type: str | None = None) -> Value:
@@ -134,6 +146,12 @@ def intr_sqrt(a: Operand, *, fastmathFlags: str | None = None, type: str | None 
     """The square root of `a`."""
 def intr_ssub_sat(a: Operand, b: Operand, *, type: str | None = None) -> Value:
     """Signed `a - b`, held within its type's range."""
+def intr_stackrestore(top: Operand) -> None:
+    """Frees what was put on the stack since `top` was saved. Only for `translate --one-to-one`."""
+def intr_stacksave(*, type: str | None = None) -> Value:
+    """The top of the stack. Only for `translate --one-to-one`."""
+def intr_tanh(a: Operand, *, fastmathFlags: str | None = None, type: str | None = None) -> Value:
+    """The hyperbolic tangent of `a`. Only for `translate --one-to-one`."""
 def intr_trunc(a: Operand, *, fastmathFlags: str | None = None, type: str | None = None) -> Value:
     """`a` rounded towards zero to a whole number."""
 def intr_uadd_sat(a: Operand, b: Operand, *, type: str | None = None) -> Value:
@@ -148,6 +166,18 @@ def intr_vector_reduce_add(a: Operand, *, type: str | None = None) -> Value:
     """The sum of the lanes of `a`."""
 def intr_vector_reduce_and(a: Operand, *, type: str | None = None) -> Value:
     """The bits that are set in every lane of `a`."""
+def intr_vector_reduce_fadd(start: Operand, a: Operand, *, fastmathFlags: str | None = None, type: str | None = None) -> Value:
+    """`start` plus the lanes of `a`, in order. Only for `translate --one-to-one`."""
+def intr_vector_reduce_fmax(a: Operand, *, fastmathFlags: str | None = None, type: str | None = None) -> Value:
+    """The greatest lane of `a` that is not NaN. Only for `translate --one-to-one`."""
+def intr_vector_reduce_fmaximum(a: Operand, *, fastmathFlags: str | None = None, type: str | None = None) -> Value:
+    """The greatest lane of `a`; NaN if one is. Only for `translate --one-to-one`."""
+def intr_vector_reduce_fmin(a: Operand, *, fastmathFlags: str | None = None, type: str | None = None) -> Value:
+    """The least lane of `a` that is not NaN. Only for `translate --one-to-one`."""
+def intr_vector_reduce_fminimum(a: Operand, *, fastmathFlags: str | None = None, type: str | None = None) -> Value:
+    """The least lane of `a`; NaN if one is. Only for `translate --one-to-one`."""
+def intr_vector_reduce_fmul(start: Operand, a: Operand, *, fastmathFlags: str | None = None, type: str | None = None) -> Value:
+    """`start` times the lanes of `a`, in order. Only for `translate --one-to-one`."""
 def intr_vector_reduce_mul(a: Operand, *, type: str | None = None) -> Value:
     """The product of the lanes of `a`."""
 def intr_vector_reduce_or(a: Operand, *, type: str | None = None) -> Value:

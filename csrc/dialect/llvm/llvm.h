@@ -9,6 +9,11 @@
 /* Whether LLVM has this type: no index, signedness, memref, or vector of another rank than 1. */
 bool is_llvm_type(const Type *type);
 
+bool is_aggregate(const Type *type); /* an array or a struct */
+
+/* How many scalars a nest of arrays and vectors has, saturating at INT64_MAX. */
+int64_t scalar_count(const Type *type);
+
 /* The distance between two in an array of LLVM's, or more; saturating at INT64_MAX. */
 int64_t llvm_size_of(const Type *type);
 

@@ -11,14 +11,49 @@ bool is_llvm_type(const Type *type)
 {
     if (is_vector(type) || type->kind == TYPE_LLVM_ARRAY)
         return rank_of(type) == 1 && is_llvm_type(type->element);
-    return (type->kind == TYPE_INT && type->sign == SIGNLESS) || is_float(type) ||
-           type->kind == TYPE_POINTER;
+    FOR_EACH (member, type->inputs)
+        if (!is_llvm_type(member))
+            return false;
+    return type->kind == TYPE_LLVM_STRUCT || (type->kind == TYPE_INT && type->sign == SIGNLESS) ||
+           is_float(type) || type->kind == TYPE_POINTER;
+}
+
+bool is_aggregate(const Type *type)
+{
+    return type->kind == TYPE_LLVM_ARRAY || type->kind == TYPE_LLVM_STRUCT;
+}
+
+int64_t scalar_count(const Type *type)
+{
+    int64_t count = 1;
+    for (; type->element; type = type->element)
+        if (__builtin_mul_overflow(count, element_count(type), &count))
+            return INT64_MAX;
+    return count;
+}
+
+static Type *innermost(Type *type)
+{
+    return type->element ? innermost(type->element) : type;
+}
+
+/* The padding before a member is less than that member, and that at the end less than all. */
+static int64_t struct_size_bound(const Type *type)
+{
+    int64_t bytes = 1, padded;
+    FOR_EACH (member, type->inputs)
+        if (__builtin_mul_overflow(llvm_size_of(member), 3, &padded) ||
+            __builtin_add_overflow(bytes, padded, &bytes))
+            return INT64_MAX;
+    return bytes;
 }
 
 /* LLVM pads a vector to a power of two. An empty array counts as one element, so that no size is
  * hidden inside it. */
 int64_t llvm_size_of(const Type *type)
 {
+    if (type->kind == TYPE_LLVM_STRUCT)
+        return struct_size_bound(type);
     if (!type->element)
         return type->kind == TYPE_POINTER ? (int64_t)sizeof(void *) : byte_size(type);
     int64_t count = max_int(element_count(type), 1), bytes;
@@ -143,17 +178,23 @@ static void print_call(Printer *p, Op *op)
     print_with_syntax(p, &shown);
 }
 
-/* The type that a string or dense elements fill, as a flat array. */
-static Type *initializer_type(Attr *value)
+static Type *string_type(const Attr *text)
 {
-    Context *ctx = value->ctx;
-    if (value->kind != ATTR_STRING && (value->kind != ATTR_CONSTANT || !is_tensor(value->type)))
-        return value->kind == ATTR_CONSTANT ? value->type : NULL;
-    bool text = value->kind == ATTR_STRING;
-    return unique_type(
-        ctx, (Type){.kind = TYPE_LLVM_ARRAY,
-                    .shape = INTS(text ? (int64_t)value->length : element_count(value->type)),
-                    .element = text ? int_type(ctx, 8) : value->type->element});
+    return unique_type(text->ctx, (Type){.kind = TYPE_LLVM_ARRAY,
+                                         .shape = INTS((int64_t)text->length),
+                                         .element = int_type(text->ctx, 8)});
+}
+
+/* Dense elements fill any nest of arrays and vectors that has as many. Integers may differ in
+ * type, since LLVM has no index. */
+static bool fills(Attr *value, Type *type)
+{
+    if (value->kind != ATTR_CONSTANT)
+        return value->kind == ATTR_STRING && string_type(value) == type;
+    Type *given = element_of(value->type), *scalar = innermost(type);
+    return element_count(value->type) == scalar_count(type) &&
+           is_shaped(value->type) == (type != scalar) &&
+           (given == scalar || (is_integer(given) && is_integer(scalar)));
 }
 
 /* By the value of the attribute `unnamed_addr`. */
@@ -178,7 +219,7 @@ static void parse_global(Parser *p, OpSpec *spec)
     if (!implied)
         expect(p, ":");
     named_set(ctx, &spec->attrs, "global_type",
-              type_attr(implied ? initializer_type(value) : parse_type(p)));
+              type_attr(implied ? string_type(value) : parse_type(p)));
 }
 
 static void print_global(Printer *p, Op *op)
@@ -210,7 +251,8 @@ static void verify_global(Op *op)
     verify_llvm_type(op, type);
     if (op_block(op, 0))
         op_error(op, "takes its value as an attribute; regions are not supported");
-    if (value && initializer_type(value) != type)
+    if (value && (!fills(value, type) ||
+                  (value->type && innermost(value->type)->width != innermost(type)->width)))
         op_error(op, "has a value that does not fill %s", type_text(type));
 }
 
@@ -226,10 +268,60 @@ static void verify_constant(Op *op)
 {
     Type *given = op_attr(op, "value")->type, *type = op_result(op)->type;
     verify_llvm_types(op);
-    bool both_ints = is_integer(element_of(given)) && is_integer(element_of(type));
-    if (element_count(given) != element_count(type) || is_shaped(given) != is_shaped(type) ||
-        (!both_ints && element_of(given) != element_of(type)))
+    if (!fills(op_attr(op, "value"), type))
         op_error(op, "cannot give %s from a value of type %s", type_text(type), type_text(given));
+}
+
+/* Aggregates. */
+
+/* NULL if there is none. Only a struct needs its position to be in range. */
+static Type *part_at(const Type *whole, int64_t position)
+{
+    if (whole->kind != TYPE_LLVM_STRUCT)
+        return whole->element;
+    return position >= 0 && position < whole->inputs.count ? whole->inputs.items[position] : NULL;
+}
+
+static Type *member_type(Loc loc, Type *type, const Attr *path)
+{
+    if (!path || path->kind != ATTR_DENSE_ARRAY || path->ints.count == 0)
+        fail(ERROR_VERIFY, loc, "a member's position needs at least one index");
+    FOR_EACH (position, path->ints) {
+        Type *part = is_aggregate(type) && position >= 0 ? part_at(type, position) : NULL;
+        if (!part || (type->element && position >= element_count(type)))
+            fail(ERROR_VERIFY, loc, "%s has no member %lld", type_text(type), (long long)position);
+        type = part;
+    }
+    return type;
+}
+
+static Types infer_member(Op *op)
+{
+    return only_type(member_type(op->loc, op_operand(op, 0)->type, op_attr(op, "position")));
+}
+
+static void verify_member_access(Op *op)
+{
+    verify_llvm_types(op);
+    bool inserts = is_op(op, OP_LLVM_INSERTVALUE);
+    verify_types(op, inserts ? "new members" : "results", inserts ? op_group(op, 1) : op->results,
+                 infer_member(op));
+}
+
+/* %value `,` %container `[` integers `]` dict? `:` type. The value's type is implied. */
+static void parse_insertvalue(Parser *p, OpSpec *spec)
+{
+    Operand value = parse_operand(p);
+    expect(p, ",");
+    Operand container = parse_operand(p);
+    const AttrSlot *slot = &p->ctx->ops->by_code[spec->code]->slots.attrs.items[0];
+    Attr *path = parse_slot_attr(p, slot);
+    named_set(p->ctx, &spec->attrs, slot->name, path);
+    parse_attr_dict(p, &spec->attrs);
+    expect(p, ":");
+    Type *type = parse_type(p);
+    PUSH(p->arena, spec->operands, resolve(p, container, type));
+    PUSH(p->arena, spec->operands, resolve(p, value, member_type(value.loc, type, path)));
 }
 
 /* Memory. */
@@ -321,9 +413,12 @@ static void verify_gep(Op *op)
     if (constants.count == 0 || ints_count(constants, DYNAMIC_GEP_INDEX) != op->operands.count - 1)
         op_error(op, "needs at least one index, and an operand for each dynamic one");
     Type *indexed = op_attr(op, "elem_type")->type;
-    for (int i = 1; i < constants.count; i++, indexed = indexed->element)
-        if (!indexed->element)
-            op_error(op, "has more indices than its element type has levels");
+    for (int i = 1; i < constants.count; i++) {
+        indexed = part_at(indexed, constants.items[i]);
+        if (!indexed)
+            op_error(op, "has more indices than its element type has levels, or one that is no "
+                         "constant member of a struct");
+    }
 
     Type *expected = pointer_type(op->ctx);
     FOR_EACH (operand, op->operands) {
@@ -441,6 +536,13 @@ static void print_comparison(Printer *p, Op *op)
     print_attr_dict(p, op, NAMES("predicate"));
     print(p, " : ");
     print_type(p, op_operand(op, 0)->type);
+}
+
+static void verify_float_reduction(Op *op)
+{
+    verify_llvm_types(op);
+    if (!is_float(op_result(op)->type))
+        op_error(op, "needs a vector of floats");
 }
 
 static void verify_cast(Op *op)
