@@ -13,7 +13,7 @@ from typing import Any
 
 from vecir import PerformanceWarning, _options
 
-from . import notation, overheads, report, scaling, speed, threads, whole_arrays
+from . import notation, overheads, products, report, scaling, speed, threads, whole_arrays
 from .everyday import compare as everyday
 from .everyday.respellings import ORIGINAL_OF
 from .fields import FIELDS
@@ -27,6 +27,7 @@ SUITES = {
     "threads": threads.measure,
     "overheads": overheads.measure,
     "scaling": scaling.measure,
+    "products": products.measure,
 }
 if importlib.util.find_spec("halide"):
     from . import halide_peer
@@ -101,6 +102,8 @@ def main() -> None:
             print(f"\n{report.ratio_table(title, results[name])}")
     if "scaling" in results:
         print(f"\n{report.growth_table(results['scaling'])}")
+    if "products" in results:
+        print(f"\n{products.summary(results['products'])}")
 
     options.output.mkdir(parents=True, exist_ok=True)
     (options.output / "benchmarks.json").write_text(json.dumps(results, indent=2))

@@ -1,11 +1,11 @@
-"""Matrix products written in MLIR: OPENBLAS_NUM_THREADS=1 python -m benchmarks.products"""
+"""Matrix products written in MLIR, beside NumPy's. Both get one thread."""
 
 from __future__ import annotations
 
-import time
 from functools import partial
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 import vecir
 
@@ -35,25 +35,25 @@ CONTRACT = f"""func.func @f(%A: {M}, %B: {M}, %C: {M}) {{
 }}"""
 
 
-def main() -> None:
-    vecir.set_num_threads(1)
+def measure(seconds: float) -> dict[str, float]:
     a, b = np.random.default_rng(0).random((2, 256, 256), np.float32)
     c, corner = np.zeros_like(a), np.zeros_like(a)
-
-    start = time.perf_counter()
-    contract = vecir.compile(CONTRACT).f
-    print(f"64x64 vector.contract: compiles in {time.perf_counter() - start:.3f} s")
-    contract(a, b, corner)
+    vecir.compile(CONTRACT).f(a, b, corner)
     np.testing.assert_allclose(corner[:64, :64], a[:64, :64] @ b[:64, :64], rtol=1e-4)
-
     matmul = vecir.compile(MATMUL).f
     matmul(a, b, c)
     np.testing.assert_allclose(c, a @ b, rtol=1e-4)
-    times = fastest({"vecir": partial(matmul, a, b, c), "numpy": partial(np.matmul, a, b, c)}, 2)
+
+    calls = {"vecir": partial(matmul, a, b, c), "numpy": partial(np.matmul, a, b, c)}
+    with threadpool_limits(1):  # This holds for vecir's threads too.
+        times = fastest(calls, seconds)
+    return times | fastest({"compile": partial(vecir.compile, CONTRACT)}, seconds)
+
+
+def summary(times: dict[str, float]) -> str:
     ours, theirs = times["vecir"], times["numpy"]
-    print(f"256x256 linalg.generic on one thread: {ours * 1e3:.2f} ms", end=", ")
-    print(f"{ours / theirs:.1f} times NumPy's {theirs * 1e3:.2f} ms")
-
-
-if __name__ == "__main__":
-    main()
+    return (
+        f"A 256x256 linalg.generic product takes {ours * 1e3:.2f} ms on one thread, which is"
+        f" {ours / theirs:.1f} times NumPy's {theirs * 1e3:.2f} ms.\n"
+        f"A 64x64 vector.contract compiles in {times['compile'] * 1e3:.0f} ms."
+    )
