@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 import pytest
-from kernel_tools import DTYPES, INT_TYPES, define
+from kernel_tools import DTYPES, INT_TYPES, define, kernel
 
 import vecir
 
@@ -303,3 +303,20 @@ def test_division_corners_are_the_same_when_folded(x, y, quotient, remainder):
     )
     assert running(x, y) == (quotient, remainder)
     assert folded(0) == (quotient, remainder, x // y)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_float_remainders_in_simd_are_exact(dtype):
+    random, limits = np.random.default_rng(2), np.finfo(dtype)
+    y = np.ldexp(random.normal(size=6000), random.integers(limits.minexp - 30, 40, 6000))
+    y, counts = y.astype(dtype), np.rint(2 ** random.uniform(-1, limits.nmant + 3, 6000))
+    x = (y * counts).astype(dtype)
+    x = np.concatenate([x, np.nextafter(x, 0), -np.nextafter(x, 2 * x)])
+    edges = np.array([0, -0.0, 1, -3, np.inf, np.nan, limits.max, limits.smallest_subnormal], dtype)
+    x, y = np.append(x, np.repeat(edges, 8)), np.append(np.tile(y, 3), np.tile(edges, 8))
+    compiled = kernel("def f(x, y): return np.fmod(x, y), x % y, x // y")
+    assert "runs in SIMD" in compiled.inspect(x, y).report
+    with np.errstate(all="ignore"):
+        for actual, expected in zip(compiled(x, y), compiled.py_func(x, y), strict=True):
+            np.testing.assert_array_equal(actual, expected, strict=True)
+            assert (np.signbit(actual) == np.signbit(expected))[~np.isnan(expected)].all()

@@ -100,7 +100,7 @@ Work work_of(const Op *op, int bits)
     case OP_ARITH_DIVF:
         return made->width == 64 ? WORK_DOUBLE_DIVISION : WORK_SINGLE_DIVISION;
     case OP_ARITH_REMF:
-        return WORK_CALL;
+        return has_formula(op) ? WORK_FORMULA : WORK_CALL;
     case OP_ARITH_MINIMUMF:
     case OP_ARITH_MAXIMUMF:
     case OP_ARITH_MINNUMF:

@@ -23,6 +23,7 @@ static UnaryFormula *const unary_formulas[OP_COUNT] = {
 static BinaryFormula *const binary_formulas[OP_COUNT] = {
     [OP_MATH_ATAN2] = expand_atan2,
     [OP_MATH_POWF] = expand_pow,
+    [OP_ARITH_REMF] = expand_remainder,
 };
 
 /* The other lanes keep the formula's value, so no result depends on its neighbours. */

@@ -14,7 +14,7 @@ UnaryFormula expand_exp, expand_exp2, expand_expm1, expand_sinh, expand_cosh, ex
     expand_erf;
 UnaryFormula expand_log, expand_log2, expand_log10, expand_log1p;
 UnaryFormula expand_sin, expand_cos, expand_tan, expand_asin, expand_acos, expand_atan;
-BinaryFormula expand_atan2, expand_pow;
+BinaryFormula expand_atan2, expand_pow, expand_remainder;
 
 /* The parts of `exp` and `log` that `pow` shares. */
 
