@@ -66,12 +66,12 @@ class LibraryKernel(Protocol):
     def __call__(self, *args: Any, **keywords: Any) -> Any: ...
 
 
-def in_python(function: Any) -> LibraryKernel:
+def in_python(function: Any, fastmath: bool = False) -> LibraryKernel:
     """An implementation in the kernels' own language. Its errors name the line that calls it."""
 
     @cache
     def definition() -> Definition:
-        return Definition(function, Options(boundscheck=True, fastmath=False, is_library=True))
+        return Definition(function, Options(boundscheck=True, fastmath=fastmath, is_library=True))
 
     @wraps(function)
     def call(e: Emitter, /, *args: Value, **keywords: Value) -> Value:

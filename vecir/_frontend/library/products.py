@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ... import _loops
-from ..arrays.assignment import as_array, copy
+from ..arrays.assignment import as_array
 from ..arrays.elementwise import apply_ufunc, elementwise
 from ..arrays.expression import DEAR, WORTH_STORING, Operand, allocate, lazy, lazy_copy
 from ..arrays.folding import combine, fold
@@ -33,6 +33,9 @@ MISMATCH = "cannot multiply rows of size {} by columns of size {}"
 
 # Up to this many terms, a sum is unrolled where it is used.
 FEW_TERMS = 8
+
+PANEL_DEPTH, PANEL_WIDTH = 128, 32
+WHOLE_CHUNK = 16  # A loop with a multiple of this many iterations has no tail.
 
 
 def _working_kind(kind: Kind) -> Kind:
@@ -59,24 +62,37 @@ def _inner_product(e: Emitter, x: Array, y: Array, kind: Kind) -> Number:
     return Scalar(working, total).cast(e, kind)
 
 
+@partial(in_python, fastmath=True)
+def _add_panel_product(a: Any, panel: Any, result: Any) -> None:
+    """Four rows at a time share what they load from the panel, and keep their totals in registers.
+
+    Rows past the end repeat the last one. Columns past the end are computed, but not stored.
+    """
+    last, width = len(a) - 1, result.shape[1]
+    for i0 in range(0, len(a), 4):
+        i1, i2, i3 = min(i0 + 1, last), min(i0 + 2, last), min(i0 + 3, last)
+        for j in _loops.lanes(-(-width // WHOLE_CHUNK) * WHOLE_CHUNK, assume_independent=True):
+            t0 = t1 = t2 = t3 = result.dtype.type(0)
+            for k in range(a.shape[1]):
+                t0 += a[i0, k] * panel[k, j]
+                t1 += a[i1, k] * panel[k, j]
+                t2 += a[i2, k] * panel[k, j]
+                t3 += a[i3, k] * panel[k, j]
+            if j < width:
+                t0, t1 = t0 + result[i0, j], t1 + result[i1, j]
+                t2, t3 = t2 + result[i2, j], t3 + result[i3, j]
+                result[i0, j], result[i1, j], result[i2, j], result[i3, j] = t0, t1, t2, t3
+
+
 @in_python
 def _multiply_matrices(a: Any, b: Any, result: Any) -> None:
-    """Four rows at a time share what they load from `b`, and keep their totals in registers.
-
-    Rows past the end repeat the last one. The terms go in blocks, so that `b` stays in the cache.
-    """
-    last = len(a) - 1
-    for first in range(0, len(b), 128):
-        for i0 in range(0, len(a), 4):
-            i1, i2, i3 = min(i0 + 1, last), min(i0 + 2, last), min(i0 + 3, last)
-            for j in _loops.lanes(b.shape[1], assume_independent=True):
-                t0, t1, t2, t3 = result[i0, j], result[i1, j], result[i2, j], result[i3, j]
-                for k in range(first, min(first + 128, len(b))):
-                    t0 += a[i0, k] * b[k, j]
-                    t1 += a[i1, k] * b[k, j]
-                    t2 += a[i2, k] * b[k, j]
-                    t3 += a[i3, k] * b[k, j]
-                result[i0, j], result[i1, j], result[i2, j], result[i3, j] = t0, t1, t2, t3
+    """Each block of `b` is copied into a panel, whose rows lie together in the first cache."""
+    panel = np.zeros((min(len(b), PANEL_DEPTH), PANEL_WIDTH), b.dtype)
+    for k in range(0, len(b), PANEL_DEPTH):
+        for j in range(0, b.shape[1], PANEL_WIDTH):
+            block = b[k : k + PANEL_DEPTH, j : j + PANEL_WIDTH]
+            panel[: len(block), : block.shape[1]] = block
+            _add_panel_product(a[:, k : k + PANEL_DEPTH], panel, result[:, j : j + PANEL_WIDTH])
 
 
 def _as_kind(e: Emitter, array: Array, kind: Kind) -> Array:
@@ -106,7 +122,6 @@ def _matrix_by_matrix(e: Emitter, a: Array, b: Array, kind: Kind) -> Array:
 
     working = _working_kind(kind)
     a, b = (_as_kind(e, x, working).stored(e) for x in (a, b))
-    b = b if is_dense_along(b, -1) else copy(e, b)
     result = allocate(e, working, sizes, will_be_filled=False)
 
     def visit(position: list[Ir], _: list[Ir]) -> list[Ir]:

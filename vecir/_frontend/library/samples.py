@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -104,6 +105,20 @@ def _average(a: Any, axis: int | None = None, weights: Any = None) -> Any:
     return np.asarray(totals / scale).astype(totals.dtype)[()]
 
 
+@partial(in_python, fastmath=True)
+def _slide(signal: Any, weights: Any, full: Any) -> None:
+    """The two ends are apart, so that all sums between them have one length."""
+    last = len(weights) - 1
+    for at in range(last):
+        full[at] = np.dot(signal[: at + 1], weights[at::-1])
+        full[-1 - at] = np.dot(signal[-1 - at :], weights[: -2 - at : -1])
+    for start in range(len(signal) - last):
+        total = full.dtype.type(0)
+        for step in range(len(weights)):
+            total += signal[start + step] * weights[last - step]
+        full[start + last] = total
+
+
 @implements(np.convolve)
 @in_python
 def _convolve(a: Any, v: Any, mode: str = "full") -> Any:
@@ -111,13 +126,11 @@ def _convolve(a: Any, v: Any, mode: str = "full") -> Any:
     shorter, longer = min(len(x), len(y)), max(len(x), len(y))
     if shorter == 0:
         raise ValueError("cannot convolve an empty array")
-    full = np.zeros(longer + shorter - 1, (x[0] * y[0]).dtype)
+    full = np.empty(longer + shorter - 1, (x[0] * y[0]).dtype)
     if len(x) < len(y):
-        for shift, weight in enumerate(x):
-            full[shift : shift + longer] += weight * y
+        _slide(y, x, full)
     else:
-        for shift, weight in enumerate(y):
-            full[shift : shift + longer] += weight * x
+        _slide(x, y, full)
     if mode == "same":
         return full[(shorter - 1) // 2 :][:longer].copy()
     if mode == "valid":
