@@ -69,6 +69,24 @@ def compilation(name: str) -> Times:
     return compile_times({"vecir": kernel}, args, rounds=2)
 
 
+def call_sites() -> Times:
+    """Compiling a kernel that calls one large helper from 50 places, and from one."""
+    steps = (
+        f"    x = np.sin(x) * a[{n} % len(a)] if x > {n} else x * x + {n}\n" for n in range(40)
+    )
+    helper = f"def helper(a, x):\n{''.join(steps)}    return x\n"
+
+    def compile_with(count: int) -> None:
+        space: dict[str, Any] = {"np": np}
+        calls = "".join(f"    x += helper(a, x * {n})\n" for n in range(count))
+        for name, source in ("helper", helper), ("f", f"def f(a, x):\n{calls}    return x\n"):
+            exec(source, space)
+            space[name] = vecir.jit(space[name], source=source)
+        space["f"](np.ones(3), 1.0)
+
+    return fastest({"vecir": partial(compile_with, 50), "one call": partial(compile_with, 1)}, 0, 5)
+
+
 def first_result() -> Times:
     """In a new process, from before it imports NumPy."""
     # An install has bytecode, as Numba does here, but a checkout may not.
@@ -87,6 +105,7 @@ def first_result() -> Times:
 
 def measure(seconds: float) -> dict[str, Times]:
     results = {"warm call": warm_call(seconds), "first result": first_result()}
+    results["compile 50 calls"] = call_sites()
     return results | {
         f"compile {name}": compilation(name) for name in WORKLOADS if name != "take_dram"
     }

@@ -40,6 +40,7 @@ void hoist_invariants_of(Op *loop);
 
 /* simplify/inline.c: returns whether any went. */
 bool erase_unused_private_functions(Op *module);
+void merge_twin_functions(Op *module);
 
 /* Following values. */
 

@@ -72,6 +72,13 @@ def test_a_large_callee_is_one_function_for_each_set_of_types(rng):
     assert compiled.inspect(a).ir.count("func.func private") == 2
 
 
+def test_types_that_give_the_same_code_share_a_function(rng):
+    source = f"{LARGE}def f(a):\n    return g(a, 0.5) + g(a, 1.5) + g(a, a[0]) + g(a, a[1])"
+    a = rng.random(20)
+    assert kernels(source)(a) == define(source)(a)
+    assert kernels(source).inspect(a).ir.count("func.func private") == 1
+
+
 def test_a_callee_is_inlined_where_simd_needs_it_or_it_is_called_once(rng):
     for body in (
         "return g(m[0], 2)",

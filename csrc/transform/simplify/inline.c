@@ -161,6 +161,10 @@ void inline_calls(Op *module, const PassInput *input)
     if (inliner.goes_by_cost && !may_hold(module, NAMES("func.call")))
         return;
     canonicalize_ops(module, input);
+    if (inliner.goes_by_cost) {
+        merge_twin_functions(module);
+        erase_unused_private_functions(module);
+    }
     Ops ops = nested_ops(module);
     FOR_EACH (op, ops)
         if (is_op(op, OP_FUNC_CALL))
