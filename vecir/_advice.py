@@ -26,11 +26,13 @@ NO_EXTENSIONS = (
     "Numba's extension API is not supported; write an overload as a kernel that branches on "
     "isinstance or on a dtype, an intrinsic as a kernel or in MLIR, and a class as a named tuple"
 )
+NO_STENCILS = "Numba's stencils are not supported; write the loop over the inner elements"
 NO_OBJECTS = "a kernel makes no objects; use a named tuple, with arrays for the fields that change"
 
 _BY_NAME = {
     **dict.fromkeys("dict Dict defaultdict Counter OrderedDict".split(), NO_DICTS),
     **dict.fromkeys("set frozenset Set".split(), NO_SETS),
+    **dict.fromkeys(["stencil", "StencilFunc"], NO_STENCILS),
     **dict.fromkeys("iter next generator".split(), NO_GENERATORS),
     **dict.fromkeys("chr repr format bytes hex bin oct".split(), NO_STRINGS),
 }
@@ -50,7 +52,7 @@ def advice_on(feature: Any) -> str | None:
     module = (
         getattr(feature, "__module__", None) or type(feature if owner is None else owner).__module__
     )
-    name = str(getattr(feature, "__qualname__", "")).partition(".")[0]
+    name = str(getattr(feature, "__qualname__", type(feature).__name__)).partition(".")[0]
     if module.partition(".")[0] in ("builtins", "collections", "numba") and name in _BY_NAME:
         return _BY_NAME[name]
     found = (text for known, text in _BY_PACKAGE.items() if f"{module}.".startswith(f"{known}."))

@@ -103,13 +103,14 @@ class Function:
 
 @final
 class Argument:
-    """What selects the compiled code, of one argument. A tuple is followed by its items."""
+    """What selects the compiled code, of one argument. Items and columns follow their owner."""
 
-    sort: Literal["constant", "number", "array", "tuple"]
+    sort: Literal["constant", "number", "array", "tuple", "list"]
     detail: Any
-    """A constant itself; the dtype of an array or a NumPy scalar; or else the Python type."""
+    """A constant itself; the dtype of an array or a NumPy scalar; the layout of a list, from
+    `_lists.pack`; or else the Python type."""
     count: int
-    """An array's rank, or a tuple's length."""
+    """An array's rank, a tuple's length, or the number of a list's columns."""
     order: Literal["C", "rows", "columns", "any"]
     row_length: int
     """That of the last axis, if the code is compiled for it; or 0."""

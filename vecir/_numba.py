@@ -39,6 +39,16 @@ def _kernel_for(function: Any) -> Any:
     )(function)
 
 
+@lru_cache(_options.MOST_SHARED)
+def _ufunc_for(ufunc: Any) -> Any:
+    """For what `numba.vectorize` has made."""
+    from ._ufuncs.decorators import vectorize
+
+    dispatcher = ufunc._dispatcher
+    signatures = [loop.signature for loop in dispatcher.overloads.values()] if ufunc._frozen else []
+    return vectorize(signatures)(dispatcher.py_func)
+
+
 def without_numba(value: Any) -> Any:
     """What means the same in vecir or NumPy; or else the value itself."""
     if "numba" not in sys.modules:
@@ -46,6 +56,8 @@ def without_numba(value: Any) -> Any:
     classes = numba_classes(value)
     if "Dispatcher" in classes:
         return _kernel_for(value)
+    if "DUFunc" in classes:
+        return _ufunc_for(value)
     if classes & {"Number", "Boolean"}:
         return np.dtype(parse_type(value).dtype).type
     return OUR_OWN.get(numba_name(value) or "", value)

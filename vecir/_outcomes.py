@@ -36,12 +36,14 @@ class Outcome(NamedTuple):
         return f"raised {self.result!r}" if self.has_raised else "returned"
 
     def parts(self, names: Sequence[str]) -> dict[str, Any]:
-        is_ragged = isinstance(self.result, list) and any(map(np.ndim, self.result))
-        pairs = [
-            ("the result", tuple(self.result) if is_ragged else self.result),
-            *zip(names, self.args, strict=True),
-        ]
-        return dict(leaf for pair in pairs for leaf in leaves(*pair))
+        pairs = [("the result", self.result), *zip(names, self.args, strict=True)]
+        return dict(leaf for name, value in pairs for leaf in leaves(name, _opened(value)))
+
+
+def _opened(value: Any) -> Any:
+    """With a tuple for each list that holds more than numbers, so that its items are compared."""
+    is_nested = isinstance(value, list) and not all(map(np.isscalar, value))
+    return tuple(map(_opened, value)) if is_nested or isinstance(value, tuple) else value
 
 
 def attempt(function: Callable[..., Any], args: tuple[Any, ...]) -> Outcome:
@@ -80,7 +82,9 @@ def _agreement(actual: Array, expected: Array, rtol: float | None, atol: float |
 def _difference(actual: Any, expected: Any, rtol: float | None, atol: float | None) -> str | None:
     if actual is expected:
         return None
-    if actual is None or expected is None:
+    if any(side is None or isinstance(side, str) for side in (actual, expected)):
+        if type(actual) is type(expected) and actual == expected:
+            return None
         return f"is {actual!r}, but should be {expected!r}"
     both_arrays = isinstance(actual, np.ndarray) and isinstance(expected, np.ndarray)
     actual, expected = np.asarray(actual), np.asarray(expected)

@@ -116,12 +116,12 @@ static PyObject *find_or_specialize(Dispatcher *self, Flattened *flat)
 static PyObject *dispatch(Dispatcher *self, PyObject *const *values)
 {
     Flattened flat;
-    flat.count = flat.leaf_count = 0;
+    start_flattening(&flat);
     bool added = flatten_all(self, values, &flat);
     PyObject *specialization = added ? find_or_specialize(self, &flat) : NULL, *results = NULL;
     if (specialization)
         results = call_function((Function *)FIELD(specialization, function), flat.leaves,
-                                FIELD(specialization, result_form));
+                                (Returning){FIELD(specialization, result_form), flat.lent});
     Py_XDECREF(specialization);
     shorten(&flat, 0, 0);
     return added ? results

@@ -159,7 +159,7 @@ void let_threads_run(Call *call, bool is_brief)
         call->thread_state = release_gil();
 }
 
-static PyObject *bind_and_run(Function *function, PyObject *const *args, PyObject *form,
+static PyObject *bind_and_run(Function *function, PyObject *const *args, Returning returning,
                               Bound *bound, uint64_t *frame, const Cancellation *cancellation)
 {
     bool copies = false, is_brief = true;
@@ -185,7 +185,7 @@ static PyObject *bind_and_run(Function *function, PyObject *const *args, PyObjec
     PyObject *results = NULL;
     if (!PyErr_Occurred() && (!copies || write_back(function, bound))) {
         if (!failed)
-            results = box_results(function, form, frame, bound, &call);
+            results = box_results(function, returning, frame, bound, &call);
         else
             raise_failure_of(&call);
     }
@@ -194,7 +194,7 @@ static PyObject *bind_and_run(Function *function, PyObject *const *args, PyObjec
 }
 
 /* `cancellation` may be NULL. */
-static PyObject *call_on_this_stack(Function *function, PyObject *const *args, PyObject *form,
+static PyObject *call_on_this_stack(Function *function, PyObject *const *args, Returning returning,
                                     const Cancellation *cancellation)
 {
     uint64_t nearby[160];
@@ -205,7 +205,7 @@ static PyObject *call_on_this_stack(Function *function, PyObject *const *args, P
         return PyErr_NoMemory();
     Bound *bound = memset(frame + function->frame_words, 0, sizeof(Bound) * (size_t)count);
 
-    PyObject *results = bind_and_run(function, args, form, bound, frame, cancellation);
+    PyObject *results = bind_and_run(function, args, returning, bound, frame, cancellation);
     for (int i = 0; i < count; i++) {
         Py_XDECREF(bound[i].array);
         Py_XDECREF(bound[i].copy);
@@ -218,14 +218,14 @@ static PyObject *call_on_this_stack(Function *function, PyObject *const *args, P
 typedef struct {
     Function *function;
     PyObject *const *args;
-    PyObject *form;
+    Returning returning;
     Cancellation cancellation;
 } Request;
 
 static PyObject *call_as_requested(void *data)
 {
     Request *r = data;
-    return call_on_this_stack(r->function, r->args, r->form, &r->cancellation);
+    return call_on_this_stack(r->function, r->args, r->returning, &r->cancellation);
 }
 
 /* With room beyond the margin, so that the function can call others too. */
@@ -234,11 +234,11 @@ bool has_stack_for_function(void)
     return stack_room() >= STACK_MARGIN + STACK_MARGIN / 4;
 }
 
-PyObject *call_function(Function *function, PyObject *const *args, PyObject *form)
+PyObject *call_function(Function *function, PyObject *const *args, Returning returning)
 {
     if (has_stack_for_function())
-        return call_on_this_stack(function, args, form, NULL);
-    Request request = {.function = function, .args = args, .form = form};
+        return call_on_this_stack(function, args, returning, NULL);
+    Request request = {.function = function, .args = args, .returning = returning};
     prepare_cancellation(&request.cancellation, NULL);
     return call_on_new_stack(call_as_requested, &request, &request.cancellation);
 }
@@ -268,7 +268,7 @@ static PyObject *vectorcall(PyObject *self, PyObject *const *args, size_t flagge
                             function->arguments.count, plural(function->arguments.count), count);
     bool is_callable =
         has_dtypes(function, function->arguments) && has_dtypes(function, function->results);
-    PyObject *results = is_callable ? call_function(function, args, NULL) : NULL;
+    PyObject *results = is_callable ? call_function(function, args, (Returning){0}) : NULL;
     return results ? results : build_call_instead(self, args, count);
 }
 

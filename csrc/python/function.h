@@ -58,8 +58,16 @@ PyObject *new_function(Op *entry, PyObject *code, void *address);
  *     (form, ...)          a tuple
  *     [function, form]     what the function makes of that form's object
  *     [constants, form]    the constant at the position that the next result gives; or, past the
- *                          end of that tuple, the form's object */
-PyObject *call_function(Function *function, PyObject *const *args, PyObject *form);
+ *                          end of that tuple, the form's object
+ *     [None, form]         a list with the form's object for each row of the next result. The
+ *                          form's own results follow that, and only say what types a row has.
+ *     dict                 one that lasts for the call, and starts as `lent` */
+typedef struct {
+    PyObject *form;
+    PyObject *lent; /* see Flattened; may be NULL */
+} Returning;
+
+PyObject *call_function(Function *function, PyObject *const *args, Returning returning);
 
 /* The steps of that, for a caller that fills the frame itself. The second releases the GIL, or lets
  * a brief call put that off, and `thread_state` is set once it has. */
@@ -100,5 +108,5 @@ PyArrayObject *adopt_buffer(void *buffer, PyArrayObject *view);
 
 /* results.c */
 
-PyObject *box_results(const Function *function, PyObject *form, const uint64_t *frame,
+PyObject *box_results(const Function *function, Returning returning, const uint64_t *frame,
                       const Bound *bound, Call *call);

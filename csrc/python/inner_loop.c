@@ -142,7 +142,7 @@ static bool fill_frame(Selection *s, PyObject *const *leaves)
 static bool select_for_run(Selection *s, PyUFuncObject *ufunc, const Run *run, PyObject *args)
 {
     Flattened flat;
-    flat.count = flat.leaf_count = 0;
+    start_flattening(&flat);
     s->function = (Function *)select_function(s->kernel, &PyTuple_GET_ITEM(args, 0), &flat);
     bool is_ready = s->function && may_write_inputs(s, ufunc) && fill_frame(s, flat.leaves);
     shorten(&flat, 0, 0);

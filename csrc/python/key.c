@@ -47,15 +47,8 @@ static Traits traits_of(PyArrayObject *array)
 /* Whether indexing this object, which NumPy can convert, gives Python's own numbers. */
 static bool has_python_items(PyObject *object)
 {
-    if (PyRange_Check(object))
-        return true;
-    if (!PyList_Check(object) && !PyTuple_Check(object))
-        return PyObject_CheckBuffer(object) && !PyObject_HasAttrString(object, "__array__");
-    if (PySequence_Fast_GET_SIZE(object) == 0)
-        return true;
-    PyObject *first = PySequence_Fast_GET_ITEM(object, 0);
-    return PyLong_Check(first) || PyFloat_CheckExact(first) || PyComplex_CheckExact(first) ||
-           ((PyList_Check(first) || PyTuple_Check(first)) && has_python_items(first));
+    return PyRange_Check(object) ||
+           (PyObject_CheckBuffer(object) && !PyObject_HasAttrString(object, "__array__"));
 }
 
 /* Flattening. */
@@ -113,6 +106,29 @@ static bool add_tuple(Flattened *flat, PyObject *tuple, PyObject *name)
     return added;
 }
 
+/* Numba's typed list counts too. */
+static bool is_list(PyObject *object)
+{
+    return PyList_Check(object) || (strcmp(Py_TYPE(object)->tp_name, "List") == 0 &&
+                                    PyObject_HasAttrString(object, "_list_type"));
+}
+
+static bool add_list(Flattened *flat, PyObject *list, PyObject *name)
+{
+    if (!flat->lent && !(flat->lent = PyDict_New()))
+        return false;
+    PyObject *packed = call_package("vecir._lists", "pack", "(OOO)", list, name, flat->lent);
+    if (!packed)
+        return false;
+    Py_ssize_t count = PyTuple_GET_SIZE(packed) - 1;
+    Traits traits = {.sort = SORT_LIST, .count = (uint16_t)count};
+    bool added = add(flat, traits, PyTuple_GET_ITEM(packed, 0), NULL);
+    for (Py_ssize_t i = 1; added && i <= count; i++)
+        added = flatten(flat, PyTuple_GET_ITEM(packed, i), name);
+    Py_DECREF(packed);
+    return added;
+}
+
 static bool is_constant(PyObject *object)
 {
     return object == Py_None || PyUnicode_Check(object) || PyArray_DescrCheck(object) ||
@@ -135,6 +151,10 @@ bool flatten(Flattened *flat, PyObject *object, PyObject *name)
         return add(flat, (Traits){.sort = SORT_NUMBER}, Py_TYPE(object), object);
     if (PyTuple_Check(object))
         return add_tuple(flat, object, name);
+    if (PyObject_HasAttrString((PyObject *)Py_TYPE(object), "__members__")) /* of an Enum */
+        return add(flat, (Traits){.sort = SORT_CONSTANT}, object, NULL);
+    if (is_list(object))
+        return add_list(flat, object, name);
     const char *spelled = PyUnicode_AsUTF8(name);
     PyArrayObject *array = spelled ? as_array(object, spelled) : NULL;
     bool added = array && add_array(flat, array, has_python_items(object), name);
@@ -148,6 +168,8 @@ void shorten(Flattened *flat, int count, int leaf_count)
         Py_DECREF(flat->entries[--flat->count].detail);
     while (flat->leaf_count > leaf_count)
         Py_DECREF(flat->leaves[--flat->leaf_count]);
+    if (count == 0)
+        Py_CLEAR(flat->lent);
 }
 
 /* Comparing. */
@@ -237,7 +259,7 @@ static PyObject *key_new(PyTypeObject *type, PyObject *args, PyObject *keywords)
     if (!PyArg_ParseTuple(args, "O!O!", &PyTuple_Type, &values, &PyTuple_Type, &names))
         return NULL;
     Flattened flat;
-    flat.count = flat.leaf_count = 0;
+    start_flattening(&flat);
     bool added = true;
     for (Py_ssize_t i = 0; added && i < PyTuple_GET_SIZE(names); i++)
         added = flatten(&flat, PyTuple_GET_ITEM(values, i), PyTuple_GET_ITEM(names, i));
@@ -270,7 +292,7 @@ bool init_argument_type(void)
 
 static PyObject *key_item(PyObject *key, Py_ssize_t position)
 {
-    static const char *const sorts[] = {"constant", "number", "array", "tuple"};
+    static const char *const sorts[] = {"constant", "number", "array", "tuple", "list"};
     static const char *const orders[] = {"C", "rows", "columns", "any"};
     if (position < 0 || position >= Py_SIZE(key))
         return PyErr_Format(PyExc_IndexError, "the key has no entry %zd", position);

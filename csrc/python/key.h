@@ -4,19 +4,20 @@
 
 #include "python/core.h"
 
-typedef enum { SORT_CONSTANT, SORT_NUMBER, SORT_ARRAY, SORT_TUPLE } Sort;
+typedef enum { SORT_CONSTANT, SORT_NUMBER, SORT_ARRAY, SORT_TUPLE, SORT_LIST } Sort;
 
 /* Which axis has stride 1: the last without gaps between rows, the last, the first, or none. */
 typedef enum { ORDER_C, ORDER_ROWS, ORDER_COLUMNS, ORDER_ANY } Order;
 
 /* It has no padding, so `memcmp` compares it. */
 typedef struct {
-    uint16_t count; /* an array's rank, or a tuple's length */
+    uint16_t count; /* an array's rank, or the number of items or columns */
     uint8_t sort, order, row_length;
     bool is_large, is_uncached, has_python_items;
 } Traits;
 
-/* One argument. A tuple is followed by its items. */
+/* One argument. A tuple is followed by its items, and a list by the columns that vecir/_lists.py
+ * makes of it. */
 typedef struct {
     Traits traits;
     PyObject *detail; /* owned: the constant itself, a dtype, or a Python type */
@@ -29,7 +30,14 @@ typedef struct {
     int count, leaf_count;
     KeyEntry entries[MOST_ENTRIES];
     PyObject *leaves[MOST_ENTRIES]; /* owned: the numbers and arrays, which the code is given */
+    PyObject *lent; /* owned, or NULL: the lists, and the arrays in them, by their addresses */
 } Flattened;
+
+static inline void start_flattening(Flattened *flat)
+{
+    flat->count = flat->leaf_count = 0;
+    flat->lent = NULL;
+}
 
 extern PyTypeObject KeyType, ArgumentType;
 

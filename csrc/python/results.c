@@ -8,8 +8,10 @@ typedef struct {
     const uint64_t *frame;
     const Bound *bound;
     Call *call;
-    int next;         /* the result to box next */
-    PyObject *owners; /* a list of the arrays that have taken over a buffer, or NULL */
+    int next;            /* the result to box next */
+    const uint64_t *row; /* the words that stand in for the frame's from `first_word` on */
+    int first_word;
+    PyObject *owners; /* NULL, or the arrays that own or have lent a buffer, by its address */
 } Boxing;
 
 /* The argument whose buffer this is, or NULL. */
@@ -102,24 +104,31 @@ static PyObject *from_argument(const Boxing *boxing, PyArrayObject *view, const 
     return argument->copy ? view_original(view, argument) : with_base(view, seen);
 }
 
-/* A borrowed reference to the array that an earlier result has given this buffer to, or NULL. */
-static PyArrayObject *earlier_owner(const Boxing *boxing, const void *buffer)
+/* A borrowed reference, or NULL with an exception set. */
+static PyObject *owners_of(Boxing *boxing)
 {
-    for (Py_ssize_t i = 0; boxing->owners && i < PyList_GET_SIZE(boxing->owners); i++) {
-        PyArrayObject *owner = (PyArrayObject *)PyList_GET_ITEM(boxing->owners, i);
-        if (PyArray_DATA(owner) == buffer)
-            return owner;
-    }
-    return NULL;
+    if (!boxing->owners)
+        boxing->owners = PyDict_New();
+    return boxing->owners;
+}
+
+/* A borrowed reference to the array that already has this buffer, or NULL. */
+static PyArrayObject *earlier_owner(const Boxing *boxing, void *buffer)
+{
+    PyObject *address = boxing->owners ? PyLong_FromVoidPtr(buffer) : NULL;
+    PyObject *owner = address ? PyDict_GetItemWithError(boxing->owners, address) : NULL;
+    Py_XDECREF(address);
+    return owner && PyArray_Check(owner) ? (PyArrayObject *)owner : NULL;
 }
 
 static bool remember_owner(Boxing *boxing, PyArrayObject *owner)
 {
-    if (boxing->next == boxing->function->results.count)
+    if (boxing->next == boxing->function->results.count && boxing->row == boxing->frame)
         return true;
-    if (!boxing->owners)
-        boxing->owners = PyList_New(0);
-    return boxing->owners && PyList_Append(boxing->owners, (PyObject *)owner) == 0;
+    PyObject *address = owners_of(boxing) ? PyLong_FromVoidPtr(PyArray_DATA(owner)) : NULL;
+    bool is_added = address && PyDict_SetItem(boxing->owners, address, (PyObject *)owner) == 0;
+    Py_XDECREF(address);
+    return is_added;
 }
 
 /* The array that owns a buffer which the call has allocated, or a view of that array. Anything
@@ -128,6 +137,8 @@ static PyObject *from_buffer(Boxing *boxing, PyArrayObject *view, void *buffer)
 {
     PyArrayObject *owner = (PyArrayObject *)Py_XNewRef(earlier_owner(boxing, buffer));
     if (!owner) {
+        if (PyErr_Occurred())
+            return NULL;
         if (!take_buffer(boxing->call, buffer))
             return PyArray_NewCopy(view, NPY_CORDER);
         owner = adopt_buffer(buffer, view);
@@ -138,6 +149,8 @@ static PyObject *from_buffer(Boxing *boxing, PyArrayObject *view, void *buffer)
     }
     if (owner == view || (is_same_view(view, owner) && have_same_dtype(view, owner)))
         return (PyObject *)owner;
+    if (!PyArray_ISWRITEABLE(owner))
+        PyArray_CLEARFLAGS(view, NPY_ARRAY_WRITEABLE);
     PyObject *part = with_base(view, owner);
     Py_DECREF(owner);
     return part;
@@ -167,10 +180,16 @@ static PyObject *box_vector(const Parameter *result, const uint64_t *words)
     return (PyObject *)array;
 }
 
+static const uint64_t *take_words(Boxing *boxing)
+{
+    return boxing->row +
+           (boxing->function->results.items[boxing->next++].word - boxing->first_word);
+}
+
 static PyObject *box_next(Boxing *boxing, PyArray_Descr *dtype, bool any_dtype)
 {
-    const Parameter *result = &boxing->function->results.items[boxing->next++];
-    const uint64_t *words = boxing->frame + result->word;
+    const Parameter *result = &boxing->function->results.items[boxing->next];
+    const uint64_t *words = take_words(boxing);
     if (is_vector(result->type))
         return box_vector(result, words);
     if (!is_memref(result->type)) {
@@ -235,9 +254,9 @@ static PyObject *box_by_call(Boxing *boxing, PyObject *form)
 static int results_in(PyObject *form)
 {
     if (PyList_Check(form))
-        return PyTuple_Check(PyList_GET_ITEM(form, 0)) + results_in(PyList_GET_ITEM(form, 1));
+        return !PyCallable_Check(PyList_GET_ITEM(form, 0)) + results_in(PyList_GET_ITEM(form, 1));
     if (!PyTuple_Check(form))
-        return form != Py_None;
+        return form != Py_None && form != (PyObject *)&PyDict_Type;
     int count = 0;
     for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(form); i++)
         count += results_in(PyTuple_GET_ITEM(form, i));
@@ -247,17 +266,44 @@ static int results_in(PyObject *form)
 /* The results that are not chosen may hold anything, so they are never looked at. */
 static PyObject *box_choice(Boxing *boxing, PyObject *constants, PyObject *other)
 {
-    uint64_t position = boxing->frame[boxing->function->results.items[boxing->next++].word];
+    uint64_t position = *take_words(boxing);
     if (position >= (uint64_t)PyTuple_GET_SIZE(constants))
         return box(boxing, other);
     boxing->next += results_in(other);
     return Py_NewRef(PyTuple_GET_ITEM(constants, position));
 }
 
+static PyObject *box_rows(Boxing *boxing, PyObject *form)
+{
+    const uint64_t *descriptor = take_words(boxing), *outer_row = boxing->row;
+    const uint64_t *rows;
+    memcpy((void *)&rows, &descriptor[DESCRIPTOR_BUFFER], sizeof rows);
+    int first = boxing->next, end = first + results_in(form), outer_word = boxing->first_word;
+    PyObject *list = PyList_New((Py_ssize_t)descriptor[DESCRIPTOR_SIZES]);
+    for (Py_ssize_t i = 0; list && i < PyList_GET_SIZE(list); i++) {
+        boxing->next = first;
+        boxing->row = rows + (uint64_t)i * descriptor[DESCRIPTOR_SIZES + 1];
+        boxing->first_word = first < end ? boxing->function->results.items[first].word : 0;
+        PyObject *item = box(boxing, form);
+        if (item)
+            PyList_SET_ITEM(list, i, item);
+        else
+            Py_CLEAR(list);
+    }
+    boxing->next = end;
+    boxing->row = outer_row;
+    boxing->first_word = outer_word;
+    return list;
+}
+
 static PyObject *box(Boxing *boxing, PyObject *form)
 {
     if (form == Py_None)
         Py_RETURN_NONE;
+    if (form == (PyObject *)&PyDict_Type)
+        return Py_XNewRef(owners_of(boxing));
+    if (form && PyList_Check(form) && PyList_GET_ITEM(form, 0) == Py_None)
+        return box_rows(boxing, PyList_GET_ITEM(form, 1));
     if (form && PyList_Check(form) && PyTuple_Check(PyList_GET_ITEM(form, 0)))
         return box_choice(boxing, PyList_GET_ITEM(form, 0), PyList_GET_ITEM(form, 1));
     if (form && PyList_Check(form))
@@ -275,10 +321,16 @@ static PyObject *box(Boxing *boxing, PyObject *form)
     return tuple;
 }
 
-PyObject *box_results(const Function *function, PyObject *form, const uint64_t *frame,
+PyObject *box_results(const Function *function, Returning returning, const uint64_t *frame,
                       const Bound *bound, Call *call)
 {
-    Boxing boxing = {.function = function, .frame = frame, .bound = bound, .call = call};
+    Boxing boxing = {.function = function,
+                     .frame = frame,
+                     .bound = bound,
+                     .call = call,
+                     .row = frame,
+                     .owners = Py_XNewRef(returning.lent)};
+    PyObject *form = returning.form;
     int count = function->results.count;
     PyObject *results =
         !form && count == 1 ? box_one(&boxing, NULL) : box(&boxing, form || count ? form : Py_None);

@@ -9,6 +9,7 @@
 
 typedef struct Allocation Allocation;
 typedef struct Cancellation Cancellation;
+typedef struct Held Held;
 
 typedef struct {
     const char *error;   /* the name of a Python exception; see vecir/_raised.py */
@@ -26,6 +27,7 @@ typedef struct {
     Allocation *allocations; /* the latest first */
     Allocation *spares;      /* small ones that a sweep has freed, for use again */
     int64_t allocations_made;
+    Held *held;                                      /* NULL until a list has items */
     bool (*write)(const char *bytes, size_t length); /* UTF-8 to sys.stdout, from any thread */
     bool (*print)(const char *template, size_t length, const uint64_t *words, size_t count);
     bool (*handle_signals)(void); /* on the main thread; false if a handler raised */
@@ -55,6 +57,10 @@ void runtime_release(Call *call, void *buffer);
 /* For the ops `vecir.mark` and `vecir.sweep`. */
 int64_t runtime_mark(const Call *call);
 void runtime_sweep(Call *call, int64_t mark, void *const *kept, int64_t count);
+
+/* For the ops `vecir.put` and `vecir.resize`. Each returns 1 with a failure. */
+int32_t runtime_hold(Call *call, void *holder, int64_t word, const void *buffer);
+int32_t runtime_resize(Call *call, void *list, int64_t count, int64_t item_bytes);
 
 /* Makes a buffer the caller's to free. False if this call has not allocated it. */
 bool take_buffer(Call *call, const void *buffer);

@@ -2,27 +2,9 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "runtime/call.h"
+#include "runtime/allocation.h"
 #include "runtime/interrupt.h"
 #include "support/heap.h"
-
-/* It lies just before its buffer, in one block from the heap. */
-struct Allocation {
-    Allocation *earlier;
-    void *block;
-    int64_t number, bytes;
-    int64_t room; /* the bytes that it could hold */
-};
-
-static void *buffer_of(Allocation *allocation)
-{
-    return allocation + 1;
-}
-
-static Allocation *allocation_of(void *buffer)
-{
-    return (Allocation *)buffer - 1;
-}
 
 static void *refuse(Call *call, const char *error, const char *message, int64_t value)
 {
@@ -62,15 +44,23 @@ int64_t buffer_bytes(void *buffer)
 
 void free_buffer(void *buffer)
 {
-    if (buffer)
-        free(allocation_of(buffer)->block);
+    if (!buffer)
+        return;
+    free((void *)allocation_of(buffer)->holds);
+    free(allocation_of(buffer)->block);
 }
 
 /* A loop that makes a small array in each iteration gets the same memory each time. */
 enum { MOST_SPARES = 16, LARGEST_SPARE = 1 << 18 };
 
-static void retire(Call *call, Allocation *allocation)
+void retire(Call *call, Allocation *allocation)
 {
+    if (allocation->holds) {
+        release_words(call, allocation, 0, allocation->bytes / (int64_t)sizeof(int64_t));
+        free((void *)allocation->holds);
+        allocation->holds = NULL;
+    }
+    allocation->is_released = false;
     if (allocation->room > LARGEST_SPARE) {
         free(allocation->block);
         return;
@@ -133,20 +123,26 @@ void *runtime_allocate(Call *call, const int64_t *factors, int64_t count, int64_
 }
 
 /* Buffers mostly go in the reverse of the order in which they came, so the search is short. */
-bool take_buffer(Call *call, const void *buffer)
+Allocation *unlist(Call *call, const void *buffer)
 {
     for (Allocation **link = &call->allocations; *link; link = &(*link)->earlier) {
-        if (buffer_of(*link) == buffer) {
-            *link = (*link)->earlier;
-            return true;
+        Allocation *allocation = *link;
+        if (buffer_of(allocation) == buffer) {
+            *link = allocation->earlier;
+            return allocation;
         }
     }
-    return false;
+    return NULL;
+}
+
+bool take_buffer(Call *call, const void *buffer)
+{
+    return (call->held && take_held(call, buffer)) || unlist(call, buffer);
 }
 
 void runtime_release(Call *call, void *buffer)
 {
-    if (take_buffer(call, buffer))
+    if (unlist(call, buffer))
         free_buffer(buffer);
 }
 
@@ -155,30 +151,26 @@ int64_t runtime_mark(const Call *call)
     return call->allocations_made;
 }
 
-/* A view of a buffer's bytes may start anywhere in it. */
-static bool lies_in(const void *address, Allocation *allocation)
-{
-    return (uintptr_t)address - (uintptr_t)buffer_of(allocation) <= (uintptr_t)allocation->bytes;
-}
-
 void runtime_sweep(Call *call, int64_t mark, void *const *kept, int64_t count)
 {
+    Sweep sweep = {mark, kept, count};
     for (Allocation **link = &call->allocations; *link && (*link)->number >= mark;) {
         Allocation *allocation = *link;
-        bool is_kept = false;
-        for (int64_t i = 0; i < count; i++)
-            is_kept |= lies_in(kept[i], allocation);
-        if (is_kept) {
-            link = &allocation->earlier;
-        } else {
+        if (is_swept(&sweep, allocation)) {
             *link = allocation->earlier;
             retire(call, allocation);
+        } else {
+            link = &allocation->earlier;
         }
     }
+    if (call->held)
+        sweep_released(call, &sweep);
 }
 
 void finish_call(Call *call)
 {
+    if (call->held)
+        free_held(call);
     while (call->allocations)
         runtime_release(call, buffer_of(call->allocations));
     for (Allocation *spare; (spare = call->spares); free(spare->block))

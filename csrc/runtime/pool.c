@@ -89,6 +89,7 @@ static int32_t run_task(Call *call, Task *task, const uint64_t *shared_frame, in
     memcpy(frame, shared_frame, sizeof frame);
     frame[0] = (uint64_t)number;
     call->allocations = call->spares = NULL;
+    call->held = NULL;
     int32_t status = task(call, frame);
     finish_call(call);
     return status;

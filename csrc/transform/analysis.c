@@ -81,11 +81,27 @@ static void add_alias(Search *search, Value *value)
         push_unseen(search->arena, &search->seen, &search->aliases, value);
 }
 
+/* What is put into one list may be taken out of any. */
+static void follow_into_lists(Search *search, Op *put)
+{
+    Op *module = parent_op(enclosing_function(put));
+    if (map_get(&search->seen, search->element))
+        return;
+    map_put(search->arena, &search->seen, search->element, put);
+    Ops ops = nested_ops(module);
+    FOR_EACH (op, ops)
+        if (is_op(op, OP_VECIR_GET))
+            add_alias(search, op_result(op));
+}
+
 static void follow(Search *search, const Use *use)
 {
     Op *op = use->user;
     search->element = element_of(used_value(use)->type->element);
-    if (is_op(op, OP_VECIR_RETYPE))
+    if (is_op(op, OP_VECIR_PUT) && use_position(use) == 0)
+        follow_into_lists(search, op);
+    /* Rows that are an argument stand for the arrays that they describe. */
+    if (is_op(op, OP_VECIR_RETYPE) || is_op(op, OP_VECIR_GET))
         push_unseen(search->arena, &search->seen, &search->aliases, op_result(op));
     if ((is_op(op, OP_FUNC_CALL) || is_op(op, OP_VECIR_LAUNCH)) && op_block(callee_of(op), 0))
         add_alias(search, counterpart_in(op_block(callee_of(op), 0)->args, use));

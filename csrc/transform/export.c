@@ -34,6 +34,13 @@ static void export_op(Builder *b, Op *op, void *data)
                         "MLIR cannot advance a buffer");
         result = op_named(op, "buffer");
         break;
+    case OP_VECIR_ITEMS:
+    case OP_VECIR_RESIZE:
+    case OP_VECIR_PUT:
+    case OP_VECIR_GET:
+        fail(ERROR_COMPILE, op->loc, "plain MLIR has no lists; use an array to export this");
+    case OP_VECIR_GAMMA:
+        fail(ERROR_COMPILE, op->loc, "plain MLIR has no gamma function");
     case OP_VECIR_MARK:
         result = build_index(b, 0);
         break;

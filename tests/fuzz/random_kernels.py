@@ -17,6 +17,7 @@ from kernel_arrays import sample
 from kernel_generator import Script
 from kernel_idioms import Idioms
 from kernel_nests import Grid, RaggedRows, row_starts
+from kernel_objects import Objects
 from kernel_paths import Paths
 from kernel_tools import (
     any_speed,
@@ -27,6 +28,7 @@ from kernel_tools import (
     simd_at_width,
     threads_at_once,
 )
+from plain_python import spelled
 
 import vecir
 from vecir import _core, _options
@@ -81,7 +83,7 @@ class Case(NamedTuple):
 
 def generate(source):
     choices = Choices(source)
-    shape = choices.weighted({Script: 15, Grid: 2, RaggedRows: 1, Idioms: 2, Paths: 4})
+    shape = choices.weighted({Script: 15, Grid: 2, RaggedRows: 1, Idioms: 2, Paths: 4, Objects: 3})
     return Case(shape(choices).text(), choices.tree)
 
 
@@ -116,6 +118,10 @@ def attempt(function, args):
 
 def assert_same(name, actual, expected, either_zero):
     """Which NaN it is does not matter."""
+    if isinstance(expected, list | str | None) or actual is None:
+        assert spelled(actual) == spelled(expected), f"{name} is {actual}, but should be {expected}"
+        return
+    assert np.shape(actual) == np.shape(expected), f"{name} has the shape {np.shape(actual)}"
     if any(type(side) in (int, float) for side in (actual, expected)):
         # NumPy would round one of Python's numbers to compare it.
         numbers = [np.array(side).item() for side in (actual, expected)]
@@ -142,7 +148,8 @@ def compare(function, settings, actual, expected):
     raises = any(isinstance(result, Exception) for result in results)
     kinds = {type(result).__name__ for result in results}
     if raises and settings["is_exact"]:
-        agree = len(kinds) == 1 and details_of(results[0]) == details_of(results[1])
+        # Python's message for a list has no numbers.
+        agree = len(kinds) == 1 and details_of(results[1]) in (details_of(results[0]), [])
     else:
         # Of several iterations that would raise, any may be the first to.
         agree = len(kinds) == 1 or kinds <= set(settings["errors"])
@@ -155,6 +162,8 @@ def compare(function, settings, actual, expected):
     for name, *pair in zip(function.__code__.co_varnames, actual[1], expected[1], strict=False):
         if name in settings.get("approximate", ()):
             np.testing.assert_allclose(*pair, rtol=1e-14, err_msg=name)
+        elif isinstance(pair[0], list) and not raises:
+            assert_same(name, *pair, either_zero=False)
         elif isinstance(pair[0], np.ndarray):
             either_zero = name in settings["either_zero"]
             assert_same(f"the memory of {name}", *map(memory_of, pair), either_zero)

@@ -76,7 +76,7 @@ def test_an_element_beyond_two_to_the_31():
     ("x", "out", "error", "message"),
     [
         (np.ones(3), np.broadcast_to(0.0, 3), ValueError, "'out' is written to"),
-        (np.ones(3), [0.0] * 3, ValueError, "'out' is written to"),
+        (np.ones(3), range(3), ValueError, "'out' is written to"),
         (np.ma.array([1.0]), np.zeros(1), TypeError, "'x' is a masked array"),
         (np.ones(1, object), np.zeros(1), TypeError, "'x' has dtype object"),
         (np.ones(1, object), np.zeros(1), TypeError, "'x' has dtype object"),

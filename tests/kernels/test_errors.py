@@ -9,7 +9,7 @@ from kernel_tools import define, kernel
 import vecir
 
 REFUSED = [
-    ("x = [1, 2]", "x =", "use a tuple"),
+    ("x = [1, a]", "x =", "use a tuple"),
     ("x = sum(v for v in a)", "(v for", "build a list"),
     ("x = a[0.5]", "a[0.5]", "convert it with int()"),
     ("x = a[a]", "a[a]", "convert it with astype"),
@@ -19,7 +19,7 @@ REFUSED = [
     ("x = a.base", "a.base", "it has T, all, any"),
     ("x = a.fill()", "a.fill", "the only form of this call is fill(array, value)"),
     ("x = pow(2)", "pow", "the only form of this call is pow(base, exp, mod)"),
-    ("x = round(float(a[0]), 2)", "round", "use np.round"),
+    ("x = round(float(a[0]), -2)", "round", "use np.round"),
     ("x = missing", "missing", "'missing' is not defined"),
     ("x = LIST[0]", "LIST", "make it a tuple or a NumPy array"),
     ("x = a[0] & 1", "a[0]", "NumPy has no bitwise_and"),

@@ -54,6 +54,16 @@ def make_call():
     return lambda: compiled(x)[0].tolist()
 
 
+def make_list_call():
+    compiled = kernel("""
+        def f(rows):
+            made = [[row + k for k in range(5)] for row in rows for _ in range(3)]
+            made[0].pop()
+            return [len(part) for part in made], made[1][:2]
+    """)
+    return lambda: repr(compiled([np.ones(2), np.ones(3)]))
+
+
 def make_passes():
     module = vecir.parse(TEXT)
     return lambda: str(module.run_passes("canonicalize,one-shot-bufferize"))
@@ -79,6 +89,7 @@ ACTIONS = {
     "patterns": (lambda: lambda: str(vecir.parse(TEXT).run_passes(widen_constants)), 10**6),
     "builder": (lambda: lambda: str(build()), 10**6),
     "call": (make_call, 10**6),
+    "lists": (make_list_call, 10**6),
     "compile": (lambda: lambda: put(TEXT), 400),
     "inspect": (lambda: lambda: vecir.parse(TEXT).inspect().asm, 30),
     "kernel": (make_kernel_compile, 100),

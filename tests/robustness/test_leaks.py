@@ -4,11 +4,14 @@ import gc
 import re
 import sys
 import weakref
+from contextlib import redirect_stdout
 from pathlib import Path
+from types import SimpleNamespace
 
 import leaks
 import numpy as np
 import pytest
+from kernel_tools import kernel
 from resources import heap_bytes
 
 import vecir
@@ -65,3 +68,52 @@ def test_results_outlive_their_code():
     del function
     assert code_bytes() < before and gone() is None
     assert [result.tolist() for result in results] == [[6, 2], [1, 2, 3], [4, 5]]
+
+
+LISTS = """
+    def f(rows, fault):
+        found = [[row * 2.0] for row in rows]
+        for k in range(40):
+            found[k % 2].append(np.ones(k))
+            rows.append(found[0].pop() if k % 3 == 2 else rows[0])
+        if fault == 1:
+            raise ValueError("no")
+        return found[fault], np.zeros(2 - fault)
+"""
+
+
+@pytest.mark.parametrize("measure", [heap_bytes, python_objects])
+def test_lists_leak_nothing_however_a_call_ends(measure):
+    compiled = kernel(LISTS)
+
+    def call(count):
+        for _ in range(count):
+            compiled([np.ones(9), np.ones(3)], 0)
+            for fault, error in ((1, ValueError), (2, IndexError)):
+                with pytest.raises(error):
+                    compiled([np.ones(9), np.ones(3)], fault)
+
+    assert leaks.growth(call, 300, measure) < (50_000 if measure is heap_bytes else 300)
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "queue.append(np.ones(SIZE)); queue.pop(0)",
+        "queue[0] = np.ones(SIZE)",
+        "queue = [[np.ones(SIZE)], queue][0]",
+        "renew(queue); renew(queue)",
+    ],
+)
+def test_what_a_list_lets_go_of_is_freed_during_the_call(step):
+    renew = kernel(
+        "def renew(queue):\n    if len(queue) > 1: renew(queue[1:])\n    queue[0] = np.ones(SIZE)",
+        SIZE=1000,
+    )
+    renew.py_func.__globals__["renew"] = renew
+    lines = ["queue = [np.ones(SIZE)]", "for _ in range(2000):", f"    {step}", "print(len(queue))"]
+    compiled = kernel("def f():\n    " + "\n    ".join(lines), SIZE=1000, renew=renew)
+    seen = []
+    with redirect_stdout(SimpleNamespace(write=lambda _: seen.append(heap_bytes()))):
+        compiled()
+    assert seen[0] - heap_bytes() < 1_000_000

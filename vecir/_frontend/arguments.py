@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from .._core import Argument, Key
+from .._lists import Layout
 from .arrays.views import Array, whole_array
-from .emitter import Emitter
+from .emitter import Emitter, Ir
 from .kinds import SUPPORTED_DTYPES, Kind, kind_of_type, numpy_kind
+from .lists.given import Unpacker
+from .lists.values import List
 from .signals import Refusal
 from .values.base import Value
 from .values.numbers import Scalar
@@ -48,12 +52,46 @@ def _declare_array(e: Emitter, name: str, kind: Kind, entry: Argument) -> Array:
     return replace(whole_array(e, kind, buffer), has_python_items=entry.has_python_items)
 
 
-def declare(e: Emitter, name: str, entries: Iterator[Argument]) -> Value:
+@dataclass
+class GivenLists:
+    """The lists among a kernel's arguments."""
+
+    as_arrays: set[Ir] = field(default_factory=set)
+    """The buffers of those that it takes for arrays."""
+    outermost: list[Value] = field(default_factory=list)
+    at_any_depth: list[List] = field(default_factory=list)
+
+    def to_write_back(self) -> list[Value]:
+        return self.outermost if any(x.type.root.is_changed for x in self.at_any_depth) else []
+
+
+def _declare_list(
+    e: Emitter, name: str, layout: Layout, entries: list[Argument], lists: GivenLists
+) -> Value:
+    """Numbers that are only read need no list, and run faster as an array."""
+    columns = [_declare_array(e, name, _kind_of(label(name), entry), entry) for entry in entries]
+    remaining = iter(columns)
+    unpacker = Unpacker(e, remaining)
+    make, whole = unpacker.maker(layout, (name,)), next(remaining, None)
+    if whole and not e.effects.plan.takes_lists:
+        while layout[0] == "lists":
+            layout = layout[1]
+        lists.as_arrays.add(whole.source.buffer(e))
+        return replace(whole, has_python_items=layout != ("numbers", False))
+    assert make
+    lists.outermost.append(make(e.index(0)))
+    lists.at_any_depth += unpacker.lists
+    return lists.outermost[-1]
+
+
+def declare(e: Emitter, name: str, entries: Iterator[Argument], lists: GivenLists) -> Value:
     entry = next(entries)
+    if entry.sort == "list":
+        return _declare_list(e, name, entry.detail, [*islice(entries, entry.count)], lists)
     if entry.sort == "constant":
         return e.outer.value_of(name, entry.detail)
     if entry.sort == "tuple":
-        items = tuple(declare(e, f"{name}[{at}]", entries) for at in range(entry.count))
+        items = tuple(declare(e, f"{name}[{at}]", entries, lists) for at in range(entry.count))
         return Tuple(items, named_class(entry.detail))
     kind = _kind_of(label(name), entry)
     if entry.sort == "array":

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from types import MethodType
 from typing import Any
 
+import numpy as np
+
 from .._advice import NO_EXTENSIONS, NO_OBJECTS, NO_STRINGS, advice_on
 from .._core import Dispatcher
 from .._numba import jitable_kernel, numba_name, overloads_of
@@ -18,8 +20,14 @@ from .values.base import Keywords, Value, all_for_numpy
 from .values.texts import computed, filled
 from .values.tuples import Tuple
 
-# The functions of these modules take lists and None as they are.
-PYTHONS_OWN = ("builtins", "_heapq", "_operator", "_functools")
+# These take lists and None as they are. All other functions get arrays and numbers for them.
+PYTHONS_OWN = ("builtins", "_heapq", "_operator", "_functools", "vecir")
+JOINERS = (np.concatenate, np.stack, np.hstack, np.vstack, np.dstack, np.column_stack)
+
+
+def _takes_lists(function: Any) -> bool:
+    package = str(getattr(function, "__module__", None)).partition(".")[0]
+    return package in PYTHONS_OWN or function in JOINERS
 
 
 def bind(
@@ -81,10 +89,7 @@ def call_object(
     if isinstance(function, Dispatcher):
         return e.functions.call(vars(function)["_definition"], args, keywords)
     if type(function).__hash__ is not None and function in FUNCTIONS:
-        if (
-            getattr(function, "__module__", None) not in PYTHONS_OWN
-            and function is not FUNCTIONS[function]
-        ):
+        if not _takes_lists(function):
             args, keywords = all_for_numpy(e, args, keywords)
         return call_with(e, name, FUNCTIONS[function], args, keywords)
     if implementation := FUNCTIONS.get(f"numba.{numba_name(function)}"):

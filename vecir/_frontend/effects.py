@@ -11,6 +11,8 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from .lists.types import ListTypes
+
 if TYPE_CHECKING:
     from .arrays.expression import Expression
     from .emitter import Emitter, Ir
@@ -26,6 +28,11 @@ class Plan:
     """These raise their errors at once."""
     keeps_constants: bool = False
     """Whether even a large callee is compiled for the constants that it is given."""
+    lists: ListTypes = field(default_factory=ListTypes)
+    takes_lists: bool = False
+    """Whether an argument that is a list of numbers must be one here too, and not an array."""
+    wants_lists: bool = False
+    """Whether something was done with such an array that a list would do otherwise."""
 
     def size(self) -> int:
         return len(self.stored) + len(self.checked)

@@ -45,8 +45,8 @@ class Emitter:
     functions: Functions
     outer: Resolver
 
-    def __init__(self, plan: Plan) -> None:
-        self.builder = Builder()
+    def __init__(self, builder: Builder, plan: Plan) -> None:
+        self.builder = builder
         self.index_type, self.bool_type = map(self.builder.type, ("index", "i1"))
         self._types: dict[Kind, Type] = {}
         self._rows: dict[Type, list[Type]] = {}
@@ -65,6 +65,8 @@ class Emitter:
         self.location = ("", 0, 0)
         self.place: Hashable = None
         """Tells the expression at hand from all others in the source."""
+        self.call_sites: frozenset[Hashable] = frozenset()
+        """The places of the calls that have led here."""
         self.effects = Effects(plan)
         self.errors: list[type[BaseException]] = []
         """What the ops so far may raise."""

@@ -85,6 +85,8 @@ class Contract:
     writes: frozenset[Ir] = frozenset()
     errors: frozenset[type[BaseException]] = frozenset()
     prints: bool = False
+    writes_elsewhere: bool = False
+    """Whether it may write to a list, or to an array that it was not passed itself."""
 
 
 @dataclass(eq=False)
@@ -154,8 +156,13 @@ class Functions:
             name: given.get(name) or closure.lookup(name) for name in tree.signature.parameters
         }
         parameters = {name: value.bound_to_name(e) for name, value in found.items() if value}
-        self._expanding.append(tree)
-        result = run_function(Frame(e, tree, parameters, closure))
+        return self.run_inner(closure, parameters)
+
+    def run_inner(self, closure: Closure, parameters: Slots) -> Value:
+        e = self._e
+        self._expanding.append(closure.tree)
+        with e.with_settings(call_sites=e.call_sites | {e.place}):
+            result = run_function(Frame(e, closure.tree, parameters, closure))
         self._expanding.pop()
         if result is None:
             raise DeadEnd
@@ -219,6 +226,7 @@ class Functions:
             self._global_stand_in(key): b for key, b in zip(contract.globals, shared, strict=True)
         }
         written = [ours[buffer] for buffer in contract.writes]
+        written += e.new_block([e.index_type])[1] if contract.writes_elsewhere else []
         for buffer in written:
             e.effects.will_write(buffer)
         if contract.prints:
@@ -295,6 +303,7 @@ class Functions:
         effects, errors = Effects(e.effects.plan), list[type[BaseException]]()
         caller, self._current = self._current, function
         settings = {"effects": effects, "errors": errors, "location": function.location}
+        settings["call_sites"] = e.call_sites | {e.place}
         with (
             e.with_settings(**settings, blocks=(), loop=None, is_fusing=False, is_on_arrays=False),
             e.inside(function.block),
@@ -331,4 +340,5 @@ class Functions:
             old.writes | writes,
             old.errors | frozenset(errors),
             old.prints or effects.prints,
+            old.writes_elsewhere or not all(map(effects.is_traced, effects.writes)),
         )

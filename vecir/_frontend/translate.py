@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from .. import _core
 from .._errors import CompileError, compile_error
 from . import library
-from .arguments import declare
+from .arguments import GivenLists, declare
 from .definition import Definition
 from .effects import Plan
 from .emitter import Emitter
@@ -19,8 +20,11 @@ from .outer import Guard, Resolver
 from .signals import Refusal
 from .syntax.tree import Tree
 from .values.constants import NONE
+from .values.tuples import Tuple
 
 del library  # Importing it fills the registry.
+
+MOST_TRANSLATIONS = 200
 
 
 @dataclass(frozen=True)
@@ -39,47 +43,88 @@ class Translated:
         )
 
 
-def _start(definition: Definition, plan: Plan, trees: dict[Definition, Tree]) -> Emitter:
-    e = Emitter(plan)
-    e.outer, e.functions = Resolver(e), Functions(e, trees)
-    node = e.functions.tree_of(definition).root
-    e.location = (definition.filename, node.lineno, node.col_offset + 1)
-    e.functions.start(Function(definition.code.co_name, e.new_block()[0], e.location))
-    return e
+class _Translation:
+    """It goes through the kernel again for as long as that changes the plan."""
 
+    def __init__(
+        self, definition: Definition, parameters: list[str], key: _core.Key, plan: Plan
+    ) -> None:
+        self._definition, self._parameters, self._key = definition, parameters, key
+        self._builder, self._plan, self._trees = _core.Builder(), plan, dict[Definition, Tree]()
+        self.lists = GivenLists()
 
-def _emit(e: Emitter, definition: Definition, parameters: list[str], key: _core.Key) -> Any:
-    """Gives the form of the result."""
-    root, entries = e.functions.root, iter(key)
-    try:
-        with e.inside(root.block):
-            given = {name: declare(e, name, entries) for name in parameters}
-            form, results = (e.functions.run(definition, given) or NONE).boxed(e)
-            root.end(e, results)
-        return form
-    except Refusal as refusal:
-        raise compile_error(str(refusal), root.location, refusal.error) from None
-    except RecursionError:
-        raise CompileError(
-            "this kernel nests too deeply; split its longest expression or block", *root.location
-        ) from None
+    def _start(self) -> Emitter:
+        definition, e = self._definition, Emitter(self._builder, self._plan)
+        self._plan.lists.start_translation()
+        self.lists = GivenLists()
+        e.outer, e.functions = Resolver(e), Functions(e, self._trees)
+        node = e.functions.tree_of(definition).root
+        e.location = (definition.filename, node.lineno, node.col_offset + 1)
+        e.functions.start(Function(definition.code.co_name, e.new_block()[0], e.location))
+        return e
+
+    def _emit(self, e: Emitter) -> Any:
+        """Gives the form of the result."""
+        root, entries = e.functions.root, iter(self._key)
+        try:
+            with e.inside(root.block):
+                given = {name: declare(e, name, entries, self.lists) for name in self._parameters}
+                result = e.functions.run(self._definition, given) or NONE
+                changed = self.lists.to_write_back()
+                form, results = (Tuple((result, *changed)) if changed else result).boxed(e)
+                root.end(e, results)
+            return [itemgetter(0), form] if changed else form
+        except Refusal as refusal:
+            raise compile_error(str(refusal), root.location, refusal.error) from None
+        except RecursionError:
+            raise CompileError(
+                "this kernel nests too deeply; split its longest expression or block",
+                *root.location,
+            ) from None
+
+    def run(self) -> Translated:
+        plan = self._plan
+        for _ in range(MOST_TRANSLATIONS):
+            known, e = plan.size(), self._start()
+            try:
+                form = self._emit(e)
+            except CompileError:
+                if plan.lists.is_stale:
+                    continue
+                if plan.keeps_constants or not e.functions.has_dropped_constants:
+                    raise
+                plan.keeps_constants = True
+                continue
+            if plan.size() == known and not plan.lists.is_stale:
+                return self._finish(e, form)
+        raise CompileError("the types of this kernel's lists keep changing", *e.location)
+
+    def _finish(self, e: Emitter, form: Any) -> Translated:
+        effects, root = e.effects, e.functions.root
+        self._plan.wants_lists |= any(
+            effects.origin_of(written) in self.lists.as_arrays or not effects.is_traced(written)
+            for written in effects.writes
+        )
+        e.functions.add_to_module()
+        hidden = tuple((f"'{name}'", array) for name, array, _ in root.globals.values())
+        guards = tuple(e.outer.guards.values())
+        return Translated(e.builder.finish(), form, guards, hidden, list(e.warnings))
 
 
 def translate(definition: Definition, parameters: list[str], key: _core.Key) -> Translated:
-    plan, trees = Plan(), dict[Definition, Tree]()
-    while True:
-        known, e = plan.size(), _start(definition, plan, trees)
-        try:
-            form = _emit(e, definition, parameters, key)
-        except CompileError:
-            if plan.keeps_constants or not e.functions.has_dropped_constants:
-                raise
-            plan.keeps_constants = True
-            continue
-        if plan.size() == known:
-            break
-    e.functions.add_to_module()
-    hidden = tuple((f"'{name}'", array) for name, array, _ in e.functions.root.globals.values())
-    return Translated(
-        e.builder.finish(), form, tuple(e.outer.guards.values()), hidden, list(e.warnings)
-    )
+    """Lists of numbers are taken for arrays, unless the kernel then fails or would differ."""
+    plan, with_arrays = Plan(), None
+    first = _Translation(definition, parameters, key, plan)
+    try:
+        with_arrays = first.run()
+        if not (plan.wants_lists and first.lists.as_arrays):
+            return with_arrays
+    except CompileError:
+        if not first.lists.as_arrays:
+            raise
+    try:
+        return _Translation(definition, parameters, key, Plan(takes_lists=True)).run()
+    except CompileError:
+        if with_arrays is None:
+            raise
+    return with_arrays

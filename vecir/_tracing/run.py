@@ -7,12 +7,15 @@ from collections.abc import Callable, Iterator, Mapping
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 import vecir._core as _core
 
 from .. import _options
 from .._arrays import Array
 from .._copies import copies_as_given, leaves, with_copies, with_own_memory
 from .._kernel import Kernel
+from .._lists import pack
 from .._module import Compilation
 from .decode import Statistics, Traced, decode
 from .shuffles import Shuffle, shuffles_in
@@ -101,17 +104,26 @@ class Trace(Mapping[str, Array]):
         )
 
 
+def _columns_of(name: str, given: Any) -> list[Any]:
+    lent: dict[int, Any] = {}
+    _, *columns = pack(given, name, lent)
+    if any(isinstance(each, np.ndarray) for each in lent.values()):
+        raise TypeError("vecir.trace cannot follow the arrays in a list; pass them as a tuple")
+    return columns
+
+
 def _kernel_call(
     kernel: Kernel, args: tuple[Any, ...], keywords: dict[str, Any]
 ) -> tuple[_options.Job, str, list[Any]]:
     bound = kernel._bind(*args, **keywords)
     key = kernel._key_of(bound)
-    translated, entries = kernel._translate(key), [entry for entry in key if entry.sort != "tuple"]
-    values = [
-        leaf
-        for (_, leaf), entry in zip(leaves("", bound), entries, strict=True)
-        if entry.sort != "constant"
-    ]
+    translated, entries = kernel._translate(key), (entry for entry in key if entry.sort != "tuple")
+    values = []
+    for (name, leaf), entry in zip(leaves("", bound), entries, strict=True):
+        if entry.sort == "list":
+            values += [column for column, _ in zip(_columns_of(name, leaf), entries, strict=False)]
+        elif entry.sort != "constant":
+            values.append(leaf)
     values += [array for _, array in translated.hidden]
     return kernel._job(translated), kernel._definition.code.co_name, values
 

@@ -18,6 +18,10 @@ def disjoint(buffers: Operands = (), *, type: str | None = None) -> Value:
     """True only if the two `buffers` share no byte."""
 def each_lane(mask: Operand, inputs: Operands, body: Callable[..., Any], *, type: Sequence[str] | None = None) -> Any:
     """Runs its body on the elements of `inputs`, for one lane after another where `mask` is on."""
+def gamma(operand: Operand, *, log: bool | None = None, type: str | None = None) -> Value:
+    """The gamma function of an f64, or with `log` the logarithm of its magnitude."""
+def get(rows: Operand, row: Operand, column: int, type: str) -> Value:
+    """The memref whose descriptor lies in `rows`."""
 def guard(condition: Operand, values: Operands = ()) -> None:
     """Unless `condition` holds, ends the innermost `vecir.attempt`, whose results become `values`."""
 def identical(buffers: Operands = (), *, type: str | None = None) -> Value:
@@ -26,6 +30,8 @@ def index(index: Operand, size: Operand, axis: int, type: str, mask: Operand | N
     """Python's indexing: `index`, with `size` added if it is negative and `wrap` is set; `check` raises if it is out of range."""
 def injective(buffers: Operands = (), *, type: str | None = None) -> Value:
     """True only if no two elements of the buffer have the same address."""
+def items(list: Operand, type: str) -> Value:
+    """The items that `list` has now, along the first axis."""
 def launch(tasks: Operand, callee: str, args: Operands = ()) -> None:
     """Calls `callee` on threads, with each number below `tasks` and then `args`, and waits for all."""
 def mark(*, type: str | None = None) -> Value:
@@ -36,6 +42,10 @@ def prefetch(array: Operand, position: Operands = (), *, distant: bool | None = 
     """Asks for the cache line of the element of `array` at `position`, which need not exist."""
 def print(template: str, values: Operands = ()) -> None:
     """Python's print of `values`, formatted by `template`."""
+def put(value: Operand, rows: Operand, row: Operand, column: int) -> None:
+    """Writes the descriptor of `value` into a list's `rows`, which hold its buffer from then on, so that no sweep frees it."""
+def resize(list: Operand, count: Operand, bytes: int, *, holds: bool | None = None) -> None:
+    """Gives `list` `count` items of `bytes` each, of which the new ones are unset. If it `holds` buffers, it lets go of those in the items that it loses."""
 def retype(buffer: Operand, type: str) -> Value:
     """`buffer`, with its bytes taken for elements of another type, unchecked."""
 def small(buffers: Operands = (), *, type: str | None = None) -> Value:

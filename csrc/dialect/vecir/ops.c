@@ -194,6 +194,66 @@ static void verify_retype(Op *op)
         op_error(op, "takes and gives a memref of rank 0 without a layout");
 }
 
+static void verify_gamma(Op *op)
+{
+    Type *type = op_operand(op, 0)->type;
+    if (!is_float(type) || type->format != FLOAT_F64)
+        op_error(op, "needs an f64, not %s", type_text(type));
+}
+
+bool is_list_type(const Type *type)
+{
+    return is_memref(type) && !type->unranked && !type->layout && rank_of(type) == 1 &&
+           type->shape.items[0] == LIST_WORDS && type->element->kind == TYPE_INDEX;
+}
+
+static void verify_list(Op *op)
+{
+    if (!is_list_type(op_operand(op, 0)->type))
+        op_error(op, "needs a memref<%dxindex> for its list", LIST_WORDS);
+}
+
+static bool is_list_of_items(const Type *type)
+{
+    int rank = type->unranked || type->layout ? 0 : rank_of(type);
+    return (rank == 1 || rank == 2) && type->shape.items[0] == DYNAMIC &&
+           ints_count(type->shape, DYNAMIC) == 1;
+}
+
+static void verify_items(Op *op)
+{
+    verify_list(op);
+    if (!is_list_of_items(op_result(op)->type))
+        op_error(op, "gives a memref<?xT> or a memref<?xNxT>");
+}
+
+static void verify_resize(Op *op)
+{
+    verify_list(op);
+    if (op_int(op, "bytes") < 1)
+        op_error(op, "needs items of at least one byte");
+}
+
+static void verify_descriptor_in_rows(Op *op, const Type *memref)
+{
+    Type *rows = op_named(op, "rows")->type;
+    if (!is_list_of_items(rows) || rank_of(rows) != 2 || rows->element != int_type(op->ctx, 64))
+        op_error(op, "needs a memref<?xNxi64> for its rows");
+    int64_t column = op_int(op, "column");
+    if (memref->unranked || column < 0 || column > rows->shape.items[1] - 2 - 2L * rank_of(memref))
+        op_error(op, "needs a ranked memref, whose descriptor fits in the row");
+}
+
+static void verify_put(Op *op)
+{
+    verify_descriptor_in_rows(op, op_operand(op, 0)->type);
+}
+
+static void verify_get(Op *op)
+{
+    verify_descriptor_in_rows(op, op_result(op)->type);
+}
+
 static void verify_launch(Op *op)
 {
     verify_call_to(op, OP_FUNC_FUNC);

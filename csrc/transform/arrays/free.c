@@ -5,6 +5,7 @@
 #include "dialect/func/func.h"
 #include "dialect/scf/scf.h"
 #include "dialect/vecir/attributes.h"
+#include "dialect/vecir/vecir.h"
 #include "transform/analysis.h"
 #include "transform/passes.h"
 
@@ -16,9 +17,26 @@ static bool gives_memref(const Op *op)
     return false;
 }
 
+static bool takes_list(const Op *op)
+{
+    FOR_EACH (operand, op->operands)
+        if (is_list_type(operand->type))
+            return true;
+    return false;
+}
+
+/* A callee cannot free what it takes out of a list, since its caller may still use that. */
 static bool allocates(const Op *op)
 {
-    return is_op(op, OP_MEMREF_ALLOC) || (is_op(op, OP_FUNC_CALL) && gives_memref(op));
+    return is_op(op, OP_MEMREF_ALLOC) ||
+           (is_op(op, OP_FUNC_CALL) && (gives_memref(op) || takes_list(op)));
+}
+
+/* Its list may let go of it while it is in use. Mostly it does not, so its last use is no cause
+ * for a sweep. */
+static bool is_from_list(const Value *value)
+{
+    return is_op(value->op, OP_VECIR_ITEMS) || is_op(value->op, OP_VECIR_GET);
 }
 
 static bool holds_allocation(Op *root)
@@ -42,7 +60,7 @@ static void add_owners(Live *live, Value *value)
     Op *holder = holder_of(value);
     if (!is_memref(value->type) || is_function(holder))
         return;
-    if (allocates(holder) || holder->regions.count)
+    if (allocates(holder) || holder->regions.count || is_from_list(value))
         push_unseen(holder->ctx->arena, &live->members, &live->values, value);
     else
         FOR_EACH (operand, holder->operands)
@@ -89,7 +107,10 @@ static void sweep_block(Block *block, Values live, Value *mark)
         bool makes = holds_allocation(op);
         /* The end of the call frees whatever is left. */
         bool is_last = !op->next || (is_op(op->next, OP_FUNC_RETURN) && is_public(parent_op(op)));
-        bool has_died = united(arena, live, before, NULL).count > live.count;
+        Values all = united(arena, live, before, NULL);
+        bool has_died = false;
+        for (int i = live.count; i < all.count; i++)
+            has_died |= !is_from_list(all.items[i]);
         if (!is_last && (has_died || (makes && !is_op(op, OP_MEMREF_ALLOC))))
             build_sweep(builder_after(op), mark, live);
         if (makes && op->regions.count) {

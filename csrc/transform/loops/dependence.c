@@ -479,6 +479,11 @@ Dependences find_dependences(Op *loop, bool for_threads)
             collect_access(&found, op);
         else if (is_op(op, OP_VECIR_PRINT))
             obstruct(&found, "%s prints", line_of(op));
+        else if (is_op(op, OP_VECIR_RESIZE) || is_op(op, OP_VECIR_PUT))
+            obstruct(&found, "%s changes a list", line_of(op));
+        else if (is_op(op, OP_VECIR_ITEMS) || is_op(op, OP_VECIR_GET))
+            obstruct(&found, "%s uses a list that changes, or that holds arrays or lists",
+                     line_of(op));
         else if (has_trait(op, TRAIT_READS | TRAIT_WRITES) && !is_op(op, OP_VECIR_SWEEP))
             obstruct(&found, "%s has the op '%s'", line_of(op), op->def->name);
     }

@@ -1,9 +1,26 @@
 /* Hoists ops without effects out of loops, also from under the loops' branches. */
 #include "dialect/arith/arith.h"
 #include "dialect/scf/scf.h"
+#include "dialect/vecir/vecir.h"
 #include "rewrite/rewrite.h"
 #include "transform/analysis.h"
+#include "transform/loops/dependence.h"
 #include "transform/passes.h"
+
+/* A list's own words are always there to read, and only `vecir.resize` changes them. */
+static bool keeps_its_items(Op *loop, const Value *list)
+{
+    Ops ops = nested_ops(loop);
+    FOR_EACH (op, ops) {
+        if (is_op(op, OP_VECIR_RESIZE) &&
+            (op_operand(op, 0) == list || !are_plainly_apart(op_operand(op, 0), list)))
+            return false;
+        FOR_EACH (operand, op->operands)
+            if (is_op(op, OP_FUNC_CALL) && is_list_type(operand->type))
+                return false;
+    }
+    return true;
+}
 
 static void hoist_from(Op *loop, Op *holder)
 {
@@ -13,10 +30,11 @@ static void hoist_from(Op *loop, Op *holder)
                 if ((is_op(op, OP_SCF_IF) && !op_attr(op, COLD_ATTR)) ||
                     is_op(op, OP_VECIR_ATTEMPT) || op_attr(op, RESUMES_ATTR))
                     hoist_from(loop, op);
-                bool invariant = is_speculatable(op);
+                bool invariant = is_speculatable(op) || is_op(op, OP_VECIR_ITEMS);
                 FOR_EACH (operand, op->operands)
                     invariant = invariant && !is_defined_inside(operand, loop);
-                if (invariant)
+                if (invariant &&
+                    (!is_op(op, OP_VECIR_ITEMS) || keeps_its_items(loop, op_operand(op, 0))))
                     move_op(op, loop->block, loop);
             }
         }

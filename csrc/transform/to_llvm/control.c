@@ -199,6 +199,17 @@ void emit_return_if(Converter *c, Value *failed)
     end_failure(c, begin_failure(c, failed, RARELY_TRUE));
 }
 
+Block *begin_detour(Converter *c, Value *condition)
+{
+    return begin_failure(c, condition, RARELY_TRUE);
+}
+
+void end_detour(Converter *c, Block *rest)
+{
+    emit_jump(c, (Edge){.block = rest});
+    enter(c, rest, NO_VALUES);
+}
+
 /* The flag's address is read in the entry block, where LLVM merges the reads of all polls. */
 static void convert_poll(Converter *c)
 {
@@ -209,10 +220,9 @@ static void convert_poll(Converter *c)
     Value *flag = emit_load(c, address, int_type(here.ctx, 8));
     set_attr(flag->op, "volatile_", unit_attr(here.ctx));
 
-    Block *rest = begin_failure(c, emit_compare(c, CMP_NE, flag, 0), RARELY_TRUE);
+    Block *rest = begin_detour(c, emit_compare(c, CMP_NE, flag, 0));
     call_fallible(c, "poll", NO_VALUES);
-    emit_jump(c, (Edge){.block = rest});
-    enter(c, rest, NO_VALUES);
+    end_detour(c, rest);
 }
 
 /* The runtime gets one string: the exception's name, a zero byte, and the message. */

@@ -67,10 +67,16 @@ void convert_ops(Converter *c, Block *block); /* all but a terminator that only 
 /* Returns from the function with a failure, which the runtime already holds, if `failed`. */
 void emit_return_if(Converter *c, Value *failed);
 
+/* The ops between these two run only if `condition` holds, which it rarely does. */
+Block *begin_detour(Converter *c, Value *condition);
+void end_detour(Converter *c, Block *rest);
+
 /* function.c */
 
 int words_of(Converter *c, Types types);
 void store_in_frame(Converter *c, Values values, Value *frame, int word);
+void load_from_frame(Converter *c, Values values, Value *frame, int word);
+Value *word_address(Converter *c, Value *frame, int word);
 
 /* Calls one of runtime/symbols.c, by its name after "vecir.". `result` may be NULL. */
 Value *call_runtime(Converter *c, const char *name, Values args, Type *result);
@@ -90,6 +96,7 @@ void convert_vector_print(Converter *c, Op *op);
 bool convert_arithmetic(Converter *c, Op *op);
 bool convert_control(Converter *c, Op *op);
 bool convert_function_op(Converter *c, Op *op);
+bool convert_list_op(Converter *c, Op *op);
 bool convert_memory(Converter *c, Op *op);
 bool convert_vecir(Converter *c, Op *op);
 bool convert_runner_call(Converter *c, Op *op);

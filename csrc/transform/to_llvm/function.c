@@ -44,7 +44,7 @@ int words_of(Converter *c, Types types)
     return words;
 }
 
-static Value *word_address(Converter *c, Value *frame, int word)
+Value *word_address(Converter *c, Value *frame, int word)
 {
     return emit_offset(c, frame, int_type(c->b.ctx, 64), emit_i64(c, word));
 }
@@ -58,7 +58,7 @@ void store_in_frame(Converter *c, Values values, Value *frame, int word)
     }
 }
 
-static void load_from_frame(Converter *c, Values values, Value *frame, int word)
+void load_from_frame(Converter *c, Values values, Value *frame, int word)
 {
     Types types = part_types(c, types_of(c->b.ctx, values));
     Values parts = {0};

@@ -62,6 +62,12 @@ bool convert_vecir(Converter *c, Op *op)
         define_parts(c, op->results, VALUES(moved, parts_of(c, buffer).items[DESCRIPTOR_OFFSET]));
         return true;
     }
+    case OP_VECIR_GAMMA: {
+        Value *operand = converted(c, op_operand(op, 0));
+        const char *name = op_attr(op, "log") ? "log_gamma" : "gamma";
+        define(c, op_result(op), call_runtime(c, name, VALUES(operand), operand->type));
+        return true;
+    }
     case OP_VECIR_RETYPE:
         define_parts(c, op->results, parts_of(c, op_operand(op, 0)));
         return true;
@@ -77,6 +83,6 @@ bool convert_vecir(Converter *c, Op *op)
         convert_launch(c, op);
         return true;
     default:
-        return false;
+        return convert_list_op(c, op);
     }
 }

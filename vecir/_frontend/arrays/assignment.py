@@ -27,6 +27,7 @@ def _kind_of(e: Emitter, value: Value) -> Kind:
 
 def as_array(e: Emitter, value: Value, kind: Kind | None = None) -> Array:
     """`np.asarray(value)`. Numbers are converted to `kind`, if one is given."""
+    value = value.for_numpy(e)
     if isinstance(value, Array):
         return replace(value, has_python_items=False)
     kind = kind or _kind_of(e, value)

@@ -270,6 +270,7 @@ class Array(Value):
         return form_of(e, self.stored(e))
 
     def boxed(self, e: Emitter) -> Boxed:
+        e.effects.plan.wants_lists |= self.has_python_items
         words = self.as_words(e)
         if self.word and not self.kind.is_record and self.kind.count_of(self.word) == 1:
             words = words.at(e, {self.rank: e.index(0)})

@@ -1,6 +1,7 @@
 """The functions and methods that a kernel may call. Each module adds its own to the registry."""
 
 from . import (  # noqa: F401
+    arranging,
     builtins,
     closeness,
     complexes,
@@ -9,7 +10,10 @@ from . import (  # noqa: F401
     elementwise,
     foreign,
     grids,
+    heaps,
+    introspection,
     joining,
+    lists,
     loops,
     math,
     matrices,
@@ -21,6 +25,8 @@ from . import (  # noqa: F401
     samples,
     segments,
     sets,
+    solvers,
     sorting,
+    statistics,
     views,
 )

@@ -18,18 +18,22 @@ from ..arithmetic.relations import short_circuit
 from ..arrays.views import Array
 from ..emitter import Emitter
 from ..kinds import FLOAT, INT, python_kind
+from ..lists.values import List
 from ..registry import Implementation, attribute, implements, in_python, method
 from ..signals import DeadEnd, Refusal
 from ..values.base import Counted, Value
 from ..values.choices import by_choice
 from ..values.constants import NONE, Constant, is_none
 from ..values.mixed import Mixed, by_case
-from ..values.numbers import Literal, Number, Scalar, from_condition
+from ..values.numbers import Literal, Number, Scalar, from_condition, known_int
 from ..values.texts import Text
 from ..values.tuples import Tuple
 from .elementwise import numpy_round
+from .loops import reusable
 from .modular import modular_power
 from .reductions import fold_items
+
+MOST_DIGITS = 22  # A higher power of ten is no float exactly.
 
 implements(len)(lambda e, sized, /: sized.length(e))
 implements(bool)(lambda e, x, /: from_condition(x.truth(e)))
@@ -107,9 +111,35 @@ def _round(e: Emitter, number: Value, ndigits: Value = NONE) -> Value:
         return rounded(round, np.rint)(e, number)
     if folded := ufuncs.fold(round, [number, ndigits]):
         return folded
-    if number.number(e).kind.weak:
-        raise Refusal("Python rounds its own numbers through decimal text; use np.round here")
-    return numpy_round(e, number, ndigits)
+
+    def one(x: Number) -> Value:
+        if not x.kind.weak:
+            return numpy_round(e, x, ndigits)
+        digits = known_int(ndigits)
+        if digits is None or not 0 <= digits <= MOST_DIGITS:
+            raise Refusal(
+                f"Python's own numbers are rounded only to a constant from 0 to {MOST_DIGITS} "
+                "digits; use np.round here"
+            )
+        return _round_exactly(e, x, digits) if x.kind.is_float else x.cast(e, INT)
+
+    return by_case(e, one, number.number(e))
+
+
+def _round_exactly(e: Emitter, number: Number, digits: int) -> Value:
+    """Python rounds the float's exact value. So what the scaling loses must settle a tie."""
+    x, scale, half = number.convert(e, FLOAT), e.number(10**digits, FLOAT), e.number(0.5, FLOAT)
+    with e.with_settings(fastmath=False):
+        scaled = e.op("arith.mulf", x, scale)
+        lost, nearest = (
+            e.op("math.fma", x, scale, e.op("arith.negf", scaled)),
+            e.op("math.roundeven", scaled),
+        )
+        is_tie = e.compare("oeq", e.op("math.absf", e.op("arith.subf", scaled, nearest)), half)
+        nudged = e.op("arith.addf", scaled, e.op("math.copysign", half, lost))
+        whole = e.select(e.op("arith.andi", is_tie, e.compare("one", lost, 0)), nudged, nearest)
+        result = e.op("math.copysign", e.op("arith.divf", whole, scale), x)
+    return Scalar(FLOAT, e.select(e.compare("olt", e.op("math.absf", scaled), 2**53), result, x))
 
 
 def _are_numbers(e: Emitter, items: Counted | Sequence[Value]) -> bool:
@@ -134,10 +164,10 @@ def _extreme_by_key(items: Any, key: Any, wants_least: bool) -> Any:
 def _extreme(relation: str) -> Implementation:
     def emit(e: Emitter, first: Value, /, *others: Value, key: Value = NONE) -> Value:
         items = (first, *others) if others else first.items(e)
-        if not is_none(key) or not _are_numbers(e, items):
-            return _extreme_by_key(
-                e, Tuple((first, *others)) if others else first, key, Literal(relation == "lt")
-            )
+        is_list = isinstance(first, List) and not others
+        if is_list or not is_none(key) or not _are_numbers(e, items):
+            given = Tuple((first, *others)) if others else reusable(e, first)
+            return _extreme_by_key(e, given, key, Literal(relation == "lt"))
         step = partial(choose_extreme, e, relation)
         if not isinstance(items, Sequence):
             return fold_items(e, first, None, step)
@@ -159,9 +189,18 @@ def _sum(e: Emitter, items: Value, /, start: Value = Literal(0)) -> Value:  # no
 
     if isinstance(row := items.items(e), Sequence):
         return reduce(add, row, start)
+    if isinstance(items, List):
+        return _sum_in_order(e, items, start)
     if isinstance(items, Array) and items.rank > 1:
         return _sum_of_rows(e, items, start)
     return fold_items(e, items, start, add)
+
+
+@in_python
+def _sum_in_order(items: Any, total: Any) -> Any:
+    for item in items:
+        total = total + item
+    return total
 
 
 @in_python

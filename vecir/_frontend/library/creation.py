@@ -102,6 +102,7 @@ def _copy_to(e: Emitter, dst: Value, src: Value) -> Value:
 @method(Array, "copy")
 def _copy(e: Emitter, a: Value, order: Value = NONE) -> Value:
     require_c_order(order)
+    e.effects.plan.wants_lists |= isinstance(a, Array) and a.has_python_items
     return replace(copy(e, as_array(e, a)), has_python_items=False)
 
 

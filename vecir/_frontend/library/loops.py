@@ -2,33 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial, reduce
+from typing import Any
 
 import numpy as np
 
 from ... import _loops
 from ..arrays.assignment import as_array
 from ..arrays.shapes import one_or_many, product
-from ..emitter import Emitter, Ir
+from ..emitter import Condition, Emitter, Ir
 from ..kinds import Bounds
-from ..registry import implements
+from ..registry import FUNCTIONS, implements, in_python
 from ..signals import Refusal
-from ..values.base import Counted, Value, steps_between
+from ..values.base import Boxed, Counted, Form, Value, steps_between
 from ..values.constants import NONE, Constant, is_none
-from ..values.indices import to_index
+from ..values.indices import checked_index, to_index
 from ..values.numbers import FALSE, Literal, from_index, known_int
-from ..values.tuples import Tuple
+from ..values.tuples import Tuple, TupleForm
 
 Items = Counted | Sequence[Value]
-
-# Unlike an iterator, these are not used up by a loop.
-RANGES = ("range", "prange", "lanes")
 
 
 @dataclass(frozen=True, eq=False)
 class Iterable(Value):
+    """A loop uses up an iterator, so one must not outlast the expression that makes it."""
+
     name: str
     content: Items
 
@@ -36,33 +36,90 @@ class Iterable(Value):
         return f"{self.name}(...)"
 
     def bound_to_name(self, e: Emitter) -> Value:
-        if self.name in RANGES:
-            return self
-        raise Refusal(f"{self.describe()} can stand only after the 'in' of a for loop")
-
-    def truth(self, e: Emitter) -> Ir | bool:
-        return self.length(e).truth(e) if self.name in RANGES else True
-
-    def length(self, e: Emitter) -> Value:
-        if self.name not in RANGES or not isinstance(self.content, Counted):
-            return super().length(e)
-        return from_index(e, self.content.from_zero(e).upper, None)
+        raise Refusal(
+            f"{self.describe()} can stand only after the 'in' of a for loop; make a list of it"
+        )
 
     def items(self, e: Emitter) -> Items:
         return self.content
 
 
-def _counting(e: Emitter, start: Value, stop: Value | None, step: Value | None) -> Counted:
-    start, stop = (Literal(0), start) if stop is None else (start, stop)
+def reusable(e: Emitter, iterable: Value) -> Value:
+    """What can be passed to a kernel in its place."""
+    return FUNCTIONS[list](e, iterable) if isinstance(iterable, Iterable) else iterable
+
+
+@dataclass(frozen=True, eq=False)
+class Range(Value):
+    start: Value
+    stop: Value
+    step: Value
+    marks: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def values(self) -> tuple[Value, ...]:
+        return self.start, self.stop, self.step
+
+    def describe(self) -> str:
+        return "a range"
+
+    def python_type(self) -> type:
+        return range
+
+    def form(self, e: Emitter) -> Form:
+        if self.marks:
+            raise Refusal("lanes and prange must stand in the function of their for loop")
+        return RangeForm(tuple(bound.form(e) for bound in self.values))
+
+    def boxed(self, e: Emitter) -> Boxed:
+        form, parts = Tuple(self.values).boxed(e)
+        return [lambda bounds: range(*bounds), form], parts
+
+    def items(self, e: Emitter) -> Counted:
+        return replace(_counting(e, *self.values), marks=self.marks)
+
+    def length(self, e: Emitter) -> Value:
+        return from_index(e, self.items(e).from_zero(e).upper, None)
+
+    def truth(self, e: Emitter) -> Condition:
+        return self.length(e).truth(e)
+
+    def item(self, e: Emitter, key: Value) -> Value:
+        items = self.items(e).from_zero(e)
+        return items.item(checked_index(e, key, items.upper, 0, takes_bool=True))
+
+    def contains(self, e: Emitter, wanted: Value) -> Condition:
+        return _is_in_range(e, wanted, *self.values).truth(e)
+
+    def attribute(self, e: Emitter, name: str) -> Value:
+        is_bound = name in ("start", "stop", "step")
+        return FUNCTIONS[int](e, vars(self)[name]) if is_bound else super().attribute(e, name)
+
+
+class RangeForm(TupleForm):
+    def describe(self) -> str:
+        return "a range"
+
+    def rebuild(self, e: Emitter, parts: Iterator[Ir]) -> Value:
+        start, stop, step = (item.rebuild(e, parts) for item in self.items)
+        return Range(start, stop, step)
+
+
+@in_python
+def _is_in_range(x: Any, start: Any, stop: Any, step: Any) -> Any:
+    is_between = start <= x < stop if step > 0 else stop < x <= start
+    return bool(is_between and x == int(x) and int(x) % int(step) == int(start) % int(step))
+
+
+def _counting(e: Emitter, start: Value, stop: Value, step: Value) -> Counted:
     lower, upper = to_index(e, start), to_index(e, stop)
     first, last = start.number(e).bounds, stop.number(e).bounds
     low, high = max(min(first.low, last.low), -(2**63)), min(max(first.high, last.high), 2**63 - 1)
-    direction = known_int(step) if step else 1
+    direction = known_int(step)
     bounds = Bounds(max(first.low, low) if direction and direction > 0 else low, high)
-    if step is None or direction == 1:
+    if direction == 1:
         return Counted(lower, upper, lambda at: from_index(e, at, bounds), is_plain=True)
     stride = to_index(e, step)
-    e.check(e.compare("ne", stride, 0), ValueError, "a range's step must not be zero")
 
     def item(counter: Ir) -> Value:
         return from_index(e, e.op("arith.addi", lower, e.op("arith.muli", counter, stride)), bounds)
@@ -73,8 +130,13 @@ def _counting(e: Emitter, start: Value, stop: Value | None, step: Value | None) 
 @implements(range)
 def _range(
     e: Emitter, start: Value, stop: Value | None = None, step: Value | None = None, /
-) -> Value:
-    return Iterable("range", _counting(e, start, stop, step))
+) -> Range:
+    bounds = (Literal(0), start) if stop is None else (start, stop)
+    made = Range(bounds[0].number(e), bounds[1].number(e), (step or Literal(1)).number(e))
+    *_, stride = [to_index(e, bound) for bound in made.values]
+    if not e.known(stride):
+        e.check(e.compare("ne", stride, 0), ValueError, "a range's step must not be zero")
+    return made
 
 
 def constant_flag(name: str, value: Value) -> bool:
@@ -111,7 +173,7 @@ def _lanes(
                 "variable that holds one"
             )
         marks["vecir.lanes"] = str(known_int(width))
-    return Iterable("lanes", replace(_counting(e, start, stop, step), marks=marks))
+    return replace(_range(e, start, stop, step), marks=marks)
 
 
 @implements(_loops.prange)
@@ -127,7 +189,7 @@ def _prange(
     marks = _marks(
         parallel=True, independent=constant_flag("assume_independent", assume_independent)
     )
-    return Iterable("prange", replace(_counting(e, start, stop, step), marks=marks))
+    return replace(_range(e, start, stop, step), marks=marks)
 
 
 def _counted(e: Emitter, iterable: Value) -> Counted:
@@ -207,14 +269,6 @@ def _map(e: Emitter, function: Value, first: Value, /, *others: Value) -> Value:
     return Iterable("map", replace(rows, item=item))
 
 
-@dataclass(frozen=True, eq=False)
-class Grid(Iterable):
-    """All positions in a shape. A `for` loop runs over them as a nest, which needs no division."""
-
-    sizes: Sequence[Ir]
-    item_at: Callable[[Sequence[Ir]], Value]
-
-
 def _grid(
     e: Emitter, name: str, sizes: Sequence[Ir], item: Callable[[Sequence[Ir]], Value]
 ) -> Value:
@@ -225,7 +279,10 @@ def _grid(
             counter = e.op("arith.divui", counter, size)
         return item([counter, *position][: len(sizes)])
 
-    return Grid(name, Counted(e.index(0), product(e, sizes), unravelled), sizes, item)
+    return Iterable(
+        name,
+        Counted(e.index(0), product(e, sizes), unravelled, grid=(sizes, item) if sizes else None),
+    )
 
 
 def _as_tuple(e: Emitter, position: Sequence[Ir]) -> Tuple:

@@ -12,7 +12,7 @@ import numpy as np
 from ..arithmetic import ufuncs
 from ..emitter import Emitter
 from ..kinds import FLOAT, FLOAT64, INT64, Kind, python_kind
-from ..registry import FUNCTIONS, Implementation, call_with
+from ..registry import FUNCTIONS, Implementation, call_with, implements, in_python
 from ..signals import Refusal
 from ..values.base import Value
 from ..values.mixed import by_case
@@ -50,8 +50,10 @@ def _on(ufunc: np.ufunc, *kinds: Kind) -> Implementation:
     return emit
 
 
-def _math_op(name: str) -> Implementation:
-    return lambda e, x, /: Scalar(FLOAT, e.op(name, x.number(e).convert(e, FLOAT)))
+def _math_op(name: str, **attributes: str) -> Implementation:
+    return lambda e, x, /: Scalar(
+        FLOAT, e.add(name, [x.number(e).convert(e, FLOAT)], [], attributes)[0]
+    )
 
 
 def _log(e: Emitter, x: Value, base: Value | None = None, /) -> Value:
@@ -85,6 +87,8 @@ _IMPLEMENTATIONS: dict[Callable[..., Any], Implementation] = {
     math.log: _log,
     math.erf: _math_op("math.erf"),
     math.erfc: _math_op("math.erfc"),
+    math.gamma: _math_op("vecir.gamma"),
+    math.lgamma: _math_op("vecir.gamma", log="unit"),
     math.ldexp: _on(np.ldexp, FLOAT64, INT64),
     math.hypot: _chained(_on(np.hypot, FLOAT64)),
     math.gcd: _chained(_on(np.gcd, INT64)),
@@ -93,3 +97,13 @@ _IMPLEMENTATIONS: dict[Callable[..., Any], Implementation] = {
 FUNCTIONS.update(
     {function: _folding(function, emit) for function, emit in _IMPLEMENTATIONS.items()}
 )
+
+
+@implements(math.isclose)
+@in_python
+def _is_close(a: Any, b: Any, *, rel_tol: float = 1e-9, abs_tol: float = 0.0) -> Any:
+    x, y = float(a), float(b)
+    if rel_tol < 0 or abs_tol < 0:
+        raise ValueError("tolerances must be non-negative")
+    allowed = max(float(rel_tol) * max(abs(x), abs(y)), float(abs_tol))
+    return x == y or (not math.isinf(x) and not math.isinf(y) and abs(x - y) <= allowed)

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
+from ..._signatures import ANY, Declared, parse_type
 from ..._threads import get_num_threads
+from ..arrays.shapes import one_or_many
 from ..emitter import Emitter
 from ..registry import implements
 from ..signals import Refusal
 from ..values.base import Value
+from ..values.constants import Constant
 from ..values.indices import checked_index
 from ..values.merging import select
 from ..values.numbers import Literal, from_index, known_int
@@ -19,6 +23,19 @@ implements("numba.literal_unroll", "numba.literally")(lambda e, value, /: value)
 
 # As in plain Python. A loop that keeps a result for each thread then is an ordinary accumulation.
 implements("numba.get_thread_id")(lambda e: Literal(0))
+
+# Only a typed list asks for a type, and that finds its own from what is put into it.
+implements("numba.typeof")(lambda e, value, /: Constant(ANY))
+implements("numba.ListType", "numba.Array")(lambda e, /, *parts: Constant(ANY))
+
+
+def _tuple_type(items: Sequence[Value]) -> Value:
+    parts = (parse_type(x.value) if isinstance(x, Constant) else ANY for x in items)
+    return Constant(Declared("tuple", parts=tuple(parts)))
+
+
+implements("numba.Tuple")(lambda e, types: _tuple_type(one_or_many(types)))
+implements("numba.UniTuple")(lambda e, dtype, count: _tuple_type([dtype] * (known_int(count) or 0)))
 
 
 @implements(get_num_threads)

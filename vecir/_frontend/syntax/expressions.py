@@ -12,9 +12,10 @@ from ..._errors import CompileError
 from ..arithmetic.operators import operate
 from ..arithmetic.relations import short_circuit
 from ..comparing import equality, identity, membership
-from ..emitter import Condition
+from ..emitter import Condition, Emitter
+from ..lists.values import Display, List, new_list, place_here
 from ..signals import DeadEnd, Refusal
-from ..values.base import Keywords, Value
+from ..values.base import Keywords, Method, Value
 from ..values.choices import present
 from ..values.closures import Closure
 from ..values.constants import NONE, Constant
@@ -25,7 +26,7 @@ from ..values.numbers import from_condition
 from ..values.texts import computed, text_of
 from ..values.tuples import Tuple
 from .frame import Frame
-from .tree import Inner
+from .tree import Comprehension, Inner
 from .widening import warn_if_numba_widens
 
 OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
@@ -195,12 +196,27 @@ def _formatted(frame: Frame, node: ast.FormattedValue) -> Value:
     raise Refusal("numbers that are computed at run time are shown without a format")
 
 
-def _closure(frame: Frame, node: Inner) -> Value:
+def _closure(frame: Frame, node: Inner) -> Closure:
     parameters = node.tree.signature.parameters.values()
     names = tuple(part.name for part in parameters if part.default is not part.empty)
     defaults = Tuple(evaluate_all(frame, node.defaults)).bound_to_name(frame.e)
     assert isinstance(defaults, Tuple)
     return Closure(node.tree, frame, names, defaults)
+
+
+def _comprehension(frame: Frame, node: Comprehension) -> Value:
+    e, iterable = frame.e, evaluate(frame, node.iterable)
+    made, closure = new_list(e), _closure(frame, node.function)
+
+    def add(e: Emitter, items: List, item: Value) -> Value:
+        items.add(e, item)
+        return NONE
+
+    names = closure.tree.signature.parameters
+    e.functions.run_inner(
+        closure, dict(zip(names, (iterable, Method(made, "add", add)), strict=True))
+    )
+    return made
 
 
 def _spelling(node: ast.expr) -> str:
@@ -221,7 +237,9 @@ EVALUATORS: dict[type[ast.AST], Callable[[Frame, Any], Value]] = {
     ast.Constant: _constant,
     ast.Name: _name,
     ast.Tuple: lambda frame, node: Tuple(evaluate_all(frame, node.elts)),
-    ast.List: lambda frame, node: Tuple(evaluate_all(frame, node.elts), is_list=True),
+    ast.List: lambda frame, node: Display(
+        evaluate_all(frame, node.elts), source=place_here(frame.e)
+    ),
     ast.Attribute: lambda frame, node: evaluate(frame, node.value).attribute(frame.e, node.attr),
     ast.UnaryOp: _unary,
     ast.BinOp: _binary,
@@ -234,4 +252,5 @@ EVALUATORS: dict[type[ast.AST], Callable[[Frame, Any], Value]] = {
     ast.JoinedStr: lambda frame, node: text_of(evaluate_all(frame, node.values)),
     ast.FormattedValue: _formatted,
     Inner: _closure,
+    Comprehension: _comprehension,
 }

@@ -12,6 +12,7 @@ from ..declared import cast_counter
 from ..emitter import Condition, Ir, Nesting
 from ..signals import DeadEnd, Refusal
 from ..values.base import Counted, Value, joined
+from ..values.constants import NONE
 from ..values.merging import Forms, Slots, choose, flatten, mismatch, rebuild, types_of
 from ..values.numbers import FALSE, from_condition
 from .accumulators import accumulators, as_reduction, warn_if_narrow
@@ -51,7 +52,9 @@ class Loop:
             return
         with self._frame.at(self._node.iter):
             items = evaluate(self._frame, self._node.iter).items(self._e)
-        if isinstance(items, Counted):
+        if isinstance(items, Counted) and items.grid and self._can_nest():
+            self._run_nest(*items.grid)
+        elif isinstance(items, Counted):
             declared = self._frame.tree.declared.get(getattr(self._node.target, "id", ""))
             self._run_counted(cast_counter(self._e, items, declared) if declared else items)
         else:
@@ -166,6 +169,28 @@ class Loop:
         carried = {slot: value for slot, value in path.slots.items() if is_needed(slot, self._live)}
         path.slots = before if Jump.BREAK in carried else {}
         self._finish(carried)
+
+    def _can_nest(self) -> bool:
+        """A `break` or an `else` would belong to one level alone."""
+        is_plain = ast.Break not in self._jumps and not self._node.orelse
+        return is_plain and not self._frame.live_around_marked_loops
+
+    def _run_nest(self, sizes: Sequence[Ir], item: Callable[[Sequence[Ir]], Value]) -> None:
+        zero, position = self._e.index(0), list[Ir]()
+
+        def enter(counter: Ir) -> Value:
+            position[:] = [counter]
+            return NONE
+
+        def run_inner(body: Sequence[ast.stmt]) -> None:
+            inner = Loop(self._frame, self._node, self._run_block, self._assign)
+            inner._run_nest(sizes[1:], lambda rest: item([*position, *rest]))
+
+        if len(sizes) == 1:
+            self._run_counted(Counted(zero, sizes[0], lambda counter: item([counter])))
+        else:
+            outer = Loop(self._frame, self._node, run_inner, lambda target, value: None)
+            outer._run_counted(Counted(zero, sizes[0], enter))
 
     def _run_counted(self, items: Counted) -> None:
         e, frame, path, before = self._e, self._frame, self._path, self._path.slots

@@ -10,6 +10,7 @@ from typing import Any
 
 from ..._advice import NO_OBJECTS
 from ..arrays.views import Array
+from ..lists.values import Display, place_here
 from ..signals import Refusal
 from ..values.base import Place, Value
 from ..values.constants import NONE
@@ -111,6 +112,18 @@ def _place(frame: Frame, target: ast.Subscript | ast.Attribute) -> Place:
     return Place(place.read, lambda value: place.write(value.for_numpy(frame.e)))
 
 
+def _unpacked(frame: Frame, targets: Sequence[ast.expr], value: Value) -> Sequence[Value]:
+    """A starred target gets a list of what the others leave."""
+    e, star = frame.e, next((n for n, x in enumerate(targets) if isinstance(x, ast.Starred)), None)
+    if star is None:
+        return value.unpack(e, len(targets))
+    items = value.items(e)
+    if not isinstance(items, Sequence) or len(items) < len(targets) - 1:
+        raise Refusal(f"a '*' can unpack only a tuple of at least {len(targets) - 1}; use slices")
+    end = len(items) - (len(targets) - star - 1)
+    return [*items[:star], Display(tuple(items[star:end]), source=place_here(e)), *items[end:]]
+
+
 def assign(frame: Frame, target: ast.expr, value: Value) -> None:
     with frame.at(target):
         if isinstance(target, ast.Name):
@@ -118,9 +131,9 @@ def assign(frame: Frame, target: ast.expr, value: Value) -> None:
         elif isinstance(target, ast.Subscript | ast.Attribute):
             _place(frame, target).write(value)
         elif isinstance(target, ast.Tuple | ast.List):
-            items = value.unpack(frame.e, len(target.elts))
+            items = _unpacked(frame, target.elts, value)
             for part, item in zip(target.elts, items, strict=True):
-                assign(frame, part, item)
+                assign(frame, part.value if isinstance(part, ast.Starred) else part, item)
         else:
             raise Refusal("a kernel can assign only to variables and array elements")
 
@@ -138,6 +151,8 @@ def _evaluate_for(frame: Frame, target: ast.expr, node: ast.expr) -> Value:
 
 def _assignment(frame: Frame, node: ast.Assign) -> None:
     value = _evaluate_for(frame, node.targets[0], node.value)
+    if len(node.targets) > 1:
+        value = value.bound_to_name(frame.e)  # All get the same list.
     for target in node.targets:
         assign(frame, target, value)
 
@@ -170,6 +185,7 @@ def _jump(jump: Jump) -> Callable[[Frame, ast.stmt], None]:
 
 def _return(frame: Frame, node: ast.Return) -> None:
     result = NONE if node.value is None else evaluate(frame, node.value)
+    result = result.bound_to_name(frame.e)
     result.form(frame.e)  # An array expression is computed on the path that returns it.
     frame.path.take(Jump.RETURN, frozenset(), result)
 

@@ -136,6 +136,9 @@ class Counted:
     """Whether each item is the counter itself."""
     limit: Callable[[], Ir] | None = None
     """Reads `upper` anew, if the loop's body may change it. `lower` is then 0."""
+    grid: tuple[Sequence[Ir], Callable[[Sequence[Ir]], Value]] | None = None
+    """A shape that the counter goes through, and the item at a position in it. A `for` loop
+    runs over that as a nest, which needs no division."""
 
     def from_zero(self, e: Emitter) -> Counted:
         count = steps_between(e, self.lower, self.upper, e.index(1))
@@ -145,6 +148,7 @@ class Counted:
             upper=count,
             item=lambda t: self.item(e.op("arith.addi", self.lower, t)),
             is_plain=False,
+            grid=None,
         )
 
 

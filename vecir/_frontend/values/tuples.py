@@ -29,10 +29,9 @@ class Tuple(Value):
     values: tuple[Value, ...]
     named: type | None = None
     """The class of a named tuple."""
-    is_list: bool = False
-    """A list display is taken for a tuple, where it is used at once."""
 
     is_container = True
+    is_list = False
 
     def __post_init__(self) -> None:
         if self._size() > MOST_ITEMS:
@@ -44,20 +43,13 @@ class Tuple(Value):
     def describe(self) -> str:
         return _describe(len(self.values), self.named)
 
-    def _refuse_list(self) -> None:
-        if self.is_list:
-            raise Refusal("a list is not supported; use a tuple, or an array from np.empty")
-
     def form(self, e: Emitter) -> Form:
-        self._refuse_list()
         return TupleForm(tuple(item.form(e) for item in self.values), self.named)
 
     def bound_to_name(self, e: Emitter) -> Value:
-        self._refuse_list()
         return replace(self, values=tuple(item.bound_to_name(e) for item in self.values))
 
     def as_argument(self, e: Emitter) -> Value:
-        self._refuse_list()
         return replace(self, values=tuple(item.as_argument(e) for item in self.values))
 
     def for_numpy(self, e: Emitter) -> Value:
@@ -103,13 +95,16 @@ class Tuple(Value):
 
     def operate(self, e: Emitter, operator: Any, operands: Sequence[Value]) -> Value | None:
         left, right = operands[0], operands[-1]
+        if any(isinstance(side, Tuple) and side.is_list for side in operands):
+            return None
         if operator is operators.add and isinstance(left, Tuple) and isinstance(right, Tuple):
-            return Tuple(left.values + right.values, is_list=left.is_list)
+            return Tuple(left.values + right.values)
         if operator in ORDERINGS and isinstance(left, Tuple) and isinstance(right, Tuple):
             return _ordered(e, operator, left.values, right.values)
         times = known_int(right if left is self else left)
         if operator is operators.mul and times is not None:
-            return Tuple(self.values * max(0, min(times, MOST_ITEMS + 1)), is_list=self.is_list)
+            values = tuple(item.bound_to_name(e) for item in self.values)
+            return Tuple(values * max(0, min(times, MOST_ITEMS + 1)))
         return None
 
 

@@ -1,0 +1,42 @@
+"""NumPy's solvers, statistics and ways to cut arrays, against NumPy."""
+
+import numpy as np
+import pytest
+from kernel_tools import kernel
+
+from vecir.testing import assert_matches
+
+RANDOM = np.random.default_rng(0)
+M, V = RANDOM.normal(size=(4, 4)), RANDOM.normal(size=4)
+SOLVERS = (
+    "np.linalg.solve(m, v), np.linalg.solve(m, m.T[:, :2]), np.linalg.inv(m), np.linalg.det(m), "
+    "np.linalg.slogdet(m)[0], np.linalg.slogdet(m)[1], np.linalg.cholesky(m @ np.conj(m).T)"
+)
+
+
+@pytest.mark.parametrize(
+    ("results", "m"),
+    [
+        (SOLVERS, M),
+        (SOLVERS, (M + 1j * M.T).astype(np.complex64)),
+        ("np.linalg.inv(m), np.linalg.det(m)", np.array([[0, 2], [3, 1]], np.int8)),
+        ("np.linalg.det(m), np.linalg.slogdet(m)[0], np.linalg.det(m[:0, :0])", np.ones((3, 3))),
+        ("np.kron(m, m[:2, :3]), np.kron(v, v[:3]), np.kron(v, m), np.kron(2, v)", M),
+        ("np.split(m, 2), np.array_split(v, 3), np.split(m, [1, 9], axis=1)", M),
+        ("np.insert(v, -1, [7, 8]), np.insert(v, [3, 0, 3], v[:3]), np.ediff1d(m, 0, v)", M),
+        ("m.diagonal(1), m.trace(), np.trapezoid(m, v), np.trapezoid(v, dx=2)", M),
+        ("np.cov(m), np.cov(v), np.cov(m, m, False, ddof=0), np.corrcoef(m, v)", M),
+        ("np.correlate(m.ravel(), v), np.correlate(v[:2], m[0], 'same')", M),
+        ("np.logspace(0, 2, 5), np.sinc(m - m[0, 0])", M.astype(np.float32)),
+    ],
+)
+def test_results_match(results, m):
+    assert_matches(kernel(f"def f(m, v):\n    return {results}"), m, V)
+
+
+@pytest.mark.parametrize(
+    "call", ["inv(np.ones((2, 2)))", "det(np.ones((2, 3)))", "cholesky(-np.eye(2))"]
+)
+def test_bad_matrices_raise_numpys_error(call):
+    with pytest.raises(np.linalg.LinAlgError):
+        kernel(f"def f():\n    return np.linalg.{call}")()
