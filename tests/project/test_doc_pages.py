@@ -9,6 +9,8 @@ from doc_examples import run_examples
     [
         "../README.md",
         "kernels.md",
+        "notation.md",
+        "dtypes.md",
         "numba.md",
         "ufuncs.md",
         "vector-features.md",
