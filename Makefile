@@ -11,13 +11,22 @@ CLANG_TIDY ?= clang-tidy-22
 C_FILES = $(shell find csrc tests -name '*.[ch]')
 
 .PHONY: demo test fuzz fuzz-random sanitize coverage leaks bench build wheel check-wheel
-.PHONY: generate notebooks lint format tidy clean
+.PHONY: test-free-threaded generate notebooks lint format tidy clean
 
 demo: build
 	$(BIN)/python -m vecir demo
 
 test: build $(VENV)/has-test
 	$(BIN)/python -m pytest $(PYTEST_FLAGS)
+
+# The tests that share the most between threads, on a Python without the GIL.
+FREE_THREADED ?= python3.14t
+
+test-free-threaded: VENV = build/free-threaded
+test-free-threaded:
+	$(MAKE) build PYTHON=$(FREE_THREADED) VENV=$(VENV)
+	$(PIP_INSTALL) pytest pytest-xdist
+	$(BIN)/python -m pytest $(PYTEST_FLAGS) tests/robustness/test_sharing.py tests/ufuncs
 
 # Runs the tests in build/TARGET, a copy of the project that is built with the C flags $(1).
 # $(2) goes before the command. The build in this folder stays as it is. Only Python's output is

@@ -2,9 +2,15 @@
 
 from __future__ import annotations
 
+import sys
 from string import Formatter
 
 import numpy as np
+
+
+def print_text(text: bytes) -> None:
+    if (stream := sys.stdout) is not None:
+        stream.write(text.decode(errors="replace"))
 
 
 def print_words(template: bytes, words: bytes) -> None:

@@ -3,6 +3,7 @@
 
 #include "dialect/func/func.h"
 #include "ir/verify.h"
+#include "python/backend.h"
 #include "python/steps.h"
 #include "text/printer.h"
 #include "transform/abi.h"
@@ -79,13 +80,6 @@ void convert_to_llvm_dialect(Job *job, const Observer *observer)
     verify(job->module);
 }
 
-Translation *translate_and_optimize(Job *job, bool has_line_table)
-{
-    Translation *translation = translate_module(job->module, &job->cpu, has_line_table);
-    optimize(translation);
-    return translation;
-}
-
 /* All that decides what the object does. The vector IR shows what the options did, and it holds the
  * places that failures name. What this CPU was measured to prefer is left out, since that changes
  * no result, and may come out differently next time. */
@@ -111,7 +105,10 @@ static bool obtain_object(Job *job, const char *description, Buffer *object)
             return true;
         }
     }
-    *object = emit_object(translate_and_optimize(job, false));
+    Generated generated;
+    if (!generate_code(job->module, &job->cpu, WANT_OBJECT, &generated))
+        return false;
+    *object = generated.code;
     if (description)
         Py_XDECREF(call_package("vecir._cache", "store", "(yy#)", description, object->bytes,
                                 (Py_ssize_t)object->length));

@@ -27,7 +27,6 @@ void prepare_for_lowering(Job *job, const Observer *observer);
 
 /* What follows PHASE_LOWER. */
 void convert_to_llvm_dialect(Job *job, const Observer *observer);
-Translation *translate_and_optimize(Job *job, bool has_line_table);
 
 /* A borrowed list. */
 PyObject *list_remarks(Context *ctx, int first);

@@ -3,6 +3,7 @@
 
 #include "codegen/codegen.h"
 #include "ir/spelling.h"
+#include "python/backend.h"
 #include "python/function.h"
 #include "python/handles.h"
 #include "python/key.h"
@@ -79,12 +80,24 @@ static void enter(void *data)
     entry->result = entry->body(entry->self, entry->args);
 }
 
-static PyObject *enter_protected(void *entry)
+bool protect_holding(PyObject *object, void (*body)(void *data), void *data, Error *error)
 {
+    bool succeeded;
+    Py_BEGIN_CRITICAL_SECTION(is_handle(object) ? handle_builder(object) : object);
+    succeeded = protect(body, data, error);
+    Py_END_CRITICAL_SECTION();
+    return succeeded;
+}
+
+static PyObject *enter_protected(void *data)
+{
+    Entry *entry = data;
+    bool is_method = entry->self && !PyModule_Check(entry->self) && !PyType_Check(entry->self);
     Error error;
-    if (!protect(enter, entry, &error))
+    if (!(is_method ? protect_holding(entry->self, enter, entry, &error)
+                    : protect(enter, entry, &error)))
         raise_error(&error);
-    return ((Entry *)entry)->result;
+    return entry->result;
 }
 
 PyObject *call_protected(PyCFunction body, PyObject *self, PyObject *args)
@@ -209,7 +222,7 @@ static PyMethodDef functions[] = {
     {"passes", list_passes, METH_NOARGS, NULL},
     {"compile", compile, METH_VARARGS, NULL},
     {"prepare_for_inclusion", prepare_for_inclusion, METH_VARARGS, NULL},
-    {"describe_function", describe_function, METH_VARARGS, NULL},
+    {"describe_function", describe_function, METH_O, NULL},
     {"inspect", inspect, METH_VARARGS, NULL},
     {"assembly_by_op", assembly_by_op, METH_VARARGS, NULL},
     {"pass_aliases", list_pass_aliases, METH_NOARGS, NULL},
@@ -238,9 +251,20 @@ static int note_main_thread(void *unused)
 /* threadpoolctl tells this library from others named _core by a symbol. */
 __attribute__((visibility("default"))) const char vecir_core = 0;
 
+/* What threads share is made before there can be two of them in here. */
+static PyObject *make_shared_state(PyObject *self, PyObject *args)
+{
+    (void)self, (void)args;
+    all_ops();
+    bool is_made = PyArray_ImportNumPyAPI() == 0 && init_argument_type() &&
+                   init_specialization_type() && init_memory_handler() && init_ufuncs() &&
+                   guard_llvm();
+    return is_made ? Py_None : NULL;
+}
+
 PyMODINIT_FUNC PyInit__core(void)
 {
-    if (PyArray_ImportNumPyAPI() < 0 || !init_argument_type() || !init_specialization_type())
+    if (!call_protected(make_shared_state, NULL, NULL))
         return NULL;
     if (Py_AddPendingCall(note_main_thread, NULL) < 0)
         return PyErr_Format(PyExc_ImportError, "Python's queue of pending calls is full");
@@ -253,6 +277,9 @@ PyMODINIT_FUNC PyInit__core(void)
                     PyModule_AddIntMacro(module, MAX_THREADS) == 0;
     for (int i = 0; complete && i < COUNT_OF(types); i++)
         complete = PyModule_AddType(module, types[i]) == 0;
+#ifdef Py_GIL_DISABLED
+    complete = complete && PyUnstable_Module_SetGIL(module, Py_MOD_GIL_NOT_USED) == 0;
+#endif
     if (!complete)
         Py_CLEAR(module);
     return module;

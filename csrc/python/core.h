@@ -15,13 +15,28 @@
 #include "dialect/ops.h"
 #include "runtime/call.h"
 
+/* Python has these from 3.13 on. Before, the GIL does what they do. */
+#if PY_VERSION_HEX < 0x030D0000
+#define Py_BEGIN_CRITICAL_SECTION(object) (void)(object)
+#define Py_END_CRITICAL_SECTION()
+#define PyList_GetItemRef(list, position) Py_XNewRef(PyList_GetItem(list, position))
+#define PyDict_GetItemRef(dict, key, found)                                                        \
+    (*(found) = Py_XNewRef(PyDict_GetItemWithError(dict, key)))
+#endif
+
 /* core.c */
 
 /* Runs `body` as a protected call, and turns its failure into a Python exception. The body may
  * also return NULL with an exception set. It hands each reference that it holds across a call
- * into the compiler to `defer_decref`. */
+ * into the compiler to `defer_decref`.
+ *
+ * Even reading IR allocates in its context. So the body of a method has `self` to itself, or the
+ * builder if that is a handle, as it would under the GIL: until it blocks or runs Python code. */
 PyObject *call_protected(PyCFunction body, PyObject *self, PyObject *args);
 PyObject *defer_decref(PyObject *object);
+
+/* `protect`, with that hold on an object. */
+bool protect_holding(PyObject *object, void (*body)(void *data), void *data, Error *error);
 
 /* For a thread whose stack is too small: another runs the body with the GIL, while this one waits
  * for its result or its exception. With a `cancellation`, this one handles signals meanwhile, and
@@ -75,7 +90,7 @@ extern PyTypeObject BuilderType;
 PyObject *build_call_instead(PyObject *callee, PyObject *const *args, Py_ssize_t count);
 
 PyObject *prepare_for_inclusion(PyObject *self, PyObject *args);
-PyObject *describe_function(PyObject *self, PyObject *args);
+PyObject *describe_function(PyObject *self, PyObject *function);
 
 /* compile.c */
 
@@ -99,6 +114,7 @@ PyObject *read_recorder(PyObject *self, PyObject *owner);
 
 /* ufunc.c */
 
+bool init_ufuncs(void);
 PyObject *make_ufunc(PyObject *self, PyObject *args);
 PyObject *owner_of_ufunc(PyObject *self, PyObject *object);
 

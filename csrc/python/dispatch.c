@@ -37,8 +37,11 @@ static bool guard_holds(PyObject *guard)
 {
     PyObject *owner = PyTuple_GET_ITEM(guard, 0), *name = PyTuple_GET_ITEM(guard, 1),
              *then = PyTuple_GET_ITEM(guard, 2);
-    PyObject *now = PyDict_CheckExact(owner) ? Py_XNewRef(PyDict_GetItemWithError(owner, name))
-                                             : PyObject_GetAttr(owner, name);
+    PyObject *now;
+    if (PyDict_CheckExact(owner))
+        PyDict_GetItemRef(owner, name, &now);
+    else
+        now = PyObject_GetAttr(owner, name);
     if (!now) {
         /* An empty cell raises ValueError. */
         if (PyErr_Occurred() &&
@@ -72,7 +75,11 @@ static bool add_hidden_arguments(Flattened *flat, PyObject *specialization)
 static PyObject *find_specialization(Dispatcher *self, Flattened *flat)
 {
     for (Py_ssize_t i = 0; i < PyList_GET_SIZE(self->specializations); i++) {
-        PyObject *specialization = Py_NewRef(PyList_GET_ITEM(self->specializations, i));
+        PyObject *specialization = PyList_GetItemRef(self->specializations, i);
+        if (!specialization) {
+            PyErr_Clear(); /* another thread has just put a shorter list in its place */
+            break;
+        }
         PyObject *guards = FIELD(specialization, guards);
         bool good = matches_key(flat, 0, FIELD(specialization, key));
         for (Py_ssize_t k = 0; good && k < PyTuple_GET_SIZE(guards); k++)
@@ -164,7 +171,7 @@ static int init(PyObject *object, PyObject *args, PyObject *keywords)
     self->vectorcall = vectorcall;
 
     /* Before Python 3.12, a class that is written in Python does not inherit this flag. */
-    if (Py_TYPE(object)->tp_call == PyVectorcall_Call)
+    if (PY_VERSION_HEX < 0x030C0000 && Py_TYPE(object)->tp_call == PyVectorcall_Call)
         Py_TYPE(object)->tp_flags |= Py_TPFLAGS_HAVE_VECTORCALL;
     return 0;
 }

@@ -82,14 +82,11 @@ static void describe_signature(Function *function, Op *entry)
 static bool write_to_stdout(const char *bytes, size_t length)
 {
     PyGILState_STATE state = PyGILState_Ensure();
-    PyObject *text = PyUnicode_DecodeUTF8(bytes, (Py_ssize_t)length, "replace");
-    PyObject *stream = text ? Py_XNewRef(PySys_GetObject("stdout")) : NULL;
-    bool written =
-        text && (stream == Py_None || PyFile_WriteObject(text, stream, Py_PRINT_RAW) == 0);
-    Py_XDECREF(stream);
-    Py_XDECREF(text);
+    PyObject *none =
+        call_package("vecir._printing", "print_text", "(y#)", bytes, (Py_ssize_t)length);
+    Py_XDECREF(none);
     PyGILState_Release(state);
-    return written;
+    return none != NULL;
 }
 
 static bool print_in_python(const char *template, size_t length, const uint64_t *words,

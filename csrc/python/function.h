@@ -102,6 +102,8 @@ bool refuse_overlapping_copies(const Function *function, const Bound *bound);
 
 /* ownership.c */
 
+bool init_memory_handler(void);
+
 /* Gives a buffer from `take_buffer` to an array, and returns a new reference to that: `view` if it
  * covers the whole buffer, and else a flat one. If that fails, the buffer is freed. */
 PyArrayObject *adopt_buffer(void *buffer, PyArrayObject *view);

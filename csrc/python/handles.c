@@ -55,6 +55,15 @@ Py_hash_t hash_handle(PyObject *self)
     return (Py_hash_t)((uintptr_t)handle_target(self) / sizeof(void *));
 }
 
+PyObject *get_handle_attribute(PyObject *self, PyObject *name)
+{
+    PyObject *attribute;
+    Py_BEGIN_CRITICAL_SECTION(handle_builder(self));
+    attribute = PyObject_GenericGetAttr(self, name);
+    Py_END_CRITICAL_SECTION();
+    return attribute;
+}
+
 PyTypeObject BlockType = {HANDLE_TYPE("Block")};
 
 /* Values. */
@@ -78,7 +87,7 @@ static PyObject *value_op(PyObject *self, void *unused)
 }
 
 /* One for each use, the latest first. */
-static PyObject *value_users(PyObject *self, PyObject *unused)
+static PyObject *value_users_body(PyObject *self, PyObject *unused)
 {
     (void)unused;
     PyObject *users = PyList_New(0);
@@ -88,8 +97,9 @@ static PyObject *value_users(PyObject *self, PyObject *unused)
             Py_CLEAR(users);
     return users;
 }
+static PROTECTED(value_users)
 
-static PyObject *value_bits(PyObject *self, PyObject *unused)
+static PyObject *value_bits_body(PyObject *self, PyObject *unused)
 {
     (void)unused;
     Attr *constant = constant_of(handle_target(self));
@@ -97,6 +107,7 @@ static PyObject *value_bits(PyObject *self, PyObject *unused)
                                                 constant->ints.count * (Py_ssize_t)sizeof(int64_t))
                     : Py_NewRef(Py_None);
 }
+static PROTECTED(value_bits)
 
 static PyGetSetDef value_properties[] = {{.name = "type", .get = value_type},
                                          {.name = "block", .get = value_block},

@@ -35,7 +35,15 @@ void free_handle(PyObject *self);
 PyObject *compare_handles(PyObject *a, PyObject *b, int op);
 Py_hash_t hash_handle(PyObject *self);
 
+/* Holds the builder while a property is read, as `call_protected` does for a method. */
+PyObject *get_handle_attribute(PyObject *self, PyObject *name);
+
+static inline bool is_handle(PyObject *object)
+{
+    return Py_TYPE(object)->tp_dealloc == free_handle;
+}
+
 #define HANDLE_TYPE(name)                                                                          \
     PyVarObject_HEAD_INIT(NULL, 0).tp_name = "vecir._core." name, .tp_basicsize = sizeof(Handle),  \
                                 .tp_dealloc = free_handle, .tp_richcompare = compare_handles,      \
-                                .tp_hash = hash_handle
+                                .tp_hash = hash_handle, .tp_getattro = get_handle_attribute

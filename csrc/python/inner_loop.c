@@ -27,7 +27,7 @@ typedef struct {
     NpyAuxData base;
     PyThreadState *thread;
     PyObject *kernel;
-    uint32_t writable; /* a bit for each operand that NumPy has made ready for that */
+    uint32_t writable; /* see `writable_operands` */
 
     Function *function; /* NULL until it is selected, or if its frame cannot be used again */
     uint64_t *frame;
@@ -296,11 +296,7 @@ int get_inner_loop(PyArrayMethod_Context *context, int is_aligned, int moves_ref
     PyObject *kernel = kernel_of_loop(context);
     if (!kernel)
         return -1;
-    const PyUFuncObject *ufunc = (PyUFuncObject *)context->caller;
-    uint32_t writable = 0;
-    for (int i = 0; i < ufunc->nargs; i++)
-        writable |= (uint32_t)(i >= ufunc->nin || ufunc->op_flags[i] == WRITTEN_OPERAND) << i;
-    *selection = new_selection(kernel, writable);
+    *selection = new_selection(kernel, writable_operands((PyUFuncObject *)context->caller));
     Py_DECREF(kernel);
     *loop = inner_loop;
     *flags = NPY_METH_NO_FLOATINGPOINT_ERRORS;

@@ -1,14 +1,9 @@
 /* The whole pipeline, to text for people to read. */
 #include "python/compile.h"
 
+#include "python/backend.h"
 #include "python/steps.h"
 #include "text/printer.h"
-
-static PyObject *assembly_of(Translation *translation)
-{
-    Buffer assembly = emit_assembly(translation);
-    return to_str(buffer_text(&assembly));
-}
 
 static PyObject *inspect_body(PyObject *self, PyObject *args)
 {
@@ -31,12 +26,13 @@ static PyObject *inspect_body(PyObject *self, PyObject *args)
     run_phase(job.module, PHASE_LOWER, &job.cpu.target, &observer);
     const char *located = op_to_located_text(ctx->arena, job.module);
     convert_to_llvm_dialect(&job, &observer);
-    Translation *translation = translate_and_optimize(&job, false);
-    const char *llvm = llvm_ir_text(translation);
-    PyObject *assembly = defer_decref(assembly_of(translation));
+    Generated generated;
+    if (!generate_code(job.module, &job.cpu, WANT_IR_AND_ASSEMBLY, &generated))
+        return NULL;
+    PyObject *assembly = defer_decref(to_str(buffer_text(&generated.code)));
     PyObject *lowerings = assembly ? list_remarks(ctx, (int)PyList_GET_SIZE(remarks)) : NULL;
-    return lowerings ? Py_BuildValue("OnNNOOO", stages, vector_stage, to_str(located), to_str(llvm),
-                                     assembly, remarks, lowerings)
+    return lowerings ? Py_BuildValue("OnNNOOO", stages, vector_stage, to_str(located),
+                                     to_str(generated.llvm_ir), assembly, remarks, lowerings)
                      : NULL;
 }
 PROTECTED(inspect)
@@ -53,6 +49,9 @@ static PyObject *assembly_by_op_body(PyObject *self, PyObject *args)
     for (int i = 0; i < ops.count; i++)
         ops.items[i]->loc.column = i;
     convert_to_llvm_dialect(&job, NULL);
-    return assembly_of(translate_and_optimize(&job, true));
+    Generated generated;
+    return generate_code(job.module, &job.cpu, WANT_ASSEMBLY_BY_OP, &generated)
+               ? to_str(buffer_text(&generated.code))
+               : NULL;
 }
 PROTECTED(assembly_by_op)

@@ -122,15 +122,20 @@ static PyObject *describe_parameters(Parameters parameters)
 
 static PyObject *describe_function_body(PyObject *self, PyObject *args)
 {
-    (void)self;
-    Function *function;
-    if (!PyArg_ParseTuple(args, "O!", &FunctionType, &function))
-        return NULL;
+    (void)args;
+    const Function *function = (Function *)self;
     PyObject *arguments = describe_parameters(function->arguments);
     return Py_BuildValue("OO", arguments,
                          arguments ? describe_parameters(function->results) : NULL);
 }
-PROTECTED(describe_function)
+
+PyObject *describe_function(PyObject *self, PyObject *function)
+{
+    (void)self;
+    return Py_IS_TYPE(function, &FunctionType)
+               ? call_protected(describe_function_body, function, NULL)
+               : PyErr_Format(PyExc_TypeError, "expected a compiled function");
+}
 
 /* The class of the builder's values, if `object` is one, or a tuple with one inside. */
 static PyObject *class_of_values(PyObject *object, int depth)

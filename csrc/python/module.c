@@ -17,9 +17,24 @@ PyObject *wrap_module(Op *op)
     return (PyObject *)module;
 }
 
+typedef struct {
+    Context *ctx;
+    Op *op;
+} Import;
+
+static void import_module(void *data)
+{
+    Import *import = data;
+    import->op = import_op(import->ctx, import->op);
+}
+
 Op *working_copy(PyObject *module)
 {
-    return import_op(context_create(all_ops()), ((ModuleObject *)module)->op);
+    Import import = {context_create(all_ops()), ((ModuleObject *)module)->op};
+    Error error;
+    if (!protect_holding(module, import_module, &import, &error))
+        fail_with(&error);
+    return import.op;
 }
 
 static void dealloc(PyObject *self)

@@ -19,7 +19,7 @@ OP_PROPERTY(results, value_handles(handle_builder(self), op->results))
 OP_PROPERTY(parent, optional_handle(handle_builder(self), &OpType, parent_op(op)))
 OP_PROPERTY(block, optional_handle(handle_builder(self), &BlockType, op->block))
 
-static PyObject *group_ends(PyObject *self, PyObject *unused)
+static PyObject *group_ends_body(PyObject *self, PyObject *unused)
 {
     (void)unused;
     const Op *op = handle_target(self);
@@ -29,6 +29,7 @@ static PyObject *group_ends(PyObject *self, PyObject *unused)
             Py_CLEAR(ends);
     return ends;
 }
+static PROTECTED(group_ends)
 
 static PyObject *attributes_body(PyObject *self, PyObject *unused)
 {
@@ -82,7 +83,7 @@ static PyObject *describe_region(PyObject *builder, const Region *region)
     return Py_BuildValue("NN", value_handles(builder, arguments), ops);
 }
 
-static PyObject *regions(PyObject *self, PyObject *unused)
+static PyObject *regions_body(PyObject *self, PyObject *unused)
 {
     (void)unused;
     const Op *op = handle_target(self);
@@ -92,6 +93,7 @@ static PyObject *regions(PyObject *self, PyObject *unused)
             Py_CLEAR(described);
     return described;
 }
+static PROTECTED(regions)
 
 static PyGetSetDef properties[] = {
     {.name = "name", .get = get_name},           {.name = "place", .get = get_place},

@@ -33,15 +33,14 @@ static void free_data(void *context, void *buffer, size_t bytes)
     free_buffer(buffer);
 }
 
-/* A new reference. */
-static PyObject *get_handler(void)
+static PyObject *handler_capsule;
+
+bool init_memory_handler(void)
 {
     static PyDataMem_Handler handler = {
         "vecir", 1, {NULL, allocate_data, allocate_zeros, resize_data, free_data}};
-    static PyObject *capsule;
-    if (!capsule)
-        capsule = PyCapsule_New(&handler, "mem_handler", NULL);
-    return Py_XNewRef(capsule);
+    handler_capsule = PyCapsule_New(&handler, "mem_handler", NULL);
+    return handler_capsule != NULL;
 }
 
 static PyArrayObject *array_over(void *buffer, PyArrayObject *view)
@@ -56,15 +55,13 @@ static PyArrayObject *array_over(void *buffer, PyArrayObject *view)
 
 PyArrayObject *adopt_buffer(void *buffer, PyArrayObject *view)
 {
-    PyObject *handler = get_handler();
-    PyArrayObject *owner = handler ? array_over(buffer, view) : NULL;
+    PyArrayObject *owner = array_over(buffer, view);
     if (!owner) {
-        Py_XDECREF(handler);
         free_buffer(buffer);
         return NULL;
     }
     /* NumPy has `PyArray_HANDLER` to read this field, but no function that sets it. */
-    ((PyArrayObject_fields *)owner)->mem_handler = handler;
+    ((PyArrayObject_fields *)owner)->mem_handler = Py_NewRef(handler_capsule);
     PyArray_ENABLEFLAGS(owner, NPY_ARRAY_OWNDATA);
     return owner;
 }

@@ -4,6 +4,11 @@
 /* The tuple in a ufunc's `obj`. It keeps alive the text that the ufunc's fields point to. */
 enum { PART_OWNER, PART_NAME, PART_DOC, PART_TYPES, PART_LOOPS, PART_IDENTITY };
 
+bool init_ufuncs(void)
+{
+    return PyUFunc_ImportUFuncAPI() == 0;
+}
+
 static PyObject *part_of(const PyArrayMethod_Context *context, int part)
 {
     if (context->caller && PyObject_TypeCheck(context->caller, &PyUFunc_Type))
@@ -62,24 +67,34 @@ static bool add_loop(PyUFuncObject *ufunc, const char *types, bool is_reorderabl
     return PyUFunc_AddLoopFromSpec((PyObject *)ufunc, &spec) == 0;
 }
 
-static int count_written_inputs(const PyUFuncObject *ufunc)
+static uint32_t flagged_inputs(const PyUFuncObject *ufunc)
 {
-    int count = 0;
+    uint32_t bits = 0;
     for (int i = 0; i < ufunc->nin; i++)
-        count += ufunc->op_flags[i] == WRITTEN_OPERAND;
-    return count;
+        bits |= (uint32_t)(ufunc->op_flags[i] == WRITTEN_OPERAND) << i;
+    return bits;
 }
 
-static vectorcallfunc call_in_numpy;
+static _Atomic vectorcallfunc call_in_numpy;
+
+/* Another thread may flag more of them after NumPy has read the flags for this call. */
+static _Thread_local uint32_t flagged_at_start;
+
+uint32_t writable_operands(const PyUFuncObject *ufunc)
+{
+    return (ufunc->core_enabled ? flagged_at_start : 0) | (uint32_t)(UINT64_MAX << ufunc->nin);
+}
 
 /* Which inputs a kernel writes to shows once it is compiled, and by then NumPy has taken them for
  * reading only. So the inner loop corrects their flags and fails before it has run. */
 static PyObject *call_generalized(PyObject *self, PyObject *const *args, size_t count,
                                   PyObject *keywords)
 {
-    int written = count_written_inputs((PyUFuncObject *)self);
+    uint32_t of_outer_call = flagged_at_start, flagged = flagged_inputs((PyUFuncObject *)self);
+    flagged_at_start = flagged;
     PyObject *result = call_in_numpy(self, args, count, keywords);
-    if (result || count_written_inputs((PyUFuncObject *)self) == written ||
+    flagged_at_start = of_outer_call;
+    if (result || flagged_inputs((PyUFuncObject *)self) == flagged ||
         !PyErr_ExceptionMatches(PyExc_BufferError))
         return result;
     PyErr_Clear();
@@ -107,8 +122,7 @@ PyObject *make_ufunc(PyObject *self, PyObject *args)
     Py_ssize_t type_count;
     int inputs, outputs, is_reorderable;
     unsigned written_inputs;
-    if (PyUFunc_ImportUFuncAPI() < 0 ||
-        !PyArg_ParseTuple(args, "O!iizIp", &PyTuple_Type, &parts, &inputs, &outputs, &layout,
+    if (!PyArg_ParseTuple(args, "O!iizIp", &PyTuple_Type, &parts, &inputs, &outputs, &layout,
                           &written_inputs, &is_reorderable) ||
         !PyArg_ParseTuple(parts, "Oszy#O!O", &owner, &name, &doc, &types, &type_count,
                           &PyTuple_Type, &loops, &identity))
@@ -145,8 +159,6 @@ PyObject *make_ufunc(PyObject *self, PyObject *args)
 PyObject *owner_of_ufunc(PyObject *self, PyObject *object)
 {
     (void)self;
-    if (PyUFunc_ImportUFuncAPI() < 0)
-        return NULL;
     PyObject *parts = Py_IS_TYPE(object, &PyUFunc_Type) ? ((PyUFuncObject *)object)->obj : NULL;
     bool has_owner = parts && PyTuple_CheckExact(parts) && PyTuple_GET_SIZE(parts) > PART_OWNER;
     return Py_NewRef(has_owner ? PyTuple_GET_ITEM(parts, PART_OWNER) : Py_None);

@@ -16,6 +16,9 @@ enum { MOST_OPERANDS = 32 };
 /* The flags of an operand of a generalized ufunc that its kernel may both read and write. */
 enum { WRITTEN_OPERAND = NPY_ITER_READWRITE | NPY_ITER_UPDATEIFCOPY | NPY_ITER_ALIGNED };
 
+/* A bit for each operand that NumPy has made ready for writing, in the call that is under way. */
+uint32_t writable_operands(const PyUFuncObject *ufunc);
+
 /* A new reference to the kernel for the context's dtypes. */
 PyObject *kernel_of_loop(const PyArrayMethod_Context *context);
 

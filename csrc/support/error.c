@@ -100,6 +100,12 @@ void fail_out_of_memory(void)
     fail(ERROR_MEMORY, NO_LOC, "out of memory");
 }
 
+void fail_with(const Error *error)
+{
+    *innermost->error = *error;
+    longjmp(innermost->landing, 1);
+}
+
 void defer(void (*release)(void *resource), void *resource)
 {
     Deferred *entry = try_allocate(sizeof *entry);

@@ -41,6 +41,8 @@ void with_stack(size_t bytes, void (*body)(void *data), void *data);
 
 _Noreturn void fail(ErrorKind kind, Loc loc, const char *format, ...) PRINTF_LIKE(3);
 _Noreturn void fail_out_of_memory(void);
+/* With the error of another protected call. */
+_Noreturn void fail_with(const Error *error);
 
 /* Calls release(resource) when the innermost protected call ends, whichever way, latest first. */
 void defer(void (*release)(void *resource), void *resource);

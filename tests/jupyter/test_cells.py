@@ -80,12 +80,12 @@ def test_a_bad_index_names_the_kernels_cell(shell, capsys):
 
 
 def test_a_compile_error_shows_the_call_and_the_line(shell, capsys):
-    name = define(shell, "@vecir.jit\ndef f(x):\n    return [x]")
+    name = define(shell, "@vecir.jit\ndef f(x):\n    return {x}")
     caller, text = failure(shell, "y = 1\nf(y)", capsys)
     call, message, line, caret = text.splitlines()
     assert call == f"{caller}:2: f(y)"
     assert message.startswith(f"CompileError: {name}:3:12: error: ")
-    assert (line, caret) == ("    return [x]", " " * 11 + "^")
+    assert (line, caret) == ("    return {x}", " " * 11 + "^")
 
 
 def test_the_builder_names_the_cell(shell, capsys):

@@ -14,6 +14,7 @@ import vecir
 from vecir._notebook import changes, markup
 
 TAGS = {"div", "pre", "span", "b", "br", "details", "summary", "table", "tr", "td"}
+ATTRIBUTES = {"style", "class", "open", "colspan"}
 HOSTILE = "</pre><script>alert(1)</script><img src=x onerror=y> &amp; $x$"
 TEXT = f"""
 // {HOSTILE}
@@ -42,7 +43,7 @@ class Page(HTMLParser):
         assert not self.open
 
     def handle_starttag(self, tag, attributes):
-        assert tag in TAGS and {name for name, _ in attributes} <= {"style", "class", "open"}
+        assert tag in TAGS and {name for name, _ in attributes} <= ATTRIBUTES
         self.open += [tag] * (tag != "br")
         self.rows += [""] * (tag == "tr")
         self.unfolded += ["open" in dict(attributes)] * (tag == "details")

@@ -3,6 +3,7 @@
 import faulthandler
 import multiprocessing
 import os
+import signal
 import sys
 import threading
 import time
@@ -89,7 +90,71 @@ def spinning(value, prints):
     return spin, np.full(10**6, value), prints
 
 
+def long_module(length):
+    """Nearly all the time to compile it is LLVM's."""
+
+    def chain(x):
+        for i in range(length):
+            x = x * x + float(i)
+        return x
+
+    return vecir.build("f64", name="f")(chain)
+
+
+def is_in_llvm():
+    """For the main thread, LLVM gets a thread that Python does not know."""
+    return len(os.listdir("/proc/self/task")) > threads_before
+
+
+def during_llvm(action):
+    """A thread can see that the main one waits for LLVM only if that has let go of the GIL."""
+    global threads_before
+    module, is_ready = long_module(4000), threading.Event()
+
+    def watch():
+        is_ready.wait()
+        while not is_in_llvm():
+            time.sleep(0.001)
+        action()
+        threading.Event().wait()
+
+    threading.Thread(target=watch, daemon=True).start()
+    threads_before = len(os.listdir("/proc/self/task"))
+    is_ready.set()
+    return vecir.compile(module)
+
+
+def interrupt_llvm():
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        during_llvm(lambda: os.kill(os.getpid(), signal.SIGINT))
+    except KeyboardInterrupt:
+        assert is_in_llvm()
+    else:
+        raise AssertionError
+
+
+def interrupt_llvm_and_go_on():
+    interrupt_llvm()
+    assert vecir.compile(long_module(2)).f(3.0) == 82
+    if os.fork() == 0:
+        os._exit(compile_and_call() != (SUM, SUM))
+    assert os.wait()[1] == 0
+
+
+def fork_in_a_handler_during_llvm():
+    children = []
+    signal.signal(signal.SIGUSR1, lambda *_: children.append(os.fork()))
+    result = during_llvm(lambda: os.kill(os.getpid(), signal.SIGUSR1)).f(0.0)
+    if children == [0]:
+        os._exit(int(result != np.inf))
+    assert result == np.inf and os.wait()[1] == 0
+
+
 CASES = {
+    "llvm_interrupted": interrupt_llvm_and_go_on,
+    "llvm_interrupted_before_exit": interrupt_llvm,
+    "llvm_forked": fork_in_a_handler_during_llvm,
     "fork_while_compiling": lambda: fork_beside(compile_and_call),
     "fork_while_launching": lambda: fork_beside(kernel, X),
     "fork_while_the_pool_is_busy": lambda: fork_beside(*spinning(1, False)),

@@ -26,6 +26,7 @@ def code_bytes():
 
 def python_objects():
     gc.collect()
+    gc.collect()  # Free-threaded Python frees some of the first one's blocks only now.
     return sys.getallocatedblocks()
 
 

@@ -107,8 +107,8 @@ def test_overrides_are_asked_in_numpys_order(weigh):
 def test_numbas_types_and_ufuncs():
     numba = pytest.importorskip("numba")
     f8, plain = numba.float64, define(WEIGH, TABLE=TABLE)
-    weigh = vecir.vectorize([f8(f8, f8)], fastmath=True)(plain)
-    total = vecir.guvectorize([(f8[:], f8[:])], "(n)->()")(define(TOTAL))
+    weigh = vecir.vectorize([f8(f8, f8)], nopython=True, fastmath=True)(plain)
+    total = vecir.guvectorize([(f8[:], f8[:])], "(n)->()", nopython=True)(define(TOTAL))
     assert np.array_equal(total(weigh(X, 2)), 4 * X.sum(1))
 
     cut = numba.vectorize(["i1(f8)"])(define("def f(x):\n    return x / 2"))

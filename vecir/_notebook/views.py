@@ -21,6 +21,7 @@ BAR_PIXELS = 320
 ARGUMENT = re.compile(r'%\w+: (.+?) \{[^}"]*vecir\.name = "(.*?)"')
 CELL = "text-align:left;vertical-align:top;padding:1px 0.6em;border:none;line-height:18px"
 PLAIN = "background-color:transparent"
+NOTED = "background-color:rgba(48,124,212,0.09)"
 LINE = f"{markup.CODE};{PLAIN};white-space:pre;margin:0;padding:0"
 FOLDS = {"mlir": folds.constants, "vector IR": folds.all_but_main_loops}
 
@@ -84,10 +85,12 @@ def _table(rows: str) -> str:
 
 def _source_row(line: SourceLine, marked: str) -> str:
     notes = "<br>".join(markup.escape(markup.shortened(note)) for note in line.notes[:12])
-    tint = "background-color:rgba(48,124,212,0.09)" if notes else PLAIN
+    number = f'<td style="{CELL};color:{markup.GREY}">{line.number}</td>'
+    code = f'<pre style="{LINE}">{marked}</pre>'
+    if not notes:  # so a long line does not push the notes of others out of sight
+        return f'<tr style="{PLAIN}">{number}<td colspan="2" style="{CELL}">{code}</td></tr>'
     return (
-        f'<tr style="{tint}"><td style="{CELL};color:{markup.GREY}">{line.number}</td>'
-        f'<td style="{CELL}"><pre style="{LINE}">{marked}</pre></td>'
+        f'<tr style="{NOTED}">{number}<td style="{CELL};width:1px">{code}</td>'
         f'<td style="{CELL};min-width:16em">{notes}</td></tr>'
     )
 

@@ -1,6 +1,7 @@
 #include "transform/vectorize/schedule.h"
 
 #include <math.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "dialect/arith/arith.h"
@@ -324,13 +325,11 @@ static Schedule schedule_at(const Facts *facts, const Target *target, int width,
     return schedule;
 }
 
-static int forced_width;
+static atomic_int forced_width;
 
 int exchange_forced_width(int width)
 {
-    int before = forced_width;
-    forced_width = width;
-    return before;
+    return atomic_exchange(&forced_width, width);
 }
 
 static Attr *width_mark(const Op *loop)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import operator
-import warnings
 from collections.abc import Callable, Sequence
 from functools import cache, reduce
 from itertools import product
@@ -40,9 +39,13 @@ def fold(function: Callable[..., Any], args: Sequence[Value]) -> Value | None:
     grows = function in (operator.pow, operator.lshift, pow)
     if len(numbers) < len(args) or (grows and any(count.real > 1024 for count in numbers[1:])):
         return None
+    # These may warn, and `catch_warnings` would change the filters of all threads.
+    if any(isinstance(number, np.complexfloating) for number in numbers) or (
+        function is operator.invert and type(numbers[0]) is bool
+    ):
+        return None
     try:
-        with np.errstate(all="raise"), warnings.catch_warnings():
-            warnings.simplefilter("error")
+        with np.errstate(all="raise"):
             result = function(*numbers)
     except (ArithmeticError, TypeError, ValueError, Warning):
         return None
