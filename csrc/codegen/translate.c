@@ -283,15 +283,18 @@ static LLVMValueRef translate_intrinsic(Translation *t, Op *op, LLVMValueRef *ar
         return call_masked_intrinsic(t, op, named(t, op, "address"), named(t, op, "mask"),
                                      named(t, op, op->results.count ? "pass_thru" : "value"));
     int count = op->operands.count;
-    Types overloads = types_of(op->ctx, count ? op->operands : op->results);
-    if (!is_op(op, OP_LLVM_MEMCPY))
-        overloads = SLICE(overloads, overloads.count - 1, overloads.count);
+    /* The types are those of `args`, in which halves may have been widened. */
+    LLVMTypeRef overloads[] = {NULL, NULL, NULL};
+    int overload_count = is_op(op, OP_LLVM_MEMCPY) ? COUNT_OF(overloads) : 1;
+    for (int i = 0; i < overload_count; i++)
+        overloads[i] = count ? LLVMTypeOf(args[count - overload_count + i])
+                             : translate_type(t, op_result(op)->type);
     FOR_EACH (slot, op->def->slots.attrs)
         if (!slot.optional)
             args[count++] =
                 translate_constant(t, op_attr(op, slot.name), op_attr(op, slot.name)->type);
     return call_intrinsic(t, format(t->arena, "llvm.%s", op->def->name + strlen("llvm.intr.")),
-                          translate_types(t, overloads), overloads.count, args, count);
+                          overloads, overload_count, args, count);
 }
 
 /* LLVM would end the process on an intrinsic that the CPU lacks. */

@@ -50,7 +50,7 @@ def test_an_extract_becomes_the_plainest_access(always_simd, indices, loads):
     module = vecir.parse(LOOK_UP.format(*indices))
     vectorized = module.run_passes("vectorize,canonicalize")
     assert loads_from_table(vectorized) == loads
-    assert loads_from_table(vecir.parse(module.inspect().ir)) == loads
+    assert loads_from_table(vecir.parse(module.inspect("x86-64-v3").ir)) == loads
 
     rng = np.random.default_rng(0)
     table = rng.random((45, 45, 45), np.float32)
