@@ -21,7 +21,6 @@ from ._loops import lanes, prange
 from ._module import Executable, Module, compile, parse, passes
 from ._passes import pattern
 from ._threads import get_num_threads, set_num_threads
-from ._ufuncs import guvectorize, vectorize
 
 if _typing.TYPE_CHECKING:
     from . import dialects
@@ -29,6 +28,7 @@ if _typing.TYPE_CHECKING:
     from ._builder.graph import Op
     from ._comparison import Comparison, compare
     from ._tracing.run import Trace, trace
+    from ._ufuncs import guvectorize, vectorize
 else:
     _LOADED_ON_USE = {
         "build": "_builder.functions",
@@ -37,6 +37,8 @@ else:
         "Comparison": "_comparison",
         "trace": "_tracing.run",
         "Trace": "_tracing.run",
+        "vectorize": "_ufuncs",
+        "guvectorize": "_ufuncs",
     }
 
     def __getattr__(name):

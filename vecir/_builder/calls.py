@@ -13,10 +13,10 @@ import vecir._core as _core
 from .._copies import leaves
 from .._kernel import Kernel
 from .._module import Compilation
+from .._spelling import element_of, kind_of, shape_of
 from .draft import current_draft, faults_at, invalid, users_place
 from .functions import _Built, call
 from .ops import op_function
-from .spelling import element_of, kind_of, shape_of
 from .values import Value, as_value
 
 

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from .._quoting import quoted
+from .._spelling import element_of, kind_of, shape_of, shaped, with_element
 from .conventions import DEFAULTS, LOOKS_AROUND, REGION_ARGUMENTS, TERMINATORS, Call
 from .draft import Scope, current_draft, invalid
 from .parameters import FIXED_TYPES, needs_type, signature_of, static_twin
 from .regions import Block, annotated_types, end_region, run_region
-from .spelling import element_of, kind_of, shape_of, shaped, with_element
 from .table import Row, Slot, has_op, python_name, row_of
 from .values import Value, as_list, as_value, emit, literal_text, own_type, returned, types_of
 

@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 
 import vecir._core as _core
 
-from .draft import Draft, Place, Scope, current_draft, faults_at, invalid, users_place
-from .spelling import (
+from .._spelling import (
     constant_text,
     element_of,
     is_float,
@@ -21,6 +20,7 @@ from .spelling import (
     shaped,
     with_element,
 )
+from .draft import Draft, Place, Scope, current_draft, faults_at, invalid, users_place
 from .table import row_of
 
 if TYPE_CHECKING:
