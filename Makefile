@@ -11,7 +11,7 @@ CLANG_TIDY ?= clang-tidy-22
 C_FILES = $(shell find csrc tests -name '*.[ch]')
 
 .PHONY: demo test fuzz fuzz-random sanitize coverage leaks bench build wheel check-wheel
-.PHONY: test-free-threaded generate notebooks lint format tidy clean
+.PHONY: test-free-threaded generate docs notebooks lint format tidy clean
 
 demo: build
 	$(BIN)/python -m vecir demo
@@ -95,11 +95,17 @@ $(VENV)/has-%: pyproject.toml | $(VENV)/has-vecir
 	$(PIP_INSTALL) --no-build-isolation --editable '.[$*]'
 	touch $@
 
-# The files that are made from the tables of ops, passes and functions.
+# The files that are made from the docstrings, and the tables of ops, passes and functions.
 generate: build $(VENV)/has-lint
 	$(BIN)/python -m tools.dialect_stubs
 	$(BIN)/python -m tools.op_reference
 	$(BIN)/python -m tools.function_reference
+	$(BIN)/python -m tools.api_reference
+
+# The README, docs/ and the saved notebooks as a site. A broken link fails the build.
+docs: $(VENV)/has-docs
+	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env --conf-dir docs . build/site
+	@echo Open build/site/index.html
 
 # Runs the notebooks, and saves their outputs.
 notebooks: build $(VENV)/has-test

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 
 import vecir._core as _core
@@ -9,6 +10,7 @@ from vecir._builder.table import dialects, row_of
 from vecir._cli import IDLE_FLAGS
 
 PAGE = Path(__file__).parent.parent / "docs" / "ops.md"
+ATTRIBUTES = PAGE.parent.parent / "csrc" / "dialect" / "vecir" / "attributes.h"
 
 INTRODUCTION = """\
 # Ops and passes
@@ -69,9 +71,26 @@ def op_table(dialect: str, names: list[str]) -> str:
     return text
 
 
+def attribute_table() -> str:
+    """In the header, a comment stands over each group of names, and maybe one beside each name."""
+    header = "\n| Attribute | Meaning |\n|---|---|\n"
+    grouped, single = "", ""
+    groups = re.findall(r"\n/\* ([^/]*) \*/\n((?:#define .*\n)+)", ATTRIBUTES.read_text())
+    for comment, lines in groups:
+        common = comment.replace("\n * ", " ")
+        rows = re.findall(r'"(vecir\.\w+)"(?: +/\* (.*) \*/)?', lines)
+        if all(own for _, own in rows):
+            grouped += f"\n{common}\n{header}"
+            grouped += "".join(f"| {code(name)} | {own} |\n" for name, own in rows)
+        else:
+            single += f"| {', '.join(code(name) for name, _ in rows)} | {common} |\n"
+    others = f"\nThe others stand on various ops.\n{header}{single}"
+    return f"\n## vecir's attributes\n{grouped}{others}"
+
+
 def page() -> str:
     tables = (op_table(dialect, list(ops.values())) for dialect, ops in dialects().items())
-    return INTRODUCTION + pass_table() + mlir_table() + "".join(tables)
+    return INTRODUCTION + pass_table() + mlir_table() + "".join(tables) + attribute_table()
 
 
 if __name__ == "__main__":

@@ -18,7 +18,8 @@ def is_from_user(error: BaseException) -> bool:
 class Error(Exception):
     """The base of the errors that the compiler reports about a program.
 
-    `filename`, `line` and `column` give the place, counted from 1; they are empty or 0 if unknown.
+    `message` says what is wrong. `filename`, `line` and `column` give the place, counted from 1;
+    they are empty or 0 if unknown.
     """
 
     __module__ = "vecir"
@@ -72,7 +73,10 @@ class VerifyError(Error):
 
 
 class CompileError(Error):
-    """A valid program uses something that vecir cannot compile."""
+    """A valid program uses something that vecir cannot compile.
+
+    Where plain Python would raise a TypeError, a ValueError or an IndexError, it is that too.
+    """
 
     __module__ = "vecir"
 

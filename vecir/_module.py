@@ -215,8 +215,9 @@ def compile(
 ) -> Executable:
     """Compile a module, MLIR text, or the file at a path, for this CPU.
 
-    `passes` run on the vector IR, before it is lowered. With `cross_rows`, a vector load or store
-    may run on into the next row of a contiguous memref.
+    `boundscheck=False` leaves out the checks. `gather` may force the "hardware" or the "scalar"
+    lowering. `passes` run on the vector IR, before it is lowered. With `cross_rows`, a vector load
+    or store may run on into the next row of a contiguous memref.
     """
     if not isinstance(module, Module):
         module = parse(module)

@@ -18,7 +18,7 @@ def get_num_threads() -> int:
 
 
 def set_num_threads(n: int) -> None:
-    """Set that number, for all kernels and all Python threads."""
+    """Set the most threads that a loop uses, for all kernels and all Python threads."""
     if not 1 <= operator.index(n) <= _core.MAX_THREADS:
         raise ValueError(f"the number of threads must be from 1 to {_core.MAX_THREADS}, not {n}")
     _core.set_thread_count(n)

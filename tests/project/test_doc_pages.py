@@ -15,6 +15,7 @@ from doc_examples import run_examples
         "ufuncs.md",
         "vector-features.md",
         "builder.md",
+        "reading-ir.md",
         "scripting.md",
         "experiments.md",
         "tensors.md",

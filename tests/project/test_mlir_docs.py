@@ -5,7 +5,9 @@ import re
 import shlex
 from pathlib import Path
 
-from tools import function_reference, op_reference
+import vecir
+from tools import api_reference, function_reference, op_reference
+from vecir._builder.table import dialects
 from vecir._cli import main
 
 PAGE = (Path(__file__).parents[2] / "docs" / "mlir.md").read_text("utf-8")
@@ -35,6 +37,22 @@ def test_commands(tmp_path, monkeypatch, capsys):
 def test_the_op_reference_is_current():
     written = op_reference.PAGE.read_text("utf-8")
     assert written == op_reference.page(), "run `python -m tools.op_reference`"
+
+
+def test_the_op_reference_has_every_attribute():
+    names = re.findall(r'"(vecir\.\w+)"', op_reference.ATTRIBUTES.read_text())
+    assert [name for name in names if f"`{name}`" not in op_reference.attribute_table()] == []
+
+
+def test_each_of_our_own_ops_is_explained():
+    guide = op_reference.PAGE.with_name("reading-ir.md").read_text("utf-8")
+    assert [op for op in dialects()["vecir"].values() if f"`{op}`" not in guide] == []
+
+
+def test_the_api_reference_is_current_and_has_every_name():
+    written = api_reference.PAGE.read_text("utf-8")
+    assert written == api_reference.page(), "run `python -m tools.api_reference`"
+    assert set(vecir.__all__) <= set(re.findall(r"^### `vecir\.(\w+)", written, re.M))
 
 
 def test_the_function_reference_lacks_nothing():

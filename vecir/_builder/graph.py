@@ -31,7 +31,7 @@ class Region(tuple["Op", ...]):
     """The ops that stand directly in a region, in the order of their text."""
 
     arguments: tuple[Value, ...]
-    """Those of its first block."""
+    """The arguments of its first block."""
 
 
 class Op:
@@ -50,26 +50,32 @@ class Op:
 
     @_described
     def name(self) -> str:
+        """Such as "arith.addf"."""
         return self._handle.name
 
     @_described
     def operand_types(self) -> tuple[str, ...]:
+        """The type of each operand."""
         return tuple(str(value.type) for value in self._handle.operands)
 
     @_described
     def result_types(self) -> tuple[str, ...]:
+        """The type of each result."""
         return tuple(str(value.type) for value in self._handle.results)
 
     @_described
     def attributes(self) -> dict[str, str]:
+        """The text of each attribute, by its name."""
         return dict(self._handle.attributes())
 
     @_described
     def filename(self) -> str:
+        """The source file that it comes from."""
         return self._handle.place[0]
 
     @_described
     def line(self) -> int:
+        """Its line in that file."""
         return self._handle.place[1]
 
     def __getstate__(self) -> dict[str, Any]:
@@ -98,10 +104,12 @@ class Op:
 
     @property
     def operands(self) -> tuple[Value, ...]:
+        """The values that it takes."""
         return self._values(self._handle.operands)
 
     @property
     def results(self) -> tuple[Value, ...]:
+        """The values that it gives."""
         return self._values(self._handle.results)
 
     def _group(self, name: str) -> tuple[range, bool]:
@@ -114,13 +122,14 @@ class Op:
         raise KeyError(f"'{self.name}' has no operand {name!r}; it has {known}")
 
     def operand(self, name: str) -> Any:
-        """By its name in the op's signature: a value, a tuple for a group, or None if absent."""
+        """The operand with that name in the op's signature: a tuple for a group, None if absent."""
         positions, is_group = self._group(name)
         values = self._values(self._handle.operands[positions.start : positions.stop])
         return values if is_group else values[0] if values else None
 
     @property
     def regions(self) -> tuple[Region, ...]:
+        """Its bodies, each as a tuple of ops."""
         regions = []
         for arguments, ops in self._handle.regions():
             regions.append(Region(Op._of(self._draft, op) for op in ops))
@@ -155,7 +164,7 @@ class Op:
                 yield
 
     def erase(self) -> None:
-        """Its results must have no users."""
+        """Removes it. Its results must have no users."""
         self._draft.builder.erase(self._handle, self._draft.edit_by(users_place()))
 
     def _as_value(self, given: Operand, type: str) -> _core.Value:
@@ -177,7 +186,7 @@ class Op:
         self._draft.builder.replace(self._handle, handles, self._draft.edit_by(author))
 
     def set_operand(self, which: int | str, value: Operand) -> None:
-        """`which` is a position among `operands`, or the name of a single operand."""
+        """Changes the operand at a position among `operands`, or the single one with a name."""
         types = self.operand_types
         if isinstance(which, str):
             positions, _ = self._group(which)

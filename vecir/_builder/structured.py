@@ -165,7 +165,7 @@ def reduce(values: Operands = (), *combiners: Body) -> None:
 
 
 def switch(flag: Operand, default: Target, cases: Mapping[int, Target]) -> None:
-    """Each target is a Block, or a pair of a Block and its arguments."""
+    """Branches on `flag`. Each target is a Block, or a pair of a Block and its arguments."""
     pairs = [t if isinstance(t, tuple) else (t, ()) for t in (default, *cases.values())]
     scopes = [Block._scope_of(block) for block, _ in pairs]
     first, *rest = (
