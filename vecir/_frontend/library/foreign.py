@@ -35,11 +35,6 @@ from ..values.mixed import by_case
 from ..values.numbers import Literal, Number, Scalar
 
 
-def _element_of(type: str) -> str:
-    """Of a ranked memref. Any other type is given back."""
-    return re.sub(r"^memref<(?:[\d?]+x)*(\w+)[,>].*", r"\1", type)
-
-
 @dataclass(frozen=True)
 class Parameter:
     label: str
@@ -50,11 +45,12 @@ class Parameter:
 
     @property
     def element(self) -> str:
-        return _element_of(str(self.type))
+        return element_of(str(self.type))
 
 
 def _kind_of(name: str, type: str) -> Kind:
-    element = _element_of(type)
+    is_memref = type.startswith("memref<") and "*" not in type
+    element = element_of(type) if is_memref else type
     if element in ("i1", "index"):
         return NUMPY_BOOL if element == "i1" else INT64
     if not re.fullmatch("i8|[if](16|32|64)", element):
