@@ -61,7 +61,7 @@ def call_of(name: str, function: Any) -> str:
     """Without `self`, and without the annotations, which the package has for type checkers."""
     parameters = inspect.signature(function).parameters.values()
     bare = [part.replace(annotation=part.empty) for part in parameters if part.name != "self"]
-    return f"{name}{inspect.Signature(bare)}"
+    return f"{name}{inspect.Signature(bare)}".replace("'", '"')
 
 
 def body_of(cls: type) -> list[ast.stmt]:

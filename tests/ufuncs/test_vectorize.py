@@ -117,6 +117,18 @@ def test_at_repeats_indices(f):
     assert_same(ours, theirs)
 
 
+def test_complex_numbers():
+    z = (X + 1j * Y)[:1000].reshape(40, 25)
+    assert_same(ANY_MINUS(z[:, 1:].astype("c8"), 1j), z[:, 1:].astype("c8") - 1j)
+    assert_same(ANY_MINUS.accumulate(z, 1), np.subtract.accumulate(z, 1))
+    assert_same(vecir.vectorize("f8(c16)")(define("def f(z):\n    return z.imag"))(z), z.imag)
+
+
+def test_forceobj_runs_any_python():
+    digits = vecir.vectorize("i8(i8)", forceobj=True)(lambda n: len(str(n)))
+    assert digits([5, 500]).tolist() == [1, 3]
+
+
 def test_numpy_chooses_among_the_signatures():
     for dtype, loop in [("i2", "i4"), ("f2", "f4"), ("u4", "f8"), ("i8", "f8"), ("f4", "f4")]:
         assert_same(MINUS(np.ones(3, dtype), 2), np.full(3, -1, loop))

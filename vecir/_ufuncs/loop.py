@@ -84,9 +84,8 @@ def _kernel_around(recipe: Recipe, iterations: _Intrinsic, own_step: _Intrinsic)
             step(i, operands)
 
     options = recipe.kernel._options
-    kernel: Kernel = jit(
-        inner_loop, **{name: options[name] for name in ("cache", "gather", "passes")}
-    )
+    kept = options.keys() & {"cache", "gather", "passes", "forceobj"}
+    kernel: Kernel = jit(inner_loop, **{name: options[name] for name in kept})
     kernel._shares_code = recipe.kernel._shares_code
     return kernel
 
@@ -190,7 +189,7 @@ class Loop:
         return NONE
 
     def _run_step(self, i: int, operands: tuple[Any, ...]) -> None:
-        """The same in plain Python, for VECIR_DISABLE_JIT."""
+        """The same in plain Python, for VECIR_DISABLE_JIT and `forceobj`."""
         args = []
         for given, core, (type_, rank) in zip(
             operands, self.recipe.layout.operands, self.operands, strict=True
