@@ -17,7 +17,7 @@ static Order order_of(PyArrayObject *array)
 }
 
 /* Points, pixels and their kind get code for their own length, if there are enough of them to pay
- * for compiling it. 0 for any other array in C order. */
+ * for compiling it. 0 for any other array. */
 static uint8_t short_row_length(PyArrayObject *array)
 {
     enum { LONGEST_ROW = 8, FEWEST_ROWS = 32 };
@@ -34,12 +34,11 @@ static Traits traits_of(PyArrayObject *array)
     npy_intp bytes = 0;
     for (int d = 0; d < PyArray_NDIM(array); d++)
         bytes += PyArray_DIM(array, d) * labs(PyArray_STRIDE(array, d));
-    Order order = order_of(array);
     bool is_uncached = bytes >= UNCACHED_BYTES;
     return (Traits){.sort = SORT_ARRAY,
                     .count = (uint16_t)PyArray_NDIM(array),
-                    .order = order,
-                    .row_length = order == ORDER_C ? short_row_length(array) : 0,
+                    .order = order_of(array),
+                    .row_length = short_row_length(array),
                     .is_uncached = is_uncached,
                     .is_large = is_uncached && bytes >= PyArray_ITEMSIZE(array) * SMALL_ELEMENTS};
 }
