@@ -141,8 +141,8 @@ def assign(frame: Frame, target: ast.expr, value: Value) -> None:
 def _evaluate_for(frame: Frame, target: ast.expr, node: ast.expr) -> Value:
     """New arrays go by the names of the variables that they are made for."""
     if isinstance(target, ast.Tuple) and isinstance(node, ast.Tuple):
-        calls = all(isinstance(part, ast.Call) for part in node.elts)
-        if calls and len(target.elts) == len(node.elts):
+        has_star = any(isinstance(part, ast.Starred) for part in (*target.elts, *node.elts))
+        if not has_star and len(target.elts) == len(node.elts):
             return Tuple(tuple(map(partial(_evaluate_for, frame), target.elts, node.elts)))
     is_named = isinstance(target, ast.Name) and not frame.tree.definition.options.is_library
     with frame.e.with_settings(array_name=getattr(target, "id", None) if is_named else None):
