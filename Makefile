@@ -25,7 +25,7 @@ FREE_THREADED ?= python3.14t
 test-free-threaded: VENV = build/free-threaded
 test-free-threaded:
 	$(MAKE) build PYTHON=$(FREE_THREADED) VENV=$(VENV)
-	$(PIP_INSTALL) pytest pytest-xdist
+	$(PIP_INSTALL) pytest pytest-xdist hypothesis
 	$(BIN)/python -m pytest $(PYTEST_FLAGS) tests/robustness/test_sharing.py tests/ufuncs
 
 # Runs the tests in build/TARGET, a copy of the project that is built with the C flags $(1).
