@@ -7,8 +7,10 @@ from itertools import product
 
 import numpy as np
 import pytest
-from kernel_tools import simd_at_width
+from kernel_tools import kernel, simd_at_width
 from plain_loops import N, assert_same, at_page_end, at_page_start, jit, loop, numbers, rough
+
+from vecir.testing import assert_matches
 
 PLACES = [at_page_end, at_page_start]
 
@@ -279,3 +281,19 @@ def test_a_new_array_is_zeroed_unless_it_is_filled_first(rng, name):
     compiled, x = jit("x, n", (FILLED | PARTLY_FILLED)[name] + "\nreturn out"), rough(rng, N)
     assert ("vecir.scratch" in compiled.inspect(x, N).ir) == (name in FILLED)
     assert np.array_equal(compiled(x, N), compiled.py_func(x, N))
+
+
+def test_a_store_of_its_own_stays_out_of_an_accumulation():
+    compiled = kernel(
+        """
+        def f(x, keys):
+            counts, is_small = np.zeros(len(x)), np.empty(len(keys), bool)
+            for i in lanes(len(keys), width=8):
+                is_small[i] = x[keys[i]] < 3
+                counts[keys[i] // 2] += 1
+            return counts, is_small
+        """
+    )
+    args = np.arange(9.0), np.arange(50) % 9
+    assert_matches(compiled, *args)
+    assert "is_small: store of consecutive elements" in compiled.inspect(*args).report

@@ -42,6 +42,12 @@ static Map find_anchors(const Facts *facts)
     return anchors;
 }
 
+static bool order_may_matter(const Array *array)
+{
+    return array->is_written &&
+           (array->usage != USAGE_OWN || array->accesses.count > 1 || array->may_be_a_written_one);
+}
+
 /* The group runs where its last op stands, so the others pass those that stay out of it. */
 static bool must_join(const Facts *facts, Op *op)
 {
@@ -50,7 +56,7 @@ static bool must_join(const Facts *facts, Op *op)
         FOR_EACH (operand, inner->operands)
             if (map_get(&facts->serial, operand->op))
                 return true;
-        if (is_access(inner) && array_of(&facts->dependences, access_base(inner))->is_written)
+        if (is_access(inner) && order_may_matter(array_of(&facts->dependences, access_base(inner))))
             return true;
     }
     return false;
