@@ -22,7 +22,7 @@ bool is_dead(const Op *op)
            results_are_unused(op) && !(effects_of(op) & LASTING_EFFECTS);
 }
 
-/* Backwards, so that a whole chain goes in one sweep. */
+/* Backwards, so that a whole chain goes in one walk. */
 bool remove_dead_ops(Op *root)
 {
     bool removed = false;
@@ -92,16 +92,16 @@ static bool simplify(Op *op, Pattern *pattern)
     return true;
 }
 
-/* Forwards, so that a chain folds in one sweep. After a change it resumes with the ops that the
+/* Forwards, so that a chain folds in one walk. After a change it resumes with the ops that the
  * change built. */
-static bool sweep(Op *root, Pattern *pattern)
+static bool walk_forwards(Op *root, Pattern *pattern)
 {
     bool changed = false;
     FOR_EACH (region, root->regions) {
         Blocks order = order_blocks(region);
         FOR_EACH (block, order) {
             for (Op *op = block->first; op;) {
-                changed |= !has_trait(op, TRAIT_SEALED) && sweep(op, pattern);
+                changed |= !has_trait(op, TRAIT_SEALED) && walk_forwards(op, pattern);
                 Op *earlier = op->prev;
                 bool simplified = simplify(op, pattern);
                 op = !simplified ? op->next : earlier ? earlier->next : block->first;
@@ -112,14 +112,14 @@ static bool sweep(Op *root, Pattern *pattern)
     return changed;
 }
 
-/* Each sweep takes linear time. Stopping early loses only simplifications. */
+/* Each walk takes linear time. Stopping early loses only simplifications. */
 void rewrite_greedily(Op *root, Pattern *pattern)
 {
     enum { MOST_SWEEPS = 10 };
     bool changed = true;
     for (int round = 0; changed && round < MOST_SWEEPS; round++) {
         pool_constants(root, NULL);
-        changed = sweep(root, pattern);
+        changed = walk_forwards(root, pattern);
         changed |= remove_dead_ops(root);
     }
 }

@@ -32,3 +32,11 @@ def test_includes_point_upwards(layer):
     for path in files:
         for quote, first in re.findall(r'^#include (["<])([^/">]+)', path.read_text(), re.M):
             assert first in allowed if quote == '"' else FOREIGN.get(first, layer) == layer, path
+
+
+def test_operands_are_asked_for_by_names_that_exist():
+    """`op_named` gives NULL for an op without that operand, which would hide a misspelling."""
+    known = set(re.findall(r"(\w+):", "".join(path.read_text() for path in CSRC.rglob("ops.def"))))
+    text = "".join(path.read_text() for path in CSRC.rglob("*.[ch]"))
+    asked = set(re.findall(r'\bop_named(?:_group)?\([^";]*, "(\w+)"\)', text))
+    assert len(asked) > 20 and asked <= known

@@ -34,7 +34,9 @@ static Value *ends_before(Builder *b, Placed first, Placed second)
                       address_of(b, second, build_reach(b, second.layout).below));
 }
 
-/* Two columns of one table, or two fields of one record, step in time and never meet. */
+/* Whether the elements of two rows alternate in memory, as those of a[:, 0] and a[:, 1] do. Their
+ * address ranges overlap, but with equal strides and an offset between the two, no byte is shared.
+ */
 static Value *interleave(Builder *b, Placed x, Placed y)
 {
     if (x.layout.runs_forwards || y.layout.runs_forwards || x.layout.sizes.count != 1 ||
@@ -42,7 +44,7 @@ static Value *interleave(Builder *b, Placed x, Placed y)
         return build_bool(b, false);
     Value *zero = build_index(b, 0);
     Value *period = build_with_int(b, OP_ARITH_MULI, x.layout.strides.items[0], x.element_bytes);
-    Value *in_time =
+    Value *same_period =
         build_cmpi(b, CMP_EQ, period,
                    build_with_int(b, OP_ARITH_MULI, y.layout.strides.items[0], y.element_bytes));
     Value *gap =
@@ -50,7 +52,7 @@ static Value *interleave(Builder *b, Placed x, Placed y)
     int64_t wider = max_int(x.element_bytes, y.element_bytes);
     Value *within_period = build_cmpi(b, CMP_ULE, build_with_int(b, OP_ARITH_ADDI, gap, wider),
                                       build_unary(b, OP_MATH_ABSI, period));
-    return build_and(b, in_time,
+    return build_and(b, same_period,
                      build_and(b, build_cmpi_with(b, CMP_UGE, gap, wider), within_period));
 }
 
