@@ -38,6 +38,7 @@ BODIES = [
     "i = -1|for i, j in np.ndindex(2, n):|    if j == 1: continue|    m[i, j] -= i|return i",
     "for at, v in np.ndenumerate(m):|    if v == 2 * n: return at|return -1, -1",
     "for i, j in np.ndindex(m.shape):|    if m[i, j] > n: break|else: i = 9|return i, j",
+    "return [v.item() for v in np.nditer(m[:, ::2])], [p * q for p, q in np.nditer((m, a[:3]))]",
     "return pow(n, 70, 10**18 + 9), pow(-7, n + 1, -13), pow(3, -1, n)",
     "return round(2.675 * n, 2), round(n / 8, 2), round(-n * 1e-9, 3), round(n * 1e300, 9)",
     "return list(map(abs, a)), list(filter(lambda v: v > n, a)), max(zip(a, a), key=min)",
@@ -112,3 +113,10 @@ def test_python_rounds_the_exact_value():
 def test_what_stays_out_is_named(expression, feature, way_round):
     with pytest.raises(vecir.CompileError, match=f"{feature} .*not supported.*{way_round}"):
         kernel(f"def f(a, n):\n    return {expression}")(A, 1)
+
+
+def test_nditer_refuses_another_order():
+    compiled = kernel("def f(m):\n    return [v.item() for v in np.nditer(m)]")
+    for m in (M.T, M[:, ::-1]):
+        with pytest.raises(ValueError, match="needs C order"):
+            compiled(m)

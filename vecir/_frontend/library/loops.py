@@ -11,7 +11,8 @@ import numpy as np
 
 from ... import _loops
 from ..arrays.assignment import as_array
-from ..arrays.shapes import one_or_many, product
+from ..arrays.shapes import common_sizes, one_or_many, product, stretched
+from ..arrays.views import Array
 from ..emitter import Condition, Emitter, Ir
 from ..kinds import Bounds
 from ..registry import FUNCTIONS, implements, in_python
@@ -306,3 +307,29 @@ def _ndenumerate(e: Emitter, arr: Value) -> Value:
         array.sizes,
         lambda position: Tuple((_as_tuple(e, position), array.element(e, position))),
     )
+
+
+@implements(np.nditer)
+def _nditer(e: Emitter, op: Value) -> Value:
+    """NumPy goes by the order in memory, so that must be C order."""
+    given = [as_array(e, x).stored(e) for x in one_or_many(op)]
+    sizes = common_sizes(e, given)
+    for array in given:
+        _require_c_order(e, array)
+    arrays = [stretched(e, array, sizes) for array in given]
+
+    def item(position: Sequence[Ir]) -> Value:
+        views = tuple(array.at(e, dict(enumerate(position))) for array in arrays)
+        return Tuple(views) if len(views) > 1 else views[0]
+
+    return _grid(e, "np.nditer", sizes, item)
+
+
+def _require_c_order(e: Emitter, array: Array) -> None:
+    """Gaps are allowed, and so is any stride on an axis that does not move."""
+    least, holds = e.index(0), e.bit(True)
+    for size, stride in [*zip(array.sizes, array.layout(e).strides, strict=False)][::-1]:
+        moves = e.op("arith.andi", e.compare("sgt", size, 1), e.compare("ne", stride, 0))
+        holds = e.select(moves, e.op("arith.andi", holds, e.compare("sge", stride, least)), holds)
+        least = e.select(moves, stride, least)
+    e.check(holds, ValueError, "in a kernel, np.nditer needs C order; use np.ascontiguousarray")
