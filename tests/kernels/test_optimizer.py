@@ -8,7 +8,7 @@ from itertools import product
 
 import numpy as np
 import pytest
-from kernel_tools import fenced
+from kernel_tools import assert_exact, fenced, kernel
 from plain_loops import N, assert_same, at_page_end, at_page_start, jit, loop, numbers, rough
 
 from vecir import _options
@@ -419,3 +419,18 @@ def test_the_report_tells_how_a_gather_is_lowered(always_simd):
     )
     assert "the CPU's instruction" in hardware and "the CPU's instruction" not in scalar
     assert "a scalar load for each lane" in scalar and "a scalar load for each lane" not in hardware
+
+
+def test_a_window_with_rounded_bounds_is_not_peeled():
+    compiled = kernel("""
+        def f(x, out, scale):
+            for i in range(len(out)):
+                first, last, total = int(i * scale), int((i + 1) * scale), 0.0
+                for j in range(first, last + 1):
+                    total += x[j] * (0.5 if j == first else 1.0)
+                out[i] = total
+    """)
+    args = np.arange(400.0), np.zeros(100), 3.3
+    assert_exact(compiled, *args)
+    # A peeled first iteration would need a driver, which goes back to the fast loop after it.
+    assert "vecir.resumes" not in compiled.inspect(*args, cpu="x86-64").ir

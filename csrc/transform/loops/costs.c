@@ -150,7 +150,7 @@ Cost vector_cost(const Target *target, Work work, int lanes, int bits)
 
 /* Loops. */
 
-static bool follows_from_load(Value *value, const Op *loop)
+static bool follows_from_data(Value *value, const Op *loop)
 {
     enum { MOST_VISITED = 32 };
     Arena *arena = loop->ctx->arena;
@@ -161,7 +161,7 @@ static bool follows_from_load(Value *value, const Op *loop)
         Op *op = sources.items[i]->op;
         if (!op || !is_inside(op, loop))
             continue;
-        if (is_load(op))
+        if (is_load(op) || is_op(op, OP_ARITH_FPTOSI))
             return true;
         FOR_EACH (operand, op->operands)
             push_unseen(arena, &seen, &sources, operand);
@@ -178,15 +178,32 @@ static bool get_block_length(const Op *loop, int64_t *length)
            *length <= LONGEST;
 }
 
-bool is_ragged(const Op *loop)
+static Op *loop_around(const Op *op)
 {
-    int64_t length;
-    if (get_block_length(loop, &length))
-        return false;
-    Op *around = parent_op(loop);
+    Op *around = parent_op(op);
     while (around && (!is_loop(around) || op_attr(around, RESUMES_ATTR)))
         around = parent_op(around);
-    return around && is_op(loop, OP_SCF_FOR) && follows_from_load(for_upper(loop), around);
+    return around;
+}
+
+static bool is_ragged_in(const Op *loop, const Op *around)
+{
+    int64_t length;
+    return around && is_op(loop, OP_SCF_FOR) && !get_block_length(loop, &length) &&
+           follows_from_data(for_upper(loop), around);
+}
+
+bool is_ragged(const Op *loop)
+{
+    return is_ragged_in(loop, loop_around(loop));
+}
+
+bool is_ragged_in_nest(const Op *loop)
+{
+    Op *outermost = loop_around(loop);
+    while (outermost && loop_around(outermost))
+        outermost = loop_around(outermost);
+    return is_ragged_in(loop, outermost);
 }
 
 double expected_trips(const Op *loop)

@@ -60,8 +60,10 @@ Cost vector_cost(const Target *target, Work work, int lanes, int bits);
 /* How often a loop is taken to run, if it does not say. */
 double expected_trips(const Op *loop);
 
-/* Whether a loop's length comes from data that the loop around it reads. */
+/* Whether a loop's length comes from data that the loop around it reads, or from floats that it
+ * rounds. The second asks that of any loop around it. */
 bool is_ragged(const Op *loop);
+bool is_ragged_in_nest(const Op *loop);
 
 /* How long each iteration waits for the carried values. A load takes `load_latency`. */
 Cost recurrence_latency(const Op *loop, Cost load_latency);

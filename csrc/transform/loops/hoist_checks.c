@@ -4,6 +4,7 @@
 #include "dialect/memref/memref.h"
 #include "dialect/vecir/vecir.h"
 #include "rewrite/rewrite.h"
+#include "transform/loops/costs.h"
 #include "transform/loops/flow.h"
 #include "transform/loops/scalar.h"
 
@@ -93,11 +94,12 @@ static bool prove_expected(const Hoister *h, Proof *proof, Form goal, Dependence
            (dependence <= ON_DATA && try_proof(proof, goal, false, true));
 }
 
-/* For a comparison that could go either way. */
+/* For a comparison that could go either way. A ragged loop is mostly too short to spare its ends.
+ */
 static bool prove_but_for_ends(const Hoister *h, Proof *proof, Form goal)
 {
     return try_proof(proof, goal, false, false) ||
-           (h->may_peel && !op_attr(h->loop, PARALLEL_ATTR) &&
+           (h->may_peel && !op_attr(h->loop, PARALLEL_ATTR) && !is_ragged_in_nest(h->loop) &&
             is_invariant_form(goal, h->loop, for_counter(h->loop)) &&
             try_proof(&(Proof){.loop = h->loop}, form_plus(goal, MOST_PEELED), false, false) &&
             try_proof(proof, goal, true, false));

@@ -340,7 +340,8 @@ static Progress carry_out(Optimizer *o, Version *version, const Choice *choice)
      * work. Then a second version has the good scalar code for them. */
     if (!is_in_loop(loop) && !has_inner_loop(loop) && version->iterations_each == 1)
         return emit(choice, loop);
-    if (choice->candidate && choice->schedule.least > 1 && is_ragged(loop) && !has_inner_loop(loop))
+    if (choice->candidate && choice->schedule.least > 1 && is_ragged_in_nest(loop) &&
+        !has_inner_loop(loop))
         divert_short_rows(loop, choice->schedule.least);
     Version *inner = begin_version(loop, version);
     set_attr(inner->fallback, REMAINDER_ATTR, unit_attr(loop->ctx));
