@@ -60,7 +60,8 @@ def _entries() -> Iterator[tuple[str, str, Implementation]]:
         if callable(function) and function.__hash__ and function in FUNCTIONS:
             yield name, f"({_parameters(FUNCTIONS[function], 0)})", FUNCTIONS[function]
     for (owner, name), method in METHODS.items():
-        yield f"{owner.__name__.lower()}.{name}", f"({_parameters(method, 1)})", method
+        if not name.startswith("__"):
+            yield f"{owner.__name__.lower()}.{name}", f"({_parameters(method, 1)})", method
     for (owner, name), attribute in ATTRIBUTES.items():
         yield f"{owner.__name__.lower()}.{name}", "", attribute
 

@@ -104,7 +104,8 @@ class Value(ABC):
                 return ATTRIBUTES[owner, name](e, self)
             if (owner, name) in METHODS:
                 return Method(self, name, METHODS[owner, name])
-        known = sorted(known for owner, known in ATTRIBUTES | METHODS if isinstance(self, owner))
+        own = (known for owner, known in ATTRIBUTES | METHODS if isinstance(self, owner))
+        known = sorted(known for known in own if not known.startswith("__"))
         others = f"; it has {', '.join(known)}" if known else ""
         raise Refusal(f"{self.describe()} has no attribute '{name}' in a kernel{others}")
 
