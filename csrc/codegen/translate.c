@@ -363,6 +363,15 @@ static LLVMValueRef translate_conditional_branch(Translation *t, Op *op, LLVMVal
     return branch;
 }
 
+static LLVMValueRef with_hints(Translation *t, Op *op, LLVMValueRef select)
+{
+    const char *kind = "unpredictable";
+    if (op_attr(op, UNPREDICTABLE_ATTR) && LLVMIsASelectInst(select))
+        LLVMSetMetadata(select, LLVMGetMDKindIDInContext(t->context, kind, (unsigned)strlen(kind)),
+                        LLVMMetadataAsValue(t->context, LLVMMDNodeInContext2(t->context, NULL, 0)));
+    return select;
+}
+
 LLVMValueRef build_instruction(Translation *t, Op *op, LLVMValueRef *args, LLVMTypeRef type)
 {
     LLVMBuilderRef b = t->builder;
@@ -417,7 +426,7 @@ LLVMValueRef build_instruction(Translation *t, Op *op, LLVMValueRef *args, LLVMT
     case OP_LLVM_FCMP:
         return translate_comparison(t, op, args);
     case OP_LLVM_SELECT:
-        return LLVMBuildSelect(b, args[0], args[1], args[2], "");
+        return with_hints(t, op, LLVMBuildSelect(b, args[0], args[1], args[2], ""));
     default:
         if (starts_with(op->def->name, "llvm.intr."))
             return translate_intrinsic(t, op, args);

@@ -40,3 +40,17 @@ def test_results_match(results, m):
 def test_bad_matrices_raise_numpys_error(call):
     with pytest.raises(np.linalg.LinAlgError):
         kernel(f"def f():\n    return np.linalg.{call}")()
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
+def test_searching_among_special_floats(dtype):
+    tiny = np.finfo(dtype).smallest_subnormal
+    row = np.array([-np.inf, -1, -tiny, -0.0, 0.0, tiny, 1, 1, np.inf, np.nan, np.nan], dtype)
+    search = "np.searchsorted(a, x), np.searchsorted(a, x, 'right')"
+    compiled = kernel(f"def f(a):\n    x = a\n    return {search}, [({search}) for x in a]")
+    assert_matches(compiled, row)
+
+
+def test_a_search_has_no_branch_on_its_data():
+    compiled = kernel("def f(a, x):\n    return np.searchsorted(a, x)")
+    assert "!unpredictable" in compiled.inspect(V, 0.5).llvm

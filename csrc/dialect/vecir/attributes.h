@@ -24,6 +24,10 @@
 #define ONE_PASS_ATTR "vecir.one_pass"   /* each iteration goes further along an array */
 #define BRIEF_ATTR "vecir.brief"         /* it runs at most once for each lane or bit */
 
+/* On a loop, and then on its selects: they go either way by chance, and must not become branches.
+ */
+#define UNPREDICTABLE_ATTR "vecir.unpredictable"
+
 /* On an `scf.if`. */
 #define COLD_ATTR "vecir.cold"            /* its first branch is rarely taken */
 #define PRIVATE_COPY_ATTR "vecir.private" /* it gives an array, or one thread's copy of it */

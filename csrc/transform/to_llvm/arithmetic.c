@@ -118,6 +118,9 @@ static void convert_select(Converter *c, Op *op)
     for (int i = 0; i < if_true.count; i++)
         PUSH(c->b.arena, chosen,
              emit(c, OP_LLVM_SELECT, VALUES(condition, if_true.items[i], if_false.items[i])));
+    if (op_attr(parent_op(op), UNPREDICTABLE_ATTR))
+        FOR_EACH (part, chosen)
+            set_attr(part->op, UNPREDICTABLE_ATTR, unit_attr(op->ctx));
     define_parts(c, op->results, chosen);
 }
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ..arithmetic import ufuncs
 from ..arithmetic.comparisons import is_nan, relate
 from ..arrays.assignment import as_array, assign, copy, copy_elements
 from ..arrays.expression import DEAR, Operand, allocate, lazy
@@ -21,7 +22,7 @@ from ..signals import Refusal
 from ..values.base import Value
 from ..values.constants import NONE, Constant, is_none
 from ..values.indices import to_index
-from ..values.numbers import FALSE, Literal, Number, from_index
+from ..values.numbers import FALSE, Literal, Number, Scalar, from_index
 from ..values.tuples import Tuple
 from .loops import constant_flag
 from .picking import constant_word, positions, take, with_axis
@@ -174,21 +175,38 @@ def _sorts_before(e: Emitter, kind: Kind, x: Ir, y: Ir) -> Ir:
     return e.invert(e.op("arith.ori", relate(e, "ge", kind, x, y), is_nan(e, kind, x)))
 
 
+def _greatest_passed(e: Emitter, kind: Kind, key: Ir, passes_equal: bool) -> Ir:
+    """For floats, so that each step needs one plain comparison. It is NaN if none is passed."""
+    if passes_equal:
+        return key
+    lowest = e.number(-np.inf, kind)
+    below = ufuncs.apply(e, np.nextafter, [Scalar(kind, key), Scalar(kind, lowest)])
+    limit = e.select(is_nan(e, kind, key), e.number(np.inf, kind), below.number(e).convert(e, kind))
+    return e.select(e.compare("oeq", key, lowest), e.number(np.nan, kind), limit)
+
+
 def _search(e: Emitter, row: Array, sought: Number, kind: Kind, passes_equal: bool) -> Number:
     """The count of steps depends only on the row's length, so lanes can search side by side."""
     [size], key = row.sizes, sought.convert(e, kind)
     steps = e.op("arith.subi", e.index(64), e.op("math.ctlz", size))
+    limit = _greatest_passed(e, kind, key, passes_equal) if kind.is_float else None
 
     def step(counter: Ir, passed: Ir) -> list[Ir]:
         shift = e.with_int("arith.subi", e.op("arith.subi", steps, counter), 1)
         ahead = e.op("arith.addi", passed, e.op("arith.shli", e.index(1), shift))
         ahead = e.op("arith.minsi", ahead, size)
         met = row.element(e, [e.with_int("arith.subi", ahead, 1)]).convert(e, kind)
+        if limit:
+            return [e.select(e.compare("ole", met, limit), ahead, passed)]
         if passes_equal:
             return [e.select(_sorts_before(e, kind, key, met), passed, ahead)]
         return [e.select(_sorts_before(e, kind, met, key), ahead, passed)]
 
-    return from_index(e, e.counted_loop(steps, [e.index(0)], step)[0]).cast(e, INT64)
+    marks = {"vecir.brief": "unit", "vecir.unpredictable": "unit"}
+    [passed] = e.counted_loop(steps, [e.index(0)], step, marks)
+    if limit and passes_equal:
+        passed = e.select(is_nan(e, kind, key), size, passed)
+    return from_index(e, passed).cast(e, INT64)
 
 
 @implements(np.searchsorted)
