@@ -40,7 +40,7 @@ def in_records(array, filler):
 def is_exact(value):
     array = np.asarray(value)
     if array.dtype.kind == "c":
-        return np.isfinite(array).all() and is_exact(array.real) and is_exact(array.imag)
+        return bool(np.isfinite(array).all()) and is_exact(array.real) and is_exact(array.imag)
     if array.dtype.kind != "f":
         return True
     numbers = array[~np.isnan(array)].astype(float)
