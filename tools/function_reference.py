@@ -57,7 +57,7 @@ def _functions() -> Iterator[tuple[str, object]]:
 def _entries() -> Iterator[tuple[str, str, Implementation]]:
     """Each with its name and its parameters."""
     for name, function in _functions():
-        if callable(function) and function.__hash__ and function in FUNCTIONS:
+        if callable(function) and type(function).__hash__ and function in FUNCTIONS:
             yield name, f"({_parameters(FUNCTIONS[function], 0)})", FUNCTIONS[function]
     for (owner, name), method in METHODS.items():
         if not name.startswith("__"):

@@ -312,7 +312,7 @@ def test_a_copy_is_the_thing_itself():
     [
         lambda: vecir.parse("// é\n  é"),
         lambda: vecir.parse("func.func @é() -> i32 { return }".replace("é", '"é"')),
-        lambda: kernel("def f():\n    return 'é', [1]")(),
+        lambda: kernel("def f():\n    return 'é', {1}")(),
     ],
 )
 def test_errors(sent, fail):

@@ -2,10 +2,11 @@
 
 import numpy as np
 import pandas as pd
-import polars as pl
 import pyarrow as pa
 import pytest
 from kernel_tools import kernel
+
+pl = pytest.importorskip("polars")
 
 seen = kernel("def f(x):\n    return x")
 ODD = 2**53 + 1

@@ -61,9 +61,9 @@ def test_a_kernel_follows_its_cell_and_its_globals(shell):
 
 
 def test_cells_that_share_a_number_keep_their_own_text(shell):
-    shell.run_cell("@vecir.jit\ndef first():\n    return [1]")
+    shell.run_cell("@vecir.jit\ndef first():\n    return {1}")
     shell.run_cell("@vecir.jit\ndef second():\n    return {2}")
-    for name, text in ("first", "[1]"), ("second", "{2}"):
+    for name, text in ("first", "{1}"), ("second", "{2}"):
         with pytest.raises(vecir.CompileError, match=re.escape(f"return {text}")):
             shell.user_ns[name]()
 

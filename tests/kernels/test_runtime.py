@@ -4,6 +4,7 @@ import os
 import resource
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +29,8 @@ SCRIPT = Path(__file__).with_name("disturbed.py")
     ],
 )
 def test_in_a_process_of_its_own(cases):
+    if cases == "gevent" and not find_spec("gevent"):
+        pytest.skip("needs gevent")
     assert run_python(SCRIPT, *cases.split()) == "done\n"
 
 

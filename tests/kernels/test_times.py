@@ -7,6 +7,8 @@ from kernel_tools import kernel
 import vecir
 from vecir.testing import assert_matches
 
+# NumPy 2.5 warns of an integer beside a time, but still computes with it.
+pytestmark = pytest.mark.filterwarnings("ignore:The 'generic' unit:DeprecationWarning")
 random = np.random.default_rng(11)
 
 
