@@ -49,7 +49,9 @@ class _Packer:
             raise ValueError(f"{self._name} holds itself, or nests more than {DEEPEST_LIST} deep")
         if all(issubclass(kind, NUMBERS) and kind is not np.str_ for kind in kinds):
             are_python = not isinstance(items[0], np.generic)
-            return ("numbers", are_python), [as_array(items, self._name)]
+            column = np.array(items) if len(kinds) == 1 else as_array(items, self._name)
+            column.flags.writeable = False
+            return ("numbers", are_python), [column]
         if all(map(_is_list_class, kinds)):
             return self._lists(items, depth)
         if any(map(_is_constant, items)):
@@ -60,7 +62,9 @@ class _Packer:
             return ("tuples", *kinds, *layouts), [c for _, columns in fields for c in columns]
         if any(issubclass(kind, (*NUMBERS, tuple, list)) for kind in kinds):
             raise self._mixed(" and ".join(sorted(kind.__name__ for kind in kinds)))
-        return self._arrays([as_array(item, f"an item of {self._name}") for item in items])
+        if kinds != {np.ndarray}:
+            items = [as_array(item, f"an item of {self._name}") for item in items]
+        return self._arrays(items)
 
     def _mixed(self, found: str) -> TypeError:
         found = "tuples of several lengths" if found == "tuple" else found
@@ -85,30 +89,31 @@ class _Packer:
         layout, columns = self.items(others, depth + 1)
         return ("choices", constants, layout), [chosen, *columns]
 
-    def _arrays(self, arrays: list[Array]) -> Packed:
-        arrays = list(map(_in_place, arrays))
+    def _arrays(self, given: Sequence[Array]) -> Packed:
+        arrays = list(map(_in_place, given))
         types = {(array.dtype, array.ndim) for array in arrays}
         if arrays[0].dtype.hasobject:
             raise TypeError(f"{self._name} holds Python objects; use numbers, or arrays of them")
         if len(types) > 1:
             raise self._mixed(" and ".join(sorted(f"{n}-D arrays of {t}" for t, n in types)))
-        self._lent[id(arrays)] = arrays
-        descriptors = []
-        for array in map(_as_words, arrays):
-            address = array.ctypes.data
-            self._lent.setdefault(address, array)
-            strides = (stride // array.itemsize for stride in array.strides)
-            descriptors.append((address, 0, *array.shape, *strides))
-        rows = np.array(descriptors, np.int64)
+        [(dtype, rank)] = types
+        views = list(map(_as_words, arrays)) if dtype.kind in "cV" else arrays
+        addresses = [view.ctypes.data for view in views]
+        self._lent.update(zip(addresses, views, strict=True))
+        self._lent[id(views)] = views  # Several may start at one address.
+        pairs = zip(addresses, views, strict=True)
+        rows = np.array([(at, 0, *view.shape, *view.strides) for at, view in pairs], np.int64)
+        rows[:, 2 + views[0].ndim :] //= views[0].itemsize
         # The kernel counts a store to any of the arrays as one to these rows.
         rows.flags.writeable = all(array.flags.writeable for array in arrays)
-        return ("arrays", *types.pop(), all(a.flags.c_contiguous for a in arrays)), [rows]
+        return ("arrays", dtype, rank, all(array.flags.c_contiguous for array in arrays)), [rows]
 
 
 def _in_place(array: Array) -> Array:
     """One that compiled code cannot read where it lies is copied, and then cannot be written."""
-    is_regular = not any(stride % array.itemsize for stride in array.strides)
-    if array.flags.aligned and array.dtype.isnative and is_regular:
+    flags = array.flags
+    is_regular = flags.c_contiguous or not any(stride % array.itemsize for stride in array.strides)
+    if flags.aligned and array.dtype.isnative and is_regular:
         return array
     copy = np.array(array, array.dtype.newbyteorder("="))
     copy.flags.writeable = False

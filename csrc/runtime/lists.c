@@ -26,10 +26,18 @@ static int32_t run_out_of_memory(Call *call)
 
 /* The table. */
 
+/* Neighbours in memory get neighbouring slots, so filling the table and freeing its buffers both
+ * go through memory in order. The higher bits spread buffers that lie whole pages apart. */
+static Allocation **slot_of(Held *held, const void *buffer)
+{
+    uintptr_t line = (uintptr_t)buffer >> 6,
+              hash = line + (line >> 6) + (line >> 12) + (line >> 18);
+    return &held->slots[hash & (((uintptr_t)1 << held->slot_bits) - 1)];
+}
+
 static Allocation **link_to(Held *held, const void *buffer)
 {
-    uint64_t hash = (uintptr_t)buffer * UINT64_C(0x9e3779b97f4a7c15);
-    Allocation **link = &held->slots[hash >> (64 - held->slot_bits)];
+    Allocation **link = slot_of(held, buffer);
     while (*link && buffer_of(*link) != buffer)
         link = &(*link)->earlier;
     return link;
@@ -37,8 +45,9 @@ static Allocation **link_to(Held *held, const void *buffer)
 
 static void enter(Held *held, Allocation *allocation)
 {
-    allocation->earlier = NULL;
-    *link_to(held, buffer_of(allocation)) = allocation;
+    Allocation **slot = slot_of(held, buffer_of(allocation));
+    allocation->earlier = *slot;
+    *slot = allocation;
     held->count++;
 }
 
@@ -135,7 +144,8 @@ int32_t runtime_hold(Call *call, void *holder, int64_t word, const void *buffer)
     Allocation *owner = allocation_of(holder);
     if (!make_room_in_table(call) || !prepare_to_hold(owner))
         return run_out_of_memory(call);
-    Allocation *allocation = *link_to(call->held, buffer);
+    bool is_newest = call->allocations && buffer_of(call->allocations) == buffer;
+    Allocation *allocation = is_newest ? NULL : *link_to(call->held, buffer);
     if (!allocation && (allocation = unlist(call, buffer)))
         enter(call->held, allocation);
     if (allocation)

@@ -44,6 +44,15 @@ BODIES = [
     ["x = ['low' if v < n else 'high' for v in a]", "return x, x.count('low')"],
     ["x = [n, n + 1]", "p, q = x", "r, s = x[:n]", "return p + q + r + s"],
     ["x = []", "return x, len(x), sum(x), np.array(x), [v for v in x], x[:], x[n] if n else 0"],
+    ["x = []", "for k in range(n):", "    if k: a[np.array(x)] += 1", "    x.append(k)"],
+    [
+        "x = []",
+        "for k in range(n):",
+        "    if k: a = np.concatenate(x)",
+        "    x.append(a[:2])",
+        "return a",
+    ],
+    ["x = [1, n]", "return a[0] + x, a[1] == x, a[1] * x, [1, 2] - a[0]"],
     ["return a.reshape(1, 7, 1).tolist(), np.float32(n) in [1, 2], a[0].item()"],
     [
         "heap, out = [(0, 0.5)], []",
@@ -124,6 +133,13 @@ ARGUMENTS = [
 def test_arguments_are_read_changed_and_returned(given):
     lines = ["first = x[:1]", "if x: x.append(x[0])", "x.reverse()", "return first, len(x)"]
     assert_as_python(body(*lines, parameters="x"), (given,))
+
+
+@pytest.mark.parametrize(
+    "result", ["[1, 5] in x", "x[0] + x[1]", "min(x)", "x[0].copy()", "x[1]", "x[0] == [1, 2]"]
+)
+def test_a_list_that_could_be_an_array_still_acts_as_a_list(result):
+    assert_as_python(body(f"return {result}", parameters="x"), ([[1, 2], [0, 5]],))
 
 
 def test_arguments_keep_their_identity():

@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from .arithmetic.relations import are_equal, contains, is_same
+from .arrays.views import Array
 from .emitter import Condition, Emitter
 from .kinds import BOOL
 from .signals import Refusal
@@ -48,6 +49,8 @@ def identity(e: Emitter, left: Value, right: Value) -> Condition:
 
 def membership(e: Emitter, wanted: Value, container: Value) -> Condition:
     container = present(e, container)
+    if isinstance(container, Array) and container.has_python_items and container.rank > 1:
+        raise Refusal("'in' would look for a row here; convert it with np.asarray for a number")
 
     def look_for(value: Value) -> Value:
         found = container.contains(e, value)

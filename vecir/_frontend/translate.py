@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass
 from operator import itemgetter
 from typing import Any
@@ -82,6 +83,14 @@ class _Translation:
                 *root.location,
             ) from None
 
+    def _finds_more_types(self) -> bool:
+        lists = self._plan.lists
+        lists.is_exploring = True
+        with suppress(CompileError):
+            self._emit(self._start())
+        lists.is_exploring = False
+        return lists.is_stale
+
     def run(self) -> Translated:
         plan = self._plan
         for _ in range(MOST_TRANSLATIONS):
@@ -89,7 +98,7 @@ class _Translation:
             try:
                 form = self._emit(e)
             except CompileError:
-                if plan.lists.is_stale:
+                if plan.lists.is_stale or (plan.lists.lacks_item and self._finds_more_types()):
                     continue
                 if plan.keeps_constants or not e.functions.has_dropped_constants:
                     raise

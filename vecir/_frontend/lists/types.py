@@ -25,6 +25,13 @@ class ListTypes:
         self.relied_on: set[ListType] = set()
         self.is_stale = False
         """Whether this translation has relied on a type that has changed since."""
+        self.is_exploring = False
+        """Whether this translation only looks for types, and skips what needs one that is unknown.
+        Taking a list for an empty one, ahead of its first `append`, may have led to an error."""
+
+    @property
+    def lacks_item(self) -> bool:
+        return not all(each.has_item for each in self.relied_on)
 
     def start_translation(self) -> None:
         self.relied_on, self.is_stale = set(), False

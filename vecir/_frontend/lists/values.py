@@ -14,6 +14,7 @@ import numpy as np
 from ..._core import Type
 from ..._lists import as_list
 from ..arithmetic.operators import operate
+from ..arrays.assignment import as_array
 from ..arrays.expression import Operand, allocate, lazy
 from ..arrays.views import Array, whole_array
 from ..emitter import Condition, Emitter, Ir
@@ -93,7 +94,7 @@ class List(Value):
             with e.with_settings(boundscheck=True):
                 return self.item(e, from_index(e, counter))
 
-        if self.type.item() is None:
+        if self.type.item() is None and not e.effects.plan.lists.is_exploring:
             return ()
         return Counted(e.index(0), self.size(e), item, limit=partial(self.size, e))
 
@@ -195,7 +196,7 @@ class List(Value):
     # Operators.
 
     def operate(self, e: Emitter, operator: Any, operands: Sequence[Value]) -> Value | None:
-        if any(isinstance(x, Array) and not x.has_python_items for x in operands):
+        if _is_for_numpy(operator, operands):
             return operate(e, operator, [operand.for_numpy(e) for operand in operands])
         left, right = (operands[at].bound_to_name(e) for at in (0, -1))
         are_lists = isinstance(left, List) and isinstance(right, List)
@@ -219,6 +220,8 @@ class List(Value):
 
     def for_numpy(self, e: Emitter) -> Value:
         form, storage = self.type.item(), self.storage(e)
+        if not storage and e.effects.plan.lists.is_exploring:
+            raise DeadEnd
         if not storage:
             return allocate(e, FLOAT64, [e.index(0)])
         if not isinstance(form, NumberForm):
@@ -257,6 +260,15 @@ class List(Value):
         origin = e.op("memref.load", self.handle, e.index(ORIGIN))
         words = [e.op("arith.index_cast", word, to=INT) for word in (address, origin)]
         return [partial(as_list, self.type.root.is_changed), (dict, int, int, form)], words + parts
+
+
+def _is_for_numpy(operator: Any, operands: Sequence[Value]) -> bool:
+    """Its arrays and numbers take a list for an array, but an integer still repeats one."""
+    return any(
+        (isinstance(x, Array) and not x.has_python_items)
+        or (isinstance(x, Number) and not x.kind.weak and operator is not operators.mul)
+        for x in operands
+    )
 
 
 def _has_optional_list(e: Emitter, form: Form) -> bool:
@@ -344,7 +356,7 @@ class Display(Tuple):
         if operator is operators.mul and times is not None:
             if 0 < times * len(self.values) <= LONGEST_REPEATED_DISPLAY:
                 return replace(self, values=tuple(x.bound_to_name(e) for x in self.values) * times)
-        if any(isinstance(x, Array) and not x.has_python_items for x in operands):
-            return None
+        if _is_for_numpy(operator, operands):
+            return operate(e, operator, [as_array(e, x) if x is self else x for x in operands])
         made = self.bound_to_name(e)
         return made.operate(e, operator, [made if x is self else x for x in operands])
