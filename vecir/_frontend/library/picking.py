@@ -324,6 +324,8 @@ def _bincount(
     terms = None if is_none(weights) else as_array(e, weights)
     if bins.rank != 1 or (terms and terms.rank != 1):
         raise Refusal("np.bincount takes arrays with one axis", ValueError)
+    if terms and not terms.kind.is_real:
+        raise Refusal(f"the weights must be real numbers, not {terms.kind.dtype}", TypeError)
     least = to_index(e, minlength)
     e.check(e.compare("sge", least, 0), ValueError, "minlength must not be negative")
     if terms:
