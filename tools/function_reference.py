@@ -23,8 +23,8 @@ INTRODUCTION = """\
 # Supported functions
 
 A kernel may call these, with the parameters that are shown; one that ends in `=` is optional. They
-mean what they do in Python and NumPy, but for the [listed differences](kernels.md#the-promise). An
-`axis`, a `dtype`, a flag such as `keepdims`, and a word such as `side` must be known while
+mean what they do in Python and NumPy, but for the [listed differences](kernels.md#the-promise). A
+`dtype`, a tuple of axes, a flag such as `keepdims`, and a word such as `side` must be known while
 compiling: a literal, a global, or a dtype or string that the kernel got as an argument.
 `python -m tools.function_reference` generates the page from the front end's registry.
 

@@ -25,6 +25,9 @@ SOLVERS = (
         ("np.split(m, 2), np.array_split(v, 3), np.split(m, [1, 9], axis=1)", M),
         ("np.insert(v, -1, [7, 8]), np.insert(v, [3, 0, 3], v[:3]), np.ediff1d(m, 0, v)", M),
         ("m.diagonal(1), m.trace(), np.trapezoid(m, v), np.trapezoid(v, dx=2)", M),
+        ("np.hsplit(m, 2), np.vsplit(m, [1]), [np.rot90(m[:3], k) for k in range(-1, 4)]", M),
+        ("np.resize(v, (3, 3)), np.resize(v[:0], 2), np.vander(v), np.diagflat(m[:1], 1)", M),
+        ("np.asfortranarray(m).strides, np.ones((2, 3), order='F').strides", M),
         ("np.cov(m), np.cov(v), np.cov(m, m, False, ddof=0), np.corrcoef(m, v)", M),
         ("np.correlate(m.ravel(), v), np.correlate(v[:2], m[0], 'same')", M),
         ("np.logspace(0, 2, 5), np.sinc(m - m[0, 0])", M.astype(np.float32)),
@@ -54,3 +57,17 @@ def test_searching_among_special_floats(dtype):
 def test_a_search_has_no_branch_on_its_data():
     compiled = kernel("def f(a, x):\n    return np.searchsorted(a, x)")
     assert "!unpredictable" in compiled.inspect(V, 0.5).llvm
+
+
+def test_an_axis_may_show_only_at_run_time():
+    compiled = kernel("""
+        def f(m, axis):
+            return m.sum(axis), np.argmax(m * 2, axis=axis), np.sort(m, axis), np.cumsum(m, axis)
+    """)
+    cube = RANDOM.normal(size=(2, 3, 4))
+    for axis in (0, 1, 2, -1, -3):
+        for ours, theirs in zip(compiled(cube, axis), compiled.py_func(cube, axis), strict=True):
+            np.testing.assert_allclose(ours, theirs, strict=True)
+    for axis in (3, -4):
+        with pytest.raises(np.exceptions.AxisError, match=f"no axis {axis}"):
+            compiled(cube, axis)

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeVar, cast, overl
 
 from .definition import Definition, Options
 from .emitter import Emitter
-from .signals import Refusal
+from .signals import Refusal, UnknownAxis
 
 if TYPE_CHECKING:
     from .values.base import Value
@@ -91,6 +91,10 @@ def call_with(
 ) -> Value:
     try:
         return implementation(e, *args, **keywords)
+    except UnknownAxis as unknown:
+        from .axes import for_each_axis
+
+        return for_each_axis(e, unknown, implementation, args, keywords)
     except TypeError as error:
         # One from inside the implementation is a fault of ours.
         if error.__traceback__ and error.__traceback__.tb_next:

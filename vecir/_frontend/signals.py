@@ -1,4 +1,4 @@
-"""The two ways in which translating a construct can end early."""
+"""The ways in which translating a construct can end early."""
 
 
 class Refusal(Exception):
@@ -16,3 +16,11 @@ class DeadEnd(Exception):
     Either the running kernel has raised by now, or this pass over a loop or a recursive function
     serves only to find its types, and is thrown away.
     """
+
+
+class UnknownAxis(Refusal):
+    """An axis shows only at run time. The call that it is an argument of is made for each one."""
+
+    def __init__(self, message: str, axis: object, rank: int) -> None:
+        super().__init__(message)
+        self.axis, self.rank = axis, rank

@@ -9,7 +9,7 @@ from functools import partial, reduce
 import numpy as np
 
 from ..emitter import Emitter, Ir
-from ..signals import Refusal
+from ..signals import Refusal, UnknownAxis
 from ..values.base import Value
 from ..values.indices import to_index
 from ..values.numbers import from_size, known_int
@@ -44,7 +44,7 @@ def require_rank(rank: int) -> None:
 def axis_number(axis: Value, rank: int) -> int:
     number = known_int(axis)
     if number is None:
-        raise Refusal(f"an axis must be a constant integer, not {axis.describe()}")
+        raise UnknownAxis(f"an axis must be a constant integer, not {axis.describe()}", axis, rank)
     if not -rank <= number < rank:
         raise Refusal(f"a {rank}-D array has no axis {number}", np.exceptions.AxisError)
     return number % rank

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays.views import Array
-from ..registry import FUNCTIONS, implements, in_python, method
+from ..registry import implements, in_python, method
 
 
 @implements(np.array_split)
@@ -31,6 +31,59 @@ def _split(ary: Any, indices_or_sections: Any, axis: int = 0) -> Any:
     if np.ndim(indices_or_sections) == 0 and ary.shape[axis] % indices_or_sections:
         raise ValueError("array split does not result in an equal division")
     return np.array_split(ary, indices_or_sections, axis)
+
+
+@implements(np.vsplit)
+@in_python
+def _vsplit(ary: Any, indices_or_sections: Any) -> Any:
+    return np.split(ary[:, :], indices_or_sections)
+
+
+@implements(np.hsplit)
+@in_python
+def _hsplit(ary: Any, indices_or_sections: Any) -> Any:
+    return np.split(ary, indices_or_sections, min(ary.ndim - 1, 1))
+
+
+@implements(np.asfortranarray)
+@in_python
+def _as_fortran_array(a: Any, dtype: Any = None) -> Any:
+    return np.ascontiguousarray(np.asarray(a, dtype).T).T
+
+
+@implements(np.rot90)
+@in_python
+def _rot90(m: Any, k: int = 1) -> Any:
+    flipped = m[:: -1 if k % 4 >= 2 else 1, :: -1 if k % 4 in (1, 2) else 1]
+    return np.swapaxes(flipped, 0, 1) if k % 2 else flipped
+
+
+@implements(np.resize)
+@in_python
+def _resize(a: Any, new_shape: Any) -> Any:
+    old = np.ravel(a)
+    result = np.zeros(new_shape, old.dtype)
+    if old.size:
+        result.reshape(-1)[:] = old[np.arange(result.size) % old.size]
+    return result
+
+
+@implements(np.vander)
+@in_python
+def _vander(x: Any, N: Any = None, increasing: bool = False) -> Any:
+    bases = np.asarray(x)
+    count = len(bases) if N is None else N
+    result = np.ones((len(bases), count), np.promote_types(bases.dtype, np.int64))
+    rising = result[:, :: 1 if increasing else -1]
+    for power in range(1, count):
+        rising[:, power] = rising[:, power - 1] * bases
+    return result
+
+
+@implements(np.diagflat)
+@in_python
+def _diagflat(v: Any, k: int = 0) -> Any:
+    return np.diag(np.ravel(v), k)
 
 
 @implements(np.kron)
@@ -85,4 +138,7 @@ def _diagonal(a: Any, offset: int = 0) -> Any:
     return np.diag(a[:, :], offset)
 
 
-method(Array, "trace")(lambda e, a, /, *offset: FUNCTIONS[np.trace](e, a, *offset))
+@method(Array, "trace")
+@in_python
+def _trace(a: Any, offset: int = 0) -> Any:
+    return np.trace(a, offset)

@@ -40,7 +40,7 @@ def checked_sizes(e: Emitter, shape: Value) -> list[Ir]:
 
 def require_c_order(order: Value) -> None:
     if not isinstance(order, Constant) or order.value not in (None, "C", "K"):
-        raise Refusal("a kernel makes and reads arrays only in C order; leave out order=")
+        raise Refusal("this works only in C order in a kernel; leave out order=, and use .T")
 
 
 def _new(e: Emitter, sizes: Sequence[Ir], kind: Kind, fill: Value | None) -> Value:
@@ -52,8 +52,11 @@ def _new(e: Emitter, sizes: Sequence[Ir], kind: Kind, fill: Value | None) -> Val
 
 def _maker(fill: Value | None) -> Implementation:
     def emit(e: Emitter, shape: Value, dtype: Value = NONE, order: Value = NONE) -> Value:
+        sizes, kind = checked_sizes(e, shape), kind_from(dtype, FLOAT64)
+        if isinstance(order, Constant) and order.value == "F":
+            return _new(e, sizes[::-1], kind, fill).attribute(e, "T")
         require_c_order(order)
-        return _new(e, checked_sizes(e, shape), kind_from(dtype, FLOAT64), fill)
+        return _new(e, sizes, kind, fill)
 
     return emit
 
