@@ -115,9 +115,9 @@ static bool walk_forwards(Op *root, Pattern *pattern)
 /* Each walk takes linear time. Stopping early loses only simplifications. */
 void rewrite_greedily(Op *root, Pattern *pattern)
 {
-    enum { MOST_SWEEPS = 10 };
+    enum { MOST_ROUNDS = 10 };
     bool changed = true;
-    for (int round = 0; changed && round < MOST_SWEEPS; round++) {
+    for (int round = 0; changed && round < MOST_ROUNDS; round++) {
         pool_constants(root, NULL);
         changed = walk_forwards(root, pattern);
         changed |= remove_dead_ops(root);

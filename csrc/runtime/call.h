@@ -32,7 +32,7 @@ typedef struct {
     bool (*print)(const char *template, size_t length, const uint64_t *words, size_t count);
     bool (*handle_signals)(void); /* on the main thread; false if a handler raised */
     void *(*release_gil)(void);   /* set while the call holds the GIL; see `stop_holding_gil` */
-    void *thread_state;           /* what that gave */
+    void *thread_state;           /* what `release_gil` returned */
 } Call;
 
 /* `site` is the exception's name, a zero byte, and the message. */
@@ -65,8 +65,8 @@ int32_t runtime_resize(Call *call, void *list, int64_t count, int64_t item_bytes
 /* Makes a buffer the caller's to free. False if this call has not allocated it. */
 bool take_buffer(Call *call, const void *buffer);
 
-/* For buffers that belong to no call. The first gives NULL if there is no memory, and the last
- * takes that too. */
+/* For buffers that belong to no call. `new_buffer` gives NULL if there is no memory, and
+ * `free_buffer` accepts NULL. */
 void *new_buffer(int64_t bytes, int64_t alignment, bool is_zeroed);
 int64_t buffer_bytes(void *buffer);
 void free_buffer(void *buffer);

@@ -80,7 +80,8 @@ static void *obtain_buffer(Call *call, int64_t bytes, int64_t alignment, bool is
     for (Allocation **link = &call->spares; *link; link = &(*link)->earlier) {
         Allocation *spare = *link;
         void *buffer = buffer_of(spare);
-        /* One that is far too large might be returned, and waste the rest for good. */
+        /* A spare that is far too large is skipped: if the kernel returned it, the rest would stay
+         * allocated as long as the array. */
         bool fits = bytes <= spare->room && spare->room <= 4 * bytes + BRIEF_ELEMENTS;
         if (fits && ((uintptr_t)buffer & (uintptr_t)(alignment - 1)) == 0) {
             *link = spare->earlier;

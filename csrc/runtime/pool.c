@@ -24,7 +24,7 @@ typedef struct {
     Task *task;
     const uint64_t *frame;
     int64_t words, count, next;
-    int64_t free_seats; /* for how many more workers */
+    int64_t free_seats; /* how many more workers may join */
     atomic_llong unfinished;
     int64_t failed_task; /* the first; `count` if there is none, and -1 if the owner must stop */
     Failure failure;
@@ -161,8 +161,9 @@ static void join_pool(Worker *worker)
     pool.cpus_expire = 0;
 }
 
-/* The worker lies above a stack of its own. In a child of fork, the C library would give one of its
- * stacks to the next new thread, though a paused task still needs it. */
+/* Each worker gets a stack that is mapped here, with its Worker on top. A stack from the C library
+ * would be reused for the next new thread in a child of fork, though a paused task still needs
+ * it. */
 static bool add_worker(void)
 {
     enum { GUARD = 64 << 10, BYTES = GUARD + USUAL_STACK_BYTES + sizeof(Worker) };
@@ -181,7 +182,7 @@ static bool add_worker(void)
 }
 
 /* A thread starts with the CPUs of the one that made it, which may be pinned. Those of the process
- * are its first thread's. To ask for them each time would slow the shortest jobs by a tenth. */
+ * are its first thread's. Asking for them each time would slow the shortest jobs by a tenth. */
 static void update_workers_cpus(void)
 {
     enum { LIFETIME = 100000 };

@@ -29,7 +29,7 @@ typedef struct {
     Cursor *cursors;
 } Recorder;
 
-/* The first two run inside a protected call. */
+/* `recorder_create` and `recorder_expect_sites` must run inside a protected call. */
 Recorder *recorder_create(int64_t limit);
 void recorder_expect_sites(Recorder *recorder, int count);
 void recorder_destroy(Recorder *recorder);

@@ -22,7 +22,7 @@ int exchange_work_per_thread(int work)
     return atomic_exchange(&work_per_thread, work > 0 ? work : 1);
 }
 
-int64_t runtime_threads_for(int64_t work, int64_t shares)
+int64_t runtime_threads_for(int64_t work, int64_t most_per_thread)
 {
     int64_t worthwhile = work / work_per_thread, threads = thread_count;
     if (worthwhile < 1 || threads == 1)
@@ -30,7 +30,7 @@ int64_t runtime_threads_for(int64_t work, int64_t shares)
     if (worthwhile <= threads)
         return worthwhile;
     int64_t each = worthwhile / threads;
-    return threads * (each < shares ? each : shares);
+    return threads * (each < most_per_thread ? each : most_per_thread);
 }
 
 bool start_thread(pthread_t *thread, void *stack, void *(*body)(void *), void *data)

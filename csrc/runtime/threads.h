@@ -16,5 +16,5 @@ int get_thread_count(void);
 
 /* The least work, in ops, that pays for a thread. Returns the amount that held before. */
 int exchange_work_per_thread(int work);
-/* For the op `vecir.threads_for`: a number of tasks, at most `shares` for each thread. */
-int64_t runtime_threads_for(int64_t work, int64_t shares);
+/* For the op `vecir.threads_for`: a number of tasks, at most `most_per_thread` for each thread. */
+int64_t runtime_threads_for(int64_t work, int64_t most_per_thread);

@@ -29,7 +29,7 @@ void keep_to_one_thread(Op *module)
     FOR_EACH (op, ops) {
         Builder b = builder_before(op);
         if (op_attr(op, PARALLEL_ATTR))
-            keep_only_leave_to_reorder(op, PARALLEL_ATTR);
+            weaken_mark_to_reorder(op, PARALLEL_ATTR);
         else if (is_op(op, OP_VECIR_THREADS_FOR))
             replace_op_with(op, build_index(&b, 1));
         else if (is_op(op, OP_VECIR_LAUNCH))

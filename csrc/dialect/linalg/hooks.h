@@ -7,7 +7,6 @@
 
 /* ops.c */
 Types element_types(Context *ctx, Values operands);
-int indexed_rank(const Value *operand);
 
 /* named.c */
 /* The loops that the last map lacks are reductions. */

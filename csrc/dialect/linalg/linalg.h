@@ -10,7 +10,6 @@ Values linalg_outputs(const Op *op);
 /* Whether this operand of such an op has elements, or is passed to the body as it is. */
 bool is_indexed(const Value *operand);
 
-int loop_count(const Op *op);
 bool is_parallel_loop(const Op *op, int loop);
 Attr *indexing_map(const Op *op, int operand);
 

@@ -26,7 +26,7 @@ bool is_indexed(const Value *operand)
     return is_tensor(operand->type) || is_memref(operand->type);
 }
 
-int indexed_rank(const Value *operand)
+static int indexed_rank(const Value *operand)
 {
     return is_indexed(operand) ? rank_of(operand->type) : 0;
 }
@@ -42,7 +42,7 @@ static Attr *identity_map(int loops, const Value *operand)
     return projection_map(ctx, loops, ints_iota(ctx->arena, indexed_rank(operand), 0));
 }
 
-int loop_count(const Op *op)
+static int loop_count(const Op *op)
 {
     return is_op(op, OP_LINALG_FILL) ? rank_of(LAST(op->operands)->type)
                                      : op_attr(op, "iterator_types")->elements.count;

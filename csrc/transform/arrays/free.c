@@ -32,8 +32,8 @@ static bool allocates(const Op *op)
            (is_op(op, OP_FUNC_CALL) && (gives_memref(op) || takes_list(op)));
 }
 
-/* Its list may let go of it while it is in use. Mostly it does not, so its last use is no cause
- * for a sweep. */
+/* Such a memref may leave its list while it is in use, so sweeps must spare it. But mostly the list
+ * still holds it, so no sweep is added after its last use. */
 static bool is_from_list(const Value *value)
 {
     return is_op(value->op, OP_VECIR_ITEMS) || is_op(value->op, OP_VECIR_GET);
@@ -54,7 +54,8 @@ typedef struct {
     Values values;
 } Live;
 
-/* Adds the memrefs that `value` may be a view of. An argument of the function is none of ours. */
+/* Adds the memrefs that `value` may be a view of. The function's arguments are left out, since it
+ * has not allocated them. */
 static void add_owners(Live *live, Value *value)
 {
     Op *holder = holder_of(value);

@@ -155,7 +155,8 @@ void promote_arrays(Op *module, const PassInput *input)
 {
     bool has_changed = false;
     Ops ops = may_hold(module, NAMES("memref.alloc")) ? nested_ops(module) : (Ops){0};
-    /* The last comes first, so that unrolling for an array copies none that is still to come. */
+    /* Goes backwards, so that unrolling a loop for one array copies no allocation that has yet to
+     * be visited. */
     for (int i = ops.count - 1; i >= 0; i--) {
         Op *op = ops.items[i];
         Scratch scratch;

@@ -30,11 +30,8 @@ void dissolve_into_blocks(Op *op);
 Values build_sizes(Builder *b, Value *shaped);
 /* A `tensor.empty`, with as static a type as the sizes allow. */
 Value *build_empty(Builder *b, Values sizes, Type *element);
-/* The same elements with other sizes, or with a type of the same rank; checked when they run. */
+/* The same elements with other sizes, which are checked at run time. */
 Value *build_reshaped(Builder *b, Value *tensor, Values sizes);
-Value *build_fitted(Builder *b, Value *tensor, Type *type);
-Value *build_inserted(Builder *b, Value *part, Value *whole, Values offsets, Values sizes);
-Value *build_extracted(Builder *b, Value *whole, Values offsets, Values sizes);
 Value *build_tensor_element(Builder *b, Value *tensor, Values indices);
 void build_materialization(Builder *b, Value *source, Value *dest); /* a tensor into a memref */
 

@@ -36,7 +36,8 @@ Value *build_empty(Builder *b, Values sizes, Type *element)
         b, (OpSpec){.code = OP_TENSOR_EMPTY, .operands = spec.operands, .results = TYPES(type)});
 }
 
-Value *build_fitted(Builder *b, Value *tensor, Type *type)
+/* The same elements with another type of the same rank, which is checked at run time. */
+static Value *build_fitted(Builder *b, Value *tensor, Type *type)
 {
     Type *unsized =
         tensor_type(ints_filled(b->arena, rank_of(tensor->type), DYNAMIC), type->element);
@@ -113,19 +114,12 @@ static Type *add_box(Builder *b, OpSpec *spec, Values offsets, Values sizes, Typ
     return type;
 }
 
-Value *build_inserted(Builder *b, Value *part, Value *whole, Values offsets, Values sizes)
+static Value *build_inserted(Builder *b, Value *part, Value *whole, Values offsets, Values sizes)
 {
     OpSpec spec = {
         .code = OP_TENSOR_INSERT_SLICE, .operands = VALUES(part, whole), .groups = INTS(1, 1)};
     Type *type = add_box(b, &spec, offsets, sizes, part->type->element);
     spec.operands.items[0] = build_fitted(b, part, type);
-    return build_value(b, spec);
-}
-
-Value *build_extracted(Builder *b, Value *whole, Values offsets, Values sizes)
-{
-    OpSpec spec = {.code = OP_TENSOR_EXTRACT_SLICE, .operands = VALUES(whole), .groups = INTS(1)};
-    add_box(b, &spec, offsets, sizes, whole->type->element);
     return build_value(b, spec);
 }
 

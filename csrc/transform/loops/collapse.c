@@ -136,7 +136,8 @@ bool can_collapse(Op *outer)
     Ops accesses = accesses_along_rows(&nest);
     FOR_EACH (access, accesses) {
         always_runs |= parent_op(access) == nest.inner;
-        /* All accesses to an array must go through its one view, or they would seem to be apart. */
+        /* All accesses to an array must go through its one view, or the dependence analysis would
+         * take them for accesses to different arrays. */
         FOR_EACH_USE (use, access_base(access))
             if (is_inside(use->user, outer) && ((!is_load(use->user) && !is_store(use->user)) ||
                                                 !goes_along_rows(&nest, use->user, form_of)))

@@ -1,4 +1,4 @@
-/* The operators under which updates may come in any order, but for rounding. */
+/* The operators whose updates give the same result in any order, apart from rounding. */
 #pragma once
 
 #include "dialect/vector/vector.h"
@@ -6,7 +6,7 @@
 typedef struct {
     CombiningKind kind;
     bool by_comparison; /* `x if x > m else m`, which ignores a NaN x but keeps a NaN m */
-    bool takes_ties;    /* likewise with `>=`, which shows where the two zeros meet */
+    bool takes_ties;    /* likewise with `>=`, which differs only between 0.0 and -0.0 */
 } Combiner;
 
 /* Whether `op` combines `running` with something else, and how. `test` gets the comparison that

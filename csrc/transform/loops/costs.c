@@ -220,7 +220,8 @@ double expected_trips(const Op *loop)
                                        : OF_A_ROW;
 }
 
-/* When each value is ready. One that does not wait for the start of the chain has no time. */
+/* When each value is ready. One that does not depend on the start of the chain is ready at
+ * -INFINITY, or at 0 if the chain `starts_anywhere`. */
 typedef struct {
     Arena *arena;
     Map ready;
@@ -363,7 +364,7 @@ Cost scalar_op_cost(const Op *op, const Map *inner)
         return prices[work_of(op, 0)].scalar + cost_of_regions(op, inner);
     if (op_attr(op, COLD_ATTR))
         return branch;
-    /* A lone branch is mostly there to be taken; of two, either is. */
+    /* An `if` without an `else` is assumed to be mostly taken. With one, both are as likely. */
     double share = does_work(op_block(op, 0)) && does_work(op_block(op, 1)) ? 0.5 : 0.75;
     return branch + MISPREDICTED_SHARE * miss * !op_attr(op, IMPLICIT_ATTR) +
            share * cost_of_regions(op, inner);

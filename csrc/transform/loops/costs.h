@@ -57,11 +57,11 @@ bool is_slow_op(const Op *op);
 double registers_for(const Target *target, int lanes, int bits);
 Cost vector_cost(const Target *target, Work work, int lanes, int bits);
 
-/* How often a loop is taken to run, if it does not say. */
+/* A loop's number of iterations, or a guess if that is no constant. */
 double expected_trips(const Op *loop);
 
 /* Whether a loop's length comes from data that the loop around it reads, or from floats that it
- * rounds. The second asks that of any loop around it. */
+ * rounds. `is_ragged_in_nest` asks the same about any loop around it. */
 bool is_ragged(const Op *loop);
 bool is_ragged_in_nest(const Op *loop);
 
@@ -71,7 +71,8 @@ Cost recurrence_latency(const Op *loop, Cost load_latency);
 /* The longest chain in one iteration. */
 Cost critical_path(const Op *loop);
 
-/* The divider works beside the other units. `dividing` is its part of `all`. */
+/* The divider works beside the other units. `dividing` is the part of the cost `all` that falls on
+ * the divider. */
 bool uses_divider(const Op *op);
 Cost with_divider_overlapped(Cost all, Cost dividing);
 

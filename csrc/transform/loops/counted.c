@@ -13,7 +13,7 @@ static bool ends_loop(const Op *loop, const Value *given, bool outcome)
     return answer_given(yielded(loop, 0).items[0], given, outcome) == ANSWER_NO;
 }
 
-/* What counts. */
+/* Recognizing a `while` that counts. */
 
 typedef struct {
     Op *comparison; /* the loop goes on only while it holds */
@@ -24,7 +24,7 @@ typedef struct {
     bool is_strict;
 } Count;
 
-/* What the body calls a variable of the test, or NULL. */
+/* The argument of a `while`'s body that receives this argument of its test, or NULL. */
 static Value *in_body(const Op *loop, int position)
 {
     Values passed = op_group(op_block(loop, 0)->last, 1);
@@ -113,7 +113,7 @@ static Range build_range(Builder *b, Op *loop, Count count)
     Value *low = count.step > 0 ? first : bound, *high = count.step > 0 ? bound : first;
     Value *span = build_with_int(b, OP_ARITH_ADDI, build_sub(b, high, low), -count.is_strict);
     Value *later = build_with_int(b, OP_ARITH_DIVUI, span, llabs(count.step));
-    /* No loop lives to see that many. */
+    /* Clamped so that adding 1 cannot overflow. No loop could run that many iterations. */
     later = build_with_int(b, OP_ARITH_MINUI, later, INT64_MAX - 1);
     Value *trips = build_select(b, build_cmpi(b, count.is_strict ? CMP_SLT : CMP_SLE, low, high),
                                 build_with_int(b, OP_ARITH_ADDI, later, 1), zero);

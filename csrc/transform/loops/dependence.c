@@ -6,11 +6,11 @@
 #include "dialect/memref/memref.h"
 #include "transform/loops/loops.h"
 
-/* Pairs of accesses are compared, so their number is bounded. */
+/* Every pair of accesses is compared, so their number needs a limit. */
 enum { MOST_ACCESSES = 512 };
 
-/* Forms hold modulo 2^64. With a stride below this, no two iterations that a program lives to run
- * are far enough apart for that to matter. */
+/* Forms hold modulo 2^64. With a stride below this, an index could wrap round only after more
+ * iterations than any program can run. */
 enum { LONGEST_STRIDE = 1 << 30 };
 
 Array *array_of(const Dependences *found, const Value *base)
@@ -118,7 +118,7 @@ typedef enum { MEET_NEVER, MEET_IN_ONE_ITERATION, MEET_FORWARD, MEET_ANYWHERE } 
 
 typedef struct {
     Meeting meeting;
-    DistanceTest tests[2]; /* on which that depends */
+    DistanceTest tests[2]; /* what must pass on entry for `meeting` to hold */
     int test_count;
 } Comparison;
 
@@ -320,7 +320,7 @@ static Meeting compare_all(const Dependences *found, Array *array, DistanceTests
  *     they do not meet, or only forwards, if tests on entry pass    own, or forward
  *     anything else                                                 in order
  *
- * Threads can share nothing but accumulations, so for them the second row has only those. */
+ * Threads can share only accumulations, so for them the second row applies only to those. */
 static Usage classify(Dependences *found, Array *array)
 {
     if (!array->is_written)

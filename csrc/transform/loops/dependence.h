@@ -26,8 +26,9 @@ typedef struct {
     Op *conflict; /* a store that keeps it from USAGE_OWN */
 } Array;
 
-/* That `distance` is less than the magnitude of `stride`; or, if `is_lag`, that it is no positive
- * number of fewer strides than a chunk has lanes. */
+/* A test on entry that distance < |stride|. If `is_lag`, it tests instead that `distance` is not
+ * between 0 and width * stride, both excluded, so that no lane needs what an earlier lane of its
+ * chunk touches. */
 typedef struct {
     Form distance, stride;
     bool is_lag;
@@ -50,13 +51,14 @@ typedef struct {
 Dependences find_dependences(Op *loop, bool for_threads);
 Array *array_of(const Dependences *found, const Value *base);
 
-/* The first obstacle counts. */
+/* Records why the loop must run in order. Only the first reason is kept. */
 void obstruct(Dependences *found, const char *format, ...) PRINTF_LIKE(2);
 const char *describe_conflict(const Array *array);
 
 Value *build_dependence_tests(Builder *b, const Dependences *found, int lanes);
 
-/* Pairs of accesses. All but the first go by the indices, and take the arrays to be one. */
+/* Pairs of accesses. `differ_at_once` and `never_meet` compare only the indices, as if both
+ * accesses were to one array. */
 
 bool have_same_element(const Op *first, const Op *second);
 

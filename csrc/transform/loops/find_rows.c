@@ -6,7 +6,8 @@
 
 enum { MOST_BUFFERS = 3 };
 
-/* The atom of `length` with this sign, if it loads the element of a list that the counter picks. */
+/* For a row length such as p[i + 1] - p[i], where i is the counter: the load with this sign, or
+ * NULL. */
 static Op *find_bound(const Version *version, Form length, int sign)
 {
     FOR_EACH (term, length) {
@@ -55,7 +56,8 @@ static bool is_same_in_any_row(const Rows *rows, Value *value)
            get_entry_offset(rows, value, &offset);
 }
 
-/* Returns whether one of them gathers, and all that may fail are among them. */
+/* Collects the inner loop's ops that do not depend on the row. Returns whether one of them gathers,
+ * and every op that may fail is among them. */
 static bool find_shared_ops(Rows *rows)
 {
     bool gathers = false;

@@ -29,7 +29,8 @@ typedef LIST(Form) Forms;
 /* Never lost. */
 Form form_of(Value *integer);
 
-/* The same for the number that an integer of any width is, which may take less of it apart. */
+/* The form of an integer's signed value. Arithmetic in fewer than 64 bits may have wrapped, so more
+ * of it stays an atom than with `form_of`. */
 Form signed_form_of(Value *integer);
 
 Form constant_form(int64_t constant);

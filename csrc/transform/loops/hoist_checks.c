@@ -175,8 +175,8 @@ static bool hoist_index(Hoister *h, Op *check)
     return true;
 }
 
-/* An index that has no check of its own is in range where it is used. To know that it is so in all
- * iterations lets its load move. */
+/* An index that has no check of its own is in range where it is used. Proving it in range in all
+ * iterations allows its load to be hoisted. */
 static void learn_range_of_load(Hoister *h, Op *load)
 {
     Values indices = access_indices(load);
@@ -219,7 +219,8 @@ static bool hoist_check(Hoister *h, Op *check)
     return true;
 }
 
-/* An operand may be a usual condition, or a choice by one that has been moved out of the loop. */
+/* A condition with USUAL_ATTR that the loop does not change becomes a test on entry, and is true
+ * inside. The operand may be the condition itself, or a select on it outside the loop. */
 static void assume_usual_operands(Hoister *h, Op *op)
 {
     for (int i = 0; i < op->operands.count; i++) {
@@ -311,7 +312,8 @@ static void settle_comparisons(Hoister *h)
     h->has_changed = false;
 }
 
-/* A usual condition may have spared the loop its only allocation. */
+/* Assuming such a condition may have removed the loop's only allocation, which leaves its sweeps
+ * nothing to free. */
 static void remove_idle_sweeps(Op *loop)
 {
     Ops ops = nested_ops(loop), sweeps = {0};

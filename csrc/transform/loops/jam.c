@@ -47,7 +47,8 @@ static bool stay_in_order(const Jam *jam, Op *first, Op *second)
         return knows_rows && rows >= 0;
     if (part_of(jam, first) != PART_INNER || (knows_rows && rows == 0))
         return true;
-    /* Jammed, the column comes before the row in deciding the order, so the two must agree. */
+    /* Jamming orders the iterations by column first and then by row. So the lags in both loops must
+     * have the same sign, or the accesses would swap. */
     return get_lag(jam, jam->inner, first, second, &columns) &&
            (columns == 0 || (knows_rows && (rows > 0) == (columns > 0)));
 }
@@ -141,7 +142,7 @@ Progress unroll_and_jam(Version *version, int factor)
     Ops body = ops_between(op_block(inner, 0)->first, inner_yield);
     Ops after = ops_between(inner->next, outer_yield);
     int width = inner->results.count;
-    /* The author's word was for one row at a time. */
+    /* The promise of independence held within one row, and not between the jammed rows. */
     set_attr(inner, INDEPENDENT_ATTR, NULL);
     Builder b = builder_at_start(op_block(outer, 0), outer->loc);
     Values given = joined(b.arena, outer_yield->operands, NO_VALUES);

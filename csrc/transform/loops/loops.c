@@ -88,7 +88,7 @@ bool may_reorder(const Op *loop)
     return op_attr(loop, LANES_ATTR) || op_attr(loop, REORDER_ATTR) || op_attr(loop, PARALLEL_ATTR);
 }
 
-void keep_only_leave_to_reorder(Op *loop, const char *mark)
+void weaken_mark_to_reorder(Op *loop, const char *mark)
 {
     set_attr(loop, mark, NULL);
     set_attr(loop, REORDER_ATTR, unit_attr(loop->ctx));
@@ -102,7 +102,8 @@ void set_loop_attrs(Op *root, const char *name, Attr *value)
             set_attr(op, name, value);
 }
 
-/* An array that is broadcast can be longer than any memory. */
+/* Whether each step along a dimension reaches new memory, which bounds its size. A broadcast
+ * dimension has stride 0, and can have any size. */
 static bool fills_memory(const Type *array, int dimension)
 {
     int64_t stride = memref_strides(array).items[dimension];

@@ -24,8 +24,8 @@ bool has_exit(const Op *op);
 /* Whether the author lets the iterations' sums and errors come in another order. */
 bool may_reorder(const Op *loop);
 
-/* Takes a mark off a loop, but for what `may_reorder` asks. */
-void keep_only_leave_to_reorder(Op *loop, const char *mark);
+/* Replaces a loop's mark with REORDER_ATTR, so that it may still be reordered. */
+void weaken_mark_to_reorder(Op *loop, const char *mark);
 
 /* Sets or, for NULL, removes an attribute on `root` and the loops in it. */
 void set_loop_attrs(Op *root, const char *name, Attr *value);

@@ -24,7 +24,7 @@ static bool follows_from(const Value *value, const Op *load, int depth)
     return false;
 }
 
-/* Whether the same ops make both values of their own loads, and nothing else reads those. */
+/* Whether each value is computed from its own load by the same ops, which nothing else uses. */
 static bool are_alike(const Pair *pair, Value *low, Value *high, int depth)
 {
     Op *x = low->op, *y = high->op;
@@ -79,7 +79,8 @@ static Op *find_load_before(Op *store)
     return is_load(op) && have_same_element(op, store) ? op : NULL;
 }
 
-/* `access` may be of a pair already. */
+/* Whether `access` leaves the store's element alone. It may be the vector access of an earlier
+ * pair, which covers two elements. */
 static bool misses(const Op *access, const Op *store)
 {
     return differ_at_once(access, store) &&

@@ -159,7 +159,7 @@ void build_lookaheads(Builder *b, Op *loop, Value *first, int count)
         Slice slice = {.loop = loop};
         if (!add_to_slice(&slice, access_indices(op).items[0], MOST_SLICE_OPS) || !slice.load)
             continue;
-        /* A narrow index cannot reach far. */
+        /* A 16-bit index reaches so few elements that they stay in the cache. */
         if (op_result(slice.load)->type->width <= 16 && rank_of(array->type) == 1)
             continue;
         push_unseen(b->arena, &seen, &served, array);

@@ -167,14 +167,15 @@ Inequality balanced(Form test)
         term.coefficient = llabs(term.coefficient);
         side->items[side->count++] = term;
     }
-    /* To subtract from a size cannot overflow, and neither can a side that is only a constant. */
+    /* The constant goes where it cannot overflow: it is subtracted from a size, or stands alone. */
     bool goes_left = sides.greater.count == 0 || (test.constant < 0 && sides.lesser.count > 0);
     Form *side = goes_left ? &sides.greater : &sides.lesser;
     *side = form_sum(*side, form_scaled(constant_form(test.constant), goes_left ? 1 : -1));
     return sides;
 }
 
-/* Such as -lag >= 0, for x[i - lag] from i = 0 on. */
+/* Whether a test would fail for ordinary, positive values. An example is -lag >= 0, which x[i -
+ * lag] needs at i = 0. */
 static bool is_unlikely(Form test)
 {
     FOR_EACH (term, test)

@@ -59,8 +59,8 @@ static Values sources_of(const Value *value)
     return SLICE(value->op->operands, is_op(value->op, OP_ARITH_SELECT), value->op->operands.count);
 }
 
-/* From the end of the iteration back to the choice, each merge must have the old value itself on
- * its other side. */
+/* Walks back from the loop's yield to the choice. Each select or branch on the way must give either
+ * the chosen value or the old one unchanged; such a select is a veto. */
 static bool find_vetoes(const Cycle *cycle, Recurrence *choice)
 {
     Value *old = cycle->values.items[0];

@@ -1,11 +1,11 @@
 /* Scalar replacement: an element that a loop reads again, or that it has just stored, stays in a
- * register. That no other array's store can change it meanwhile becomes a test on entry. */
+ * register. A test on entry makes sure that no store to another array can change it meanwhile. */
 #include "dialect/arith/arith.h"
 #include "dialect/memref/memref.h"
 #include "transform/loops/dependence.h"
 #include "transform/loops/scalar.h"
 
-/* Pairs of accesses are compared, so their number is bounded. */
+/* Every pair of accesses is compared, so their number needs a limit. */
 enum { MOST_ACCESSES = 256, FARTHEST_SEARCH = 200 };
 
 typedef struct {
@@ -278,7 +278,7 @@ static bool forward_store(Version *version, Op *loop, Op *store, const Accesses 
         if (parent_op(store) != loop || !reads_previous_store(loop, load, store) ||
             !is_known_in_range(version, load))
             continue;
-        /* A store of the iteration at hand must miss it too, if the array overlaps itself. */
+        /* If the array overlaps itself, a store to another index could change the element too. */
         Value *base = access_base(load);
         if (!require_apart(version, loop, load, others) ||
             (base->type->layout && !require_no_overlap(version, (OverlapTest){.first = base})))
@@ -316,7 +316,8 @@ static Op *find_rival(const Op *load, Op *choice, Value *position, const Accesse
     return NULL;
 }
 
-/* The load at the end of a row that the loop does not change, if that is all `check` serves. */
+/* The only user of `check`, if that is a load a[..., check] whose other operands the loop does not
+ * change; else NULL. */
 static Op *load_along_fixed_row(const Op *check, const Op *loop)
 {
     Op *load = has_one_use(op_result(check)) ? op_result(check)->uses->user : NULL;

@@ -202,7 +202,8 @@ Value *build_staging_pays(const Rows *rows)
 
 /* The new nest. */
 
-/* What the buffers hold, and then whether the row at hand is in it. */
+/* The first entry that the buffers hold, how many they hold, and whether the current row is among
+ * those. */
 enum { HELD_BASE, HELD_COUNT, HELD_ROW };
 
 static Value *build_holds_row(Builder *b, Values held, Value *start, Value *end)

@@ -3,7 +3,7 @@
 #include "transform/loops/costs.h"
 #include "transform/loops/version.h"
 
-/* In lanes. Rows that are no shorter on average get chunks of twice as many. */
+/* A width, in lanes. Rows that are at least this long on average get chunks of twice the width. */
 enum { NARROW_CHUNK = 8 };
 
 /* A nest whose inner loop reduces one row of a list of entries. */

@@ -41,7 +41,8 @@ Proof begin_proof(const Version *version)
     return (Proof){.loop = version->loop, .known = version->known};
 }
 
-/* Of forms that differ by a constant, the least says all. */
+/* Of two forms that differ by a constant only the lesser is kept: if it is >= 0, so is the
+ * other. */
 static void keep_least(Arena *arena, Forms *forms, Form form)
 {
     int64_t distance;

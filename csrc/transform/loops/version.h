@@ -38,7 +38,7 @@ typedef struct Version {
     OverlapTests overlaps;
 
     int64_t trips;           /* of the loop as it was, or INT64_MAX if that is no constant */
-    int64_t iterations_each; /* of the fast loop, for one of the fallback */
+    int64_t iterations_each; /* how many the fast loop runs for each of the fallback's */
 
     Op *driver, *branch; /* the `do` and the `if` */
     Value *from, *to;

@@ -33,7 +33,7 @@ static void optimize_all(Optimizer *o, Ops loops, Version *outer)
         optimize_loop(o, loop, outer);
 }
 
-/* For a loop that the source does not have. */
+/* Adds nothing to the report, for a loop that the source does not have. */
 static void optimize_quietly(Optimizer *o, Op *loop, Version *outer)
 {
     int remarks = loop->ctx->remarks.count;
@@ -70,7 +70,7 @@ static Choice choose_scalar(Op *loop, const Map *inner_costs)
     enum { SMALL_BODY = 18, MEDIUM_BODY = 26 };
     Choice choice = {.cost = scalar_iteration_cost(loop, inner_costs), .unrolling = 1};
     /* Unrolling saves the loop's own branch, which also crowds the others out of the predictor's
-     * history. A short row would not get as far as that. */
+     * history. A short row would end before the unrolled loop had gained anything. */
     if (!has_inner_loop(loop) && !is_ragged(loop) && expected_trips(loop) >= 16 &&
         (has_branch(loop) || recurrence_latency(loop, prices[WORK_LOAD].latency) < choice.cost))
         choice.unrolling = choice.cost <= SMALL_BODY ? 4 : choice.cost <= MEDIUM_BODY ? 2 : 1;
@@ -78,7 +78,7 @@ static Choice choose_scalar(Op *loop, const Map *inner_costs)
     return choice;
 }
 
-/* The version's loop may turn out to be another than `loop`. */
+/* The rewrites may replace `loop`, so callers must go on with the version's loop. */
 static Version *improve_scalar_code(Optimizer *o, Op *loop, Version *outer)
 {
     multiply_by_reciprocals(loop);
@@ -356,7 +356,7 @@ static void demote_inner_marks(Op *loop)
     FOR_EACH (op, ops) {
         if (op_attr(op, LANES_ATTR)) {
             report(op, "a lanes loop inside another runs as a range");
-            keep_only_leave_to_reorder(op, LANES_ATTR);
+            weaken_mark_to_reorder(op, LANES_ATTR);
         }
     }
 }

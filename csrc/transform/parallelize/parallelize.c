@@ -48,7 +48,7 @@ static void build_task(Builder *b, Launch launch, Value *task)
     }
     Op *loop = clone_op(b, found->loop, &mapping);
     set_iterations(loop, lower, upper, inits);
-    keep_only_leave_to_reorder(loop, PARALLEL_ATTR);
+    weaken_mark_to_reorder(loop, PARALLEL_ATTR);
     for (int i = 0; i < launch.partials.count; i++)
         build_store(b, loop->results.items[i], launch.partials.items[i], VALUES(task));
     build_op(b, (OpSpec){.code = OP_FUNC_RETURN});
@@ -191,7 +191,7 @@ static void keep_on_one_thread(Op *loop, const char *reason)
 {
     add_remark(loop->ctx, loop->loc, !op_attr(loop, OFFERED_ATTR),
                format(loop->ctx->arena, "this loop runs on one thread: %s", reason));
-    keep_only_leave_to_reorder(loop, PARALLEL_ATTR);
+    weaken_mark_to_reorder(loop, PARALLEL_ATTR);
 }
 
 static void parallelize_loop(Op *loop)
@@ -231,14 +231,14 @@ void parallelize(Op *module, const PassInput *input)
         if (!op->block || !is_loop(op) || !op_attr(op, PARALLEL_ATTR))
             continue;
         if (op_attr(op, OFFERED_ATTR) && (input->target->shows_lanes || has_little_work(op))) {
-            keep_only_leave_to_reorder(op, PARALLEL_ATTR);
+            weaken_mark_to_reorder(op, PARALLEL_ATTR);
             continue;
         }
         Ops inside = nested_ops(op);
         FOR_EACH (inner, inside) {
             if (op_attr(inner, PARALLEL_ATTR)) {
                 report(inner, "a threaded loop inside another runs on that one's threads");
-                keep_only_leave_to_reorder(inner, PARALLEL_ATTR);
+                weaken_mark_to_reorder(inner, PARALLEL_ATTR);
             }
         }
         parallelize_loop(op);

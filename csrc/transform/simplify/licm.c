@@ -44,7 +44,8 @@ static void hoist_from(Op *loop, Op *holder)
 static void hoist(Builder *b, Op *op, void *data)
 {
     (void)b, (void)data;
-    /* A driver mostly runs once, and may not come to its fast loop at all. */
+    /* Hoisting out of a version's driver gains nothing: it mostly runs once, and may skip its fast
+     * loop altogether. */
     if ((is_loop(op) && !op_attr(op, RESUMES_ATTR)) || is_op(op, OP_SCF_PARALLEL) ||
         is_op(op, OP_AFFINE_FOR))
         hoist_from(op, op);

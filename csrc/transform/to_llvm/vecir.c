@@ -72,11 +72,11 @@ bool convert_vecir(Converter *c, Op *op)
         define_parts(c, op->results, parts_of(c, op_operand(op, 0)));
         return true;
     case OP_VECIR_THREADS_FOR: {
-        enum { BALANCED_SHARES = 16 };
-        Value *shares = emit_i64(c, op_attr(op, "balanced") ? BALANCED_SHARES : 1);
-        define(
-            c, op_result(op),
-            call_runtime(c, "threads_for", VALUES(converted(c, op_operand(op, 0)), shares), i64));
+        enum { BALANCED_TASKS = 16 };
+        Value *per_thread = emit_i64(c, op_attr(op, "balanced") ? BALANCED_TASKS : 1);
+        define(c, op_result(op),
+               call_runtime(c, "threads_for", VALUES(converted(c, op_operand(op, 0)), per_thread),
+                            i64));
         return true;
     }
     case OP_VECIR_LAUNCH:

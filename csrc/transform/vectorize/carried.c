@@ -228,8 +228,9 @@ static Value *shifted_up(Builder *b, Value *vector, Value *filling, int distance
 static Value *build_prefixes(Builder *b, Combiner combiner, Value *terms)
 {
     Value *identity = build_constant(b, combiner_identity(combiner, terms->type));
-    /* A NaN counts for nothing as a term, but would stay for good as a prefix. Without NaN, the
-     * order of the operands decides ties, and a strict comparison is one instruction. */
+    /* The scalar loop ignores a NaN term, but a partial result that is NaN would spread to all
+     * later lanes. So NaN terms become the identity first. After that, the order of the operands
+     * decides ties, and a strict comparison is one instruction. */
     Combiner strict = {.kind = combiner.kind, .by_comparison = combiner.by_comparison};
     if (combiner.by_comparison)
         terms = build_combination(b, strict, identity, terms);

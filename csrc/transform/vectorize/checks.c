@@ -58,8 +58,8 @@ static bool guard_ends(Widener *w, Value *index, Value *size)
     return true;
 }
 
-/* Whether a lane that is on has `index` >= `size`. The greatest of each position in a register can
- * stand for the others, which saves comparisons. */
+/* Whether a lane that is on has `index` >= `size`. A vector of several registers is first reduced
+ * to one by an unsigned maximum, which saves comparisons. */
 static Value *build_any_outside(Widener *w, Value *index, Value *size)
 {
     Builder *b = &w->b;
@@ -103,7 +103,7 @@ static void guard_index(Widener *w, Op *op)
     bool is_unsigned = op_attr(op, "unsigned") && index->type->width < 64;
     Value *made = as_made(w, index);
 
-    /* In as few bits as hold both. */
+    /* The comparison takes the fewest bits that hold both the index and the result. */
     int bits = (int)max_int(element_of(made->type)->width, element_of(result)->width);
     Type *common = bits == 64 ? index_type(b->ctx) : int_type(b->ctx, bits);
     made =

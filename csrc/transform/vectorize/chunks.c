@@ -76,7 +76,7 @@ static Value *build_entry_tests(Builder *b, const Schedule *schedule, Values ini
         if (facts->dependences.recurrences.items[i].test &&
             facts->dependences.recurrences.items[i].combiner.by_comparison)
             passes = build_and(b, passes, build_cmpf(b, FCMP_ORD, inits.items[i], inits.items[i]));
-    /* A counter that indexes stays clear of negative values, and of overflow. */
+    /* A counter that is used as an index must not be negative, and must not overflow. */
     FOR_EACH (group, facts->groups) {
         if (group->placement != PLACED_COUNTED)
             continue;
@@ -103,7 +103,7 @@ static Value *build_can_repeat(const Widener *w, Builder *b, Value *chunks_end)
 static Values build_tail(const Widener *w, Builder *b, Value *first, Value *end, Values state)
 {
     Op *tail = build_if(b, build_cmpi(b, CMP_NE, first, end), types_of(b->ctx, state));
-    /* An outermost loop's tail runs once, so it had better be quick to compile. */
+    /* An outermost loop's tail runs once, so its compile time matters more than its speed. */
     if (!is_in_loop(tail))
         set_attr(tail, COLD_ATTR, unit_attr(b->ctx));
     Builder some = builder_in(tail, 0), none = builder_in(tail, 1);

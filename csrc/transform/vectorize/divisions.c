@@ -22,7 +22,7 @@ static FirstLane divide_first_lane(Widener *w, const Division *division)
     return (FirstLane){y, quotient, build_sub(b, x, build_mul(b, quotient, y))};
 }
 
-/* How many lanes, from the first, have its quotient. It may be more than there are. */
+/* How many lanes have the same quotient as the first lane. It may exceed the width. */
 static Value *build_run_length(Builder *b, FirstLane first)
 {
     return build_sub(b, first.divisor, first.remainder);
@@ -95,7 +95,7 @@ static bool always_steps(const Group *group, int width)
 }
 
 /* How many elements a chunk's quotients reach, from that of its first lane; 0 for no bound. */
-static int64_t window_length(const Group *group, int width)
+static int64_t quotient_span(const Group *group, int width)
 {
     int64_t divisor;
     if (group->division.is_remainder || group->is_masked)
@@ -110,11 +110,11 @@ static Cost price_divided(const Lanes *lanes, const Group *group)
     bool is_remainder = group->division.is_remainder;
     double share = share_of_steps(lanes, group);
     Cost usual = is_remainder ? price_along_row(lanes, group) : prices[WORK_LOAD].vector;
-    Cost unusual = fmin(lookup_cost(lanes, group, window_length(group, lanes->width)),
+    Cost unusual = fmin(lookup_cost(lanes, group, quotient_span(group, lanes->width)),
                         indexed_strategy.price(lanes, group));
     if (always_steps(group, lanes->width))
         return is_remainder ? INFINITY : unusual;
-    if (window_length(group, lanes->width) == 2 && !lanes->is_tail)
+    if (quotient_span(group, lanes->width) == 2 && !lanes->is_tail)
         unusual = 2 * usual +
                   2 * vector_cost(lanes->target, WORK_INTEGER, lanes->width, element_bits(group));
     return prices[WORK_BRANCH].vector + (1 - share) * usual + share * unusual;
@@ -123,7 +123,7 @@ static Cost price_divided(const Lanes *lanes, const Group *group)
 static Value *gather_across_step(Widener *w, const Group *group, Access access, Value *start)
 {
     Builder *b = &w->b;
-    int64_t length = window_length(group, w->schedule->width);
+    int64_t length = quotient_span(group, w->schedule->width);
     access = with_index_vectors(w, access);
     if (length) {
         Type *vector = LAST(access.index_vectors)->type;
@@ -149,7 +149,7 @@ static Value *load_across_step(Widener *w, const Group *group, Access access, Fi
                                Value *start)
 {
     Builder *b = &w->b;
-    if (window_length(group, w->schedule->width) != 2 || access.mask)
+    if (quotient_span(group, w->schedule->width) != 2 || access.mask)
         return gather_across_step(w, group, access, start);
     Value *run = build_up_to_width(w, build_run_length(b, first));
     Value *is_early = build_cmpi(b, CMP_SLT, build_iota(b, run->type), run);

@@ -54,7 +54,8 @@ static bool is_counted_store(const Facts *facts, Op *store, Group *group)
     return false;
 }
 
-/* Such a load takes over the check of its last index, so nothing may come between the two. */
+/* A load of consecutive elements whose last index may wrap. It does that index's check itself, so
+ * no op may stand between the check and the load. */
 static bool is_sliding_load(const Facts *facts, const Op *load)
 {
     Values indices = access_indices(load);
@@ -113,7 +114,8 @@ static bool is_in_divergent_loop(const Facts *facts, const Op *op)
     return false;
 }
 
-/* Lanes that have left an inner loop have indices that no iteration has. */
+/* A lane that has left an inner loop goes on computing indices, and those are not known to be in
+ * range. */
 static bool can_load_in_all_lanes(const Facts *facts, const Op *load, Placement placement)
 {
     return map_get(&facts->safe_loads, load) && placement <= PLACED_LINEAR &&

@@ -245,7 +245,8 @@ static bool only_indexes(const Value *value)
                                   is_op(value->uses->user, OP_ARITH_INDEX_CAST));
 }
 
-/* An int from outside that is added to pixels or samples, in a loop that stores nothing wider. */
+/* Whether a 64-bit int from outside the loop is probably small. It is if it is added to integers of
+ * up to 16 bits, such as pixels, in a loop that stores nothing wider. */
 static bool is_likely_short(const Search *s, const Value *value)
 {
     bool meets_narrow = false;
@@ -282,7 +283,8 @@ static Range derive(Search *s, Value *value)
                                                                  : unknown;
 }
 
-/* A value that depends on itself, with no check in between, meets its type's range there. */
+/* While a range is being derived, it is that of the whole type. So a value that depends on itself
+ * ends the recursion. */
 static Range range_of(Search *s, Value *value)
 {
     Range *range = map_get(&s->ranges, value), whole = range_of_type(value->type);
@@ -346,7 +348,7 @@ int lane_bits(const Facts *facts, const Value *value)
     const Range *range = map_get(&facts->ranges, value);
     if (!range)
         return value->type->width;
-    /* An index is soon taken out of its vector or added to an address. */
+    /* An `index` gains nothing from 16 bits: it is soon extracted or added to an address. */
     bool fits_16 =
         range->low >= INT16_MIN && range->high <= INT16_MAX && value->type->kind != TYPE_INDEX;
     return fits_16 ? 16 : 32;

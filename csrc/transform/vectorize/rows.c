@@ -16,7 +16,7 @@ static int member_at(const Group *group, int64_t offset)
     return -1;
 }
 
-/* How many members from this offset on one load takes: a power of two, or 0 at a gap. */
+/* How many members a single load takes, starting at this offset: a power of two, or 0 at a gap. */
 static int piece_length(const Group *group, int64_t offset)
 {
     int length = 0, longest = (int)min_int(PIECE_BITS / element_bits(group), LONGEST_PIECE);
@@ -42,7 +42,8 @@ static Cost price_rows(const Lanes *lanes, const Group *group)
     return cost;
 }
 
-/* All go where the first stands, with its indices, so that their lowerings can share loads. */
+/* All members are loaded at the place of the first, and from its indices, so that their lowerings
+ * can share loads. */
 static void load_rows(Widener *w, const Group *group)
 {
     Builder *b = &w->b;

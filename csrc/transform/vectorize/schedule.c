@@ -18,12 +18,13 @@ static const Strategy *const strategies[] = {
 enum { MOST_REQUESTED_LANES = 256, MOST_CHOSEN_LANES = 64 };
 
 /* More code takes longer to compile, and the table knows little of what else it costs. So a wider
- * chunk or a masked tail must gain a few percent, and so many instructions must double the speed.
- */
+ * chunk or a masked tail must gain a few percent, and each further CODE_PER_DOUBLING instructions
+ * must double the speed. */
 #define WORTH_MORE_CODE 0.96
 enum { CODE_PER_DOUBLING = 2000 };
 
-/* A masked tail also serves rows that turn out shorter than a chunk. */
+/* An overlapping tail must beat a masked one by this factor, since the masked one also serves rows
+ * that turn out shorter than a chunk. */
 #define WORTH_OVERLAPPING 0.9
 
 static const Strategy *cheapest_strategy(const Lanes *lanes, const Group *group, bool may_join,
@@ -101,7 +102,8 @@ static Cost loop_cost(const Lanes *lanes, Op *loop)
     Cost latency = recurrence_latency(loop, gather);
     if (!is_divergent(lanes->facts, loop))
         return expected_trips(loop) * (fmax(body, latency) + fmin(body, latency) / 4);
-    /* All lanes wait for the slowest, and rows differ more in length than searches do. */
+    /* All lanes wait for the slowest. The lengths of `for` loops, as over rows, differ more between
+     * lanes than those of `while` loops, as in searches. */
     body += prices[WORK_BRANCH].vector + selects_cost(lanes, loop->results);
     double waiting = 1 + log2(lanes->width) * (is_op(loop, OP_SCF_FOR) ? 0.6 : 0.06);
     return waiting * expected_trips(loop) * (body + latency) + prices[WORK_MISPREDICTION].scalar;
@@ -128,7 +130,7 @@ static Cost arithmetic_cost(const Lanes *lanes, Op *op)
             bits = (int)max_int(bits, is_bool(operand->type) ? 8 : bits_of(facts, operand));
     }
     Work work = work_of(op, working);
-    /* Doubles can divide only short integers. */
+    /* Integers are divided in SIMD by way of doubles, which cannot hold 64 bits. */
     if (work == WORK_DIVISION && bits == 64)
         return 0.6 * lanes->width * prices[work].scalar;
     return vector_cost(lanes->target, work, lanes->width, bits);
@@ -300,7 +302,7 @@ static Schedule schedule_at(const Facts *facts, const Target *target, int width,
                                                       : fmin(trips, (width - 1) / 2.0);
     Cost chunks = setup + (trips - left) / width * chunk;
     schedule.cost = (chunks + left * scalar) / trips;
-    /* Among rows of many lengths, those near the least length make its test hard to foresee. */
+    /* With rows of many lengths, the test against `least` is often mispredicted. */
     Cost threshold = setup + (is_ragged(facts->loop) ? prices[WORK_MISPREDICTION].scalar : 0);
     if (width * scalar > chunk)
         schedule.least = width * (int64_t)fmin(ceil(threshold / (width * scalar - chunk)), 64);

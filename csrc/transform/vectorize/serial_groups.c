@@ -48,7 +48,8 @@ static bool order_may_matter(const Array *array)
            (array->usage != USAGE_OWN || array->accesses.count > 1 || array->may_be_a_written_one);
 }
 
-/* The group runs where its last op stands, so the others pass those that stay out of it. */
+/* The group runs where its last op stands, so its earlier ops move down past those outside it. An
+ * op that they cannot pass must join the group. */
 static bool must_join(const Facts *facts, Op *op)
 {
     Ops ops = with_nested(op);

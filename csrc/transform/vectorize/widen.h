@@ -97,7 +97,7 @@ int element_bits(const Group *group);
 /* Whether the lanes are consecutive elements of one row, forwards or backwards. */
 bool runs_along_rows(const Facts *facts, const Group *group);
 
-/* As if they were. */
+/* The price that the group would have if its lanes ran along a row. */
 Cost price_along_row(const Lanes *lanes, const Group *group);
 
 void report_indexed(Widener *w, const Group *group, Op *member);
@@ -157,7 +157,7 @@ void widen_serially(Widener *w, Ops group);
 /* For one lane. `scalars` has the inputs that differ between lanes, but for offset ones. */
 void clone_serial_group(Builder *b, Ops group, Map *scalars);
 
-/* A lane of `input`, widened to that one's type. */
+/* Extends a lane of `input`, which may have fewer bits, to the type of `input`. */
 Value *as_in_candidate(const Facts *facts, Builder *b, Value *lane, const Value *input);
 
 /* batches.c */

@@ -203,6 +203,9 @@ def _integer_extreme(e: Emitter, relation: str, kind: Kind, x: Number, y: Number
 
 
 def _unless_beaten(e: Emitter, relation: str, number: Number, kind: Kind) -> Number:
-    """A Python int needs to fit `kind` only if it is chosen, so its losing side is clamped."""
+    """Clamps a Python int on the side where it cannot win, since only the winner must fit `kind`.
+
+    For example, `min(u8, 1000)` equals `min(u8, 255)`.
+    """
     limit = Literal(kind.exact_integers.high if relation == "lt" else kind.exact_integers.low)
     return choose_extreme(e, relation, number, limit).number(e) if number.kind.weak else number

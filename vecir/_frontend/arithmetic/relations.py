@@ -29,7 +29,7 @@ def short_circuit(
 ) -> Value:
     if len(operands) == 1:
         return evaluate(operands[0])
-    # A long row is cut in half, so that its branches nest only a few deep.
+    # A long chain is cut in half, so that its branches nest only a few deep.
     cut = 1 if len(operands) <= LONGEST_NEST else len(operands) // 2
     first = settled = short_circuit(e, is_or, operands[:cut], evaluate)
     if isinstance(first, Scalar) and first.kind.is_bool:
@@ -40,7 +40,7 @@ def short_circuit(
 
 
 def _holds_for(e: Emitter, is_or: bool, pairs: Sequence[tuple[Value, Value]]) -> Condition:
-    """Whether any of the pairs are equal, or else all."""
+    """Whether any of the pairs are equal if `is_or`, and otherwise whether all are."""
     if not pairs:
         return not is_or
     return short_circuit(

@@ -139,7 +139,7 @@ def as_results(results: Sequence[Value]) -> Value:
 
 
 def combinations(args: Sequence[Number]) -> list[tuple[Number, ...]]:
-    """Of the numbers that they may turn out to be."""
+    """Every combination of the numbers that the arguments may turn out to be."""
     return list(product(*([number for _, number in alternatives(arg)] for arg in args)))
 
 

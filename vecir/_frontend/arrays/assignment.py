@@ -86,7 +86,10 @@ def writing(e: Emitter, target: Array) -> Iterator[Array]:
 
 
 def _are_parallel(target: Array, source: Array) -> bool:
-    """Whether two views of one buffer are rows of it: the same or apart, if it has no overlaps."""
+    """Whether two views of one buffer differ only in fixed indices, as `a[i]` and `a[j]` do.
+
+    Such views are either identical or disjoint, unless the buffer overlaps itself.
+    """
     moving = [axis.along for axis in target.axes if axis.along is not None]
     return target.axes == source.axes and all(target.starts[n] == source.starts[n] for n in moving)
 

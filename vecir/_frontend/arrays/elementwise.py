@@ -145,7 +145,7 @@ def apply_operator(e: Emitter, operator: Any, operands: Sequence[Value]) -> Valu
     if operator is operators.matmul:
         return FUNCTIONS[np.matmul](e, *operands)
     [left, *_], right = operands, operands[-1]
-    # NumPy squares, and so gives int8 for booleans.
+    # NumPy computes `a ** 2` with `np.square`, which gives int8 for booleans.
     if operator is operators.pow and isinstance(left, Array) and right == Literal(2):
         return apply_ufunc(e, np.square, [left])
     return apply_ufunc(e, UFUNCS[operator], operands)

@@ -65,7 +65,7 @@ class Expression(Source):
         self.kind, self.sizes, self.operands = kind, list(sizes), operands
         self._compute, self._own_cost = compute, cost
         self.errors = errors
-        """What its own step may raise."""
+        """What its own operation may raise, not counting those of its operands."""
         self.place = e.place, kind, len(sizes), cost
         self.block, self._loop, self._writes_before = e.blocks[-1], e.loop, len(e.effects.writes)
         self._settings = {n: vars(e)[n] for n in ("location", "boundscheck", "fastmath")}
@@ -180,7 +180,7 @@ def lazy(
 
 
 def adopt(e: Emitter, expression: Expression) -> Array:
-    """Does at once what the plan says cannot wait."""
+    """Gives the expression as an array. If the plan says so, it is stored or checked now."""
     effects, array = e.effects, view_of(expression.kind, expression, expression.sizes)
     if e.is_fusing:
         return array

@@ -28,7 +28,7 @@ class MemrefForm(Form):
     kind: Kind
     rank: int
     whole_type: Type | None
-    """That of the whole buffers that meet here, or None if it takes any view."""
+    """The memref type if only whole buffers meet here, or None if any view may."""
     has_python_items: bool
     word: Kind | None = None
 

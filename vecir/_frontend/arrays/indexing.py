@@ -39,7 +39,7 @@ def _axes_taken(part: Value) -> int:
 
 
 def _parts_of(e: Emitter, array: Array, key: Value) -> list[Value]:
-    """With a sequence as an array, and without `...`. An empty one becomes ()."""
+    """The key's parts, with sequences as arrays and `...` expanded. An empty `...` becomes ()."""
     parts = [key] if isinstance(key, Tuple) and key.is_list else list(one_or_many(key))
     parts = [
         as_array(e, part, None if part.values else INT64) if isinstance(part, Tuple) else part
@@ -102,7 +102,7 @@ class Indexed:
         nest(e, self.index_sizes, [], visit, ANY_ORDER)
 
     def _check_if_empty(self, e: Emitter, indices: Sequence[Array]) -> None:
-        """No element would be there to check its index, if another axis has none."""
+        """Indices are checked as elements are read, so an empty result needs a separate check."""
         others = [size for n, size in enumerate(self.view.sizes) if n not in self.indices]
         tests = [e.compare("ne", size, 0) for size in others if not e.known(size)]
         if tests and indices and e.boundscheck:

@@ -97,7 +97,7 @@ class Selection(Expression):
 
 
 def selected(e: Emitter, dense: Array, mask: Array, count: Ir | None = None) -> Array:
-    """The two have one shape."""
+    """`dense[mask]`, for a mask of the same shape."""
     if (expression := unstored(dense)) and any(part.errors for part in expression.parts()):
         will_read(e, dense)
     return adopt(e, Selection(e, dense, mask, count or count_true(e, mask)))

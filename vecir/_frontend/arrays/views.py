@@ -217,7 +217,10 @@ class Array(Value):
         return Array(kind, source, self.starts, self.axes[:-1])
 
     def memref(self, e: Emitter, type: Type | None = None) -> Ir:
-        """Of that type, which must allow it. The default is its buffer's, or else any layout."""
+        """The view as a memref of `type`, which must allow its layout.
+
+        By default a whole buffer keeps its layout, and any other view gets dynamic strides.
+        """
         if self.word:
             return self.as_words(e).memref(e, type)
         buffer = self.source.buffer(e)
@@ -258,7 +261,7 @@ class Array(Value):
         return Layout(whole.base, offset, self.sizes, strides)
 
     def layout(self, e: Emitter) -> Layout:
-        """That of its words, if it has such."""
+        """Where its elements lie. For complex numbers and records, it counts their words."""
         words = self.as_words(e)
         return layout_of(e, words.memref(e, any_layout_type(e, words.kind, words.rank)))
 
@@ -304,7 +307,7 @@ class Array(Value):
             raise Refusal("cannot loop over a 0-D array", TypeError)
         return Counted(e.index(0), self.sizes[0], lambda at: self.at(e, {0: at}).as_item(e))
 
-    # These are built on the class itself.
+    # The modules that implement these import this one, so they are imported late.
 
     def item(self, e: Emitter, key: Value) -> Value:
         from .indexing import subscript

@@ -191,7 +191,7 @@ def _clip(
 
 
 def _limited(e: Emitter, ufunc: np.ufunc, relation: str, x: Number, limit: Number) -> Value:
-    """A limit beyond the dtype's range on its own side does nothing."""
+    """One side of `clip`. A limit that no value of the dtype can pass has no effect."""
     if not x.kind.is_integer:
         return ufuncs.apply(e, ufunc, [x, limit])
     low, high = x.kind.exact_integers

@@ -219,7 +219,7 @@ _suffixes: WeakKeyDictionary[Emitter, dict[object, str]] = WeakKeyDictionary()
 
 
 def _included(e: Emitter, function: Function) -> str:
-    """Its name in the kernel's module, which gets one copy of the executable's."""
+    """The function's name in the kernel's module, into which its own module is copied once."""
     origin: Any = function._origin
     suffixes, name = _suffixes.setdefault(e, {}), function.__name__
     if origin in suffixes:

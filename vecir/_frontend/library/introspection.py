@@ -23,7 +23,7 @@ from ..values.tuples import Tuple
 
 
 def _of_types(function: Callable[..., Any]) -> Implementation:
-    """For one whose answer depends on no value."""
+    """Implements a NumPy function whose answer depends only on its arguments' types."""
 
     def sample(value: Value) -> Value:
         if isinstance(value, Array):

@@ -50,7 +50,7 @@ class Parts:
         if not items:
             raise Refusal(NOTHING, ValueError)
         self.samples = [prepare(as_array(e, item)) for item in items]
-        """They show all the dtypes and ranks."""
+        """Arrays that cover every dtype and rank among the parts."""
 
     def fold(self, inits: list[Ir], step: Step) -> list[Ir]:
         e, loop = self._e, self._loop

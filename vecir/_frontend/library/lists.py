@@ -91,7 +91,7 @@ method(List, "copy")(lambda e, items: items.item(e, Slice()))
 
 @method(List, "__array__")
 def _stacked(e: Emitter, items: List) -> Value:
-    """For items that are sequences. With none, each axis is empty but for a tuple's."""
+    """`np.array` of a list of sequences. For an empty list, sizes that are not constant are 0."""
 
     def nothing() -> Value:
         with e.trial():

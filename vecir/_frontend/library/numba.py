@@ -24,7 +24,7 @@ implements("numba.literal_unroll", "numba.literally")(lambda e, value, /: value)
 # As in plain Python. A loop that keeps a result for each thread then is an ordinary accumulation.
 implements("numba.get_thread_id")(lambda e: Literal(0))
 
-# Only a typed list asks for a type, and that finds its own from what is put into it.
+# These types only serve to declare a typed list, which infers its type from its items anyway.
 implements("numba.typeof")(lambda e, value, /: Constant(ANY))
 implements("numba.ListType", "numba.Array")(lambda e, /, *parts: Constant(ANY))
 

@@ -332,7 +332,7 @@ def _bincount(
         message = "there are {} bins and {} weights"
         require_equal(e, bins.sizes[0], terms.sizes[0], ValueError, message)
 
-    # Without its sign, a negative bin is the greatest.
+    # Taken as unsigned, a negative bin is the greatest, so one maximum also finds those.
     unsigned = numpy_kind(f"u{bins.kind.dtype.itemsize}")
     [top] = fold(
         e,

@@ -107,7 +107,7 @@ def _average(a: Any, axis: int | None = None, weights: Any = None) -> Any:
 
 @partial(in_python, fastmath=True)
 def _slide(signal: Any, weights: Any, full: Any) -> None:
-    """The two ends are apart, so that all sums between them have one length."""
+    """A full convolution. Its ends have their own loop, so all other sums have one length."""
     last = len(weights) - 1
     for at in range(last):
         full[at] = np.dot(signal[: at + 1], weights[at::-1])

@@ -176,7 +176,10 @@ def _sorts_before(e: Emitter, kind: Kind, x: Ir, y: Ir) -> Ir:
 
 
 def _greatest_passed(e: Emitter, kind: Kind, key: Ir, passes_equal: bool) -> Ir:
-    """For floats, so that each step needs one plain comparison. It is NaN if none is passed."""
+    """The greatest float that a search for `key` goes past, or NaN if it passes none.
+
+    With that, each step of the search needs only one plain comparison.
+    """
     if passes_equal:
         return key
     lowest = e.number(-np.inf, kind)

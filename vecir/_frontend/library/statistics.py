@@ -19,7 +19,7 @@ def _variables(m: Any, are_rows: bool) -> Any:
 @implements(np.cov)
 @in_python
 def _cov(m: Any, y: Any = None, rowvar: bool = True, bias: bool = False, ddof: Any = None) -> Any:
-    """Of a matrix with one variable, a matrix."""
+    """Unlike NumPy's, the result for a 2-D input with one variable stays 2-D."""
     first = _variables(m, rowvar)
     rows = first if y is None else np.concatenate((first, _variables(y, rowvar)))
     centred = rows - rows.mean(1)[:, None]

@@ -26,14 +26,14 @@ class Value(ABC):
     """Whatever a kind of value does not override is refused."""
 
     is_container = False
-    """Whether its methods and its items take values as they are, and not `for_numpy`."""
+    """Whether its methods and its items take values as they are, without `for_numpy`."""
 
     @abstractmethod
     def describe(self) -> str:
         """For messages, such as "a tuple of 3"."""
 
     def form(self, e: Emitter) -> Form:
-        """The narrowest that can carry it to the block where `e` now adds ops."""
+        """The narrowest form that can carry this value to the block where `e` now adds ops."""
         raise Refusal(f"{self.describe()} must be used at once, where it is made")
 
     def bound_to_name(self, e: Emitter) -> Value:
@@ -55,7 +55,7 @@ class Value(ABC):
         raise Refusal(f"the type of {self.describe()} is not known in a kernel")
 
     def contains(self, e: Emitter, wanted: Value) -> Condition | None:
-        """None leaves it to the rule for tuples and arrays."""
+        """`wanted in self`, or None to use the general rule for tuples and arrays."""
         return None
 
     def number(self, e: Emitter) -> Number:
@@ -195,7 +195,7 @@ class Form(ABC):
 
     @abstractmethod
     def join(self, other: Form) -> Form | None:
-        """One that can carry the values of both, if this class knows of any."""
+        """A form that can carry the values of both, if this class knows of any."""
 
     @abstractmethod
     def types(self, e: Emitter) -> list[Type]: ...
@@ -216,11 +216,15 @@ class Form(ABC):
         return joined(self, outcome)
 
     def buffers(self) -> Iterator[Ir]:
-        """The memrefs that it knows."""
+        """The memrefs that the form refers to directly, and so needs no parts for."""
         return iter(())
 
     def across_call(self, buffers: Mapping[Ir, Ir], keeps_constants: bool) -> Form:
-        """The form in another function, which has these stand-ins and sees no other IR value."""
+        """This form as another function sees it.
+
+        That function can refer to no IR value of this one. `buffers` maps each memref to the value
+        that stands for it there.
+        """
         return self
 
 

@@ -25,7 +25,7 @@ def _describe(parts: Sequence[Value | Form | None]) -> str:
 @dataclass(frozen=True, eq=False)
 class Choice(Value):
     position: Ir
-    """That of the constant which it is. One past their end stands for `other`."""
+    """Its index in `constants` at run time. `len(constants)` stands for `other`."""
     constants: tuple[Constant, ...]
     other: Value | None
 
@@ -58,7 +58,7 @@ class Choice(Value):
     def _unless_none(
         self, e: Emitter, function: Callable[[Value], Value], error: type[Exception] = TypeError
     ) -> Value:
-        """As `by_case`, for what None cannot do."""
+        """As `by_case`, but the kernel raises `error` if the value is None."""
         cases = [(at, value) for at, value in self._cases() if not is_none(value)]
         for at, constant in enumerate(self.constants):
             if is_none(constant):
@@ -67,7 +67,7 @@ class Choice(Value):
         return self._among(e, cases, function)
 
     def present(self, e: Emitter) -> Value:
-        """The one thing that it is, unless it is None, which raises."""
+        """Its only alternative to None. The kernel raises if it is None."""
         if sum(not is_none(value) for _, value in self._cases()) > 1:
             raise Refusal(f"which of {self.describe()} this is must be known here; use an 'if'")
         return self._unless_none(e, lambda value: value)

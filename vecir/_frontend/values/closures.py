@@ -25,10 +25,10 @@ class Scope(Protocol):
 class Closure(Value):
     tree: Tree
     scope: Scope | None
-    """That of the function around it, which is read when this one is called, as in Python."""
+    """The enclosing function's scope. As in Python, it is read when the closure is called."""
     names: tuple[str, ...]
     held: Tuple
-    """By `names`, its parameters' defaults; and, without a scope, the variables that it uses."""
+    """The values of `names`: parameter defaults and, if there is no scope, captured variables."""
 
     def describe(self) -> str:
         return f"the inner function {self.tree.root.name}"

@@ -11,8 +11,8 @@ from ..emitter import IMPLICIT, Condition, Emitter, Ir
 from ..signals import DeadEnd, Refusal
 from .base import Form, Value, joined
 
-# By a variable's name, or by something whose `str` says what it is. A path lacks what nothing reads
-# on it.
+# The key is a variable's name, or an object whose `str` describes the slot. A path may leave out a
+# slot that nothing reads after it.
 Slots: TypeAlias = "dict[Any, Value]"
 Forms: TypeAlias = "dict[Any, Form]"
 

@@ -36,7 +36,7 @@ class Case:
     kind: Kind
     bounds: Bounds
     known: Literal | Scalar | None = None
-    """The only one, if it is at hand without a part."""
+    """The case's number, if it is always the same one and so needs no part."""
 
     @property
     def is_wide(self) -> bool:
@@ -131,7 +131,7 @@ class NumberForm(Form):
 
     @memoized
     def common(self) -> Kind:
-        """Integers that no type holds together share their 64 bits."""
+        """The kind that carries all cases. Integers that fit no one type wrap into int64."""
         if len(self.cases) == 1 or any(case.kind.is_float for case in self.cases):
             return self.promoted
         kinds = [self.promoted.strong] * (not self.promoted.is_float) + COMMON_INTEGERS
@@ -206,7 +206,7 @@ class NumberForm(Form):
         ]
 
     def _case_for(self, number: Number) -> Case:
-        """A number that has none of its own kind was promoted, in an earlier join."""
+        """The case that carries `number`. It has a wider kind if an earlier join promoted it."""
         open_cases = [case for case in self.cases if not case.known]
         for cases, belongs in (
             (self.cases, lambda case: case.known == number),
@@ -238,7 +238,7 @@ class NumberForm(Form):
 
 
 def _in_common(e: Emitter, number: Number, kind: Kind) -> Ir:
-    """As a conversion that never raises."""
+    """Converts without the check that the number fits."""
     if isinstance(number, Mixed) and not kind.is_float:
         number = number.common
     with e.with_settings(boundscheck=False):
@@ -258,7 +258,7 @@ class Mixed(Number):
     was_split: bool = field(default=False, init=False)
     """Whether arithmetic on it has needed the flags."""
     conversions: dict[Kind, Callable[[], Ir]] = field(default_factory=dict, init=False)
-    """Better ways to some kinds, which the operation that made it knows."""
+    """Cheaper conversions to some kinds, supplied by the operation that made this number."""
 
     @property
     def kind(self) -> Kind:  # type: ignore[override]
