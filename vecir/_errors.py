@@ -81,7 +81,7 @@ class CompileError(Error):
     __module__ = "vecir"
 
 
-# A kernel that plain Python could not run either raises what Python would, too.
+# Where plain Python would raise too, the CompileError is also of the class that Python raises.
 
 
 class _TypeCompileError(CompileError, TypeError):

@@ -186,7 +186,7 @@ class Kernel(Portable, _core.Dispatcher, Generic[Parameters, Result]):
         return dataclasses.replace(translated, module=translated.module.with_width(self._width))
 
     def _compile(self, translated: Translated) -> tuple[_core.Function, Notices]:
-        """With the warnings that are due. Code that is reused has had its own."""
+        """Gives the function and its warnings. Reused code has none, as they were given before."""
         job, slot = self._job(translated), []
         # What a pass in Python will do cannot be told without running it.
         if self._shares_code and all(isinstance(step, str) for step in job.steps):

@@ -19,7 +19,7 @@ _DATA_ERRORS = ArithmeticError, AssertionError, LookupError, NameError, RuntimeE
 
 class Outcome(NamedTuple):
     result: Any
-    """Or the exception."""
+    """What the call returned, or the exception that it raised."""
     args: tuple[Any, ...]
 
     @property

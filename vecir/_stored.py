@@ -108,7 +108,7 @@ class _Writer:
     def _named(
         self, lookup: Callable[[str, Any], Any], chains: list[Chain], home: object
     ) -> dict[str, Any]:
-        """What the chains start with. A name that is not defined stays so."""
+        """The values of the names that the chains start with. Undefined names are left out."""
         found, absent = {}, object()
         for name in sorted({chain[0] for chain in chains}):
             if (value := lookup(name, absent)) is not absent:
@@ -117,7 +117,7 @@ class _Writer:
         return found
 
     def portable(self, value: Any, uses: list[Chain], home: object = None) -> Any:
-        """Of an object that is only asked for attributes, just those go, so its class need not.
+        """An object that is only read for attributes is stored as those, without its class.
 
         Functions whose globals are `home` help a pass, and go as text with it.
         """

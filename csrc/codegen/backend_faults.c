@@ -30,9 +30,10 @@ static void spread_condition(Translation *t, LLVMValueRef select)
     LLVMSetOperand(select, 0, LLVMBuildShuffleVector(t->builder, first, empty, zeros, ""));
 }
 
-/* x86 drops a mask that known bits make needless even where it has counted on that mask to clear a
- * register's upper half. Two lanes in one word are such a case: the address that is meant to use
- * the first gets both. Of a load no bit is known. */
+/* The x86 back end drops an `and` that known bits make redundant, even where it has relied on that
+ * `and` to clear a register's upper half. This happens when two 32-bit lanes are cast to one word:
+ * an address that should use the first lane gets both. Loaded lanes are safe, since none of their
+ * bits is known. */
 static bool packs_lanes_into_words(Translation *t, LLVMValueRef instruction)
 {
     if (LLVMGetInstructionOpcode(instruction) != LLVMBitCast)

@@ -65,7 +65,7 @@ LLVMValueRef build_part_of_copy(Translation *t, Op *op, LLVMValueRef *args, LLVM
 /* halves.c: f16 and bf16. */
 
 bool is_half(const Type *type);
-bool computes_on_halves(const Op *op); /* does more than to move them */
+bool computes_on_halves(const Op *op); /* as opposed to only moving them */
 LLVMValueRef build_on_halves(Translation *t, Op *op, LLVMValueRef *args, LLVMTypeRef type);
 
 /* versions.c: what differs between the releases of LLVM. */

@@ -78,7 +78,8 @@ LLVMValueRef call_masked_intrinsic(Translation *t, Op *op, LLVMValueRef address,
     return call;
 }
 
-/* The C API has these flags since LLVM 18. They only permit, so they can be left out. */
+/* The C API has these flags since LLVM 18. They only permit optimizations, so older releases can do
+ * without them. */
 void set_fast_math(Translation *t, LLVMValueRef instruction, const char *flags)
 {
 #if LLVM_VERSION_MAJOR >= 18

@@ -56,7 +56,8 @@ static bool bind_float(const Parameter *parameter, PyObject *object, uint64_t *w
     return true;
 }
 
-/* A signless integer takes either sign, but a Python int that stands for itself is signed. */
+/* A signless integer type accepts both its signed and its unsigned range. An `index`, like a signed
+ * type, accepts only the signed one. */
 static bool read_bits(PyObject *integer, const Type *type, uint64_t *word)
 {
     int overflow;
@@ -106,7 +107,8 @@ static bool has_element_type(const Parameter *parameter, PyArrayObject *array)
            scalar->sign != (PyTypeNum_ISUNSIGNED(given) ? SIGNED : UNSIGNED);
 }
 
-/* It does not, if each axis steps over all that the axes with shorter strides span. */
+/* No two elements overlap if each axis's stride is at least the span of the axes with shorter
+ * strides. */
 static bool may_overlap_itself(PyArrayObject *array)
 {
     for (int d = 0; d < PyArray_NDIM(array); d++) {
@@ -308,7 +310,7 @@ static bool may_overlap(PyArrayObject *a, PyArrayObject *b)
            PyArray_SIZE(b);
 }
 
-/* Of a written tensor and one that is only read, the second gives way. */
+/* If a written tensor overlaps one that is only read, the one that is read gets the copy. */
 static bool needs_own_array(const Function *function, const Bound *bound, int tensor)
 {
     const Parameter *parameters = function->arguments.items;

@@ -16,7 +16,8 @@ typedef struct {
     Cpu cpu;
 } Job;
 
-/* `args` are those of `_core.compile`. Like the next, it gives false if an exception is set. */
+/* `args` are those of `_core.compile`. This and `run_to_vector_ir` give false if an exception is
+ * set. */
 bool read_job(PyObject *args, Job *job);
 
 /* The phases that lead to the vector IR, and then the job's own steps. */

@@ -69,8 +69,8 @@ typedef struct {
 
 PyObject *call_function(Function *function, PyObject *const *args, Returning returning);
 
-/* The steps of that, for a caller that fills the frame itself. The second releases the GIL, or lets
- * a brief call put that off, and `thread_state` is set once it has. */
+/* The steps of a call, for a caller that fills the frame itself. `let_threads_run` releases the
+ * GIL, or lets a brief call put that off. `thread_state` is set once the GIL is released. */
 Call new_call(void);
 void let_threads_run(Call *call, bool is_brief);
 bool has_stack_for_function(void);

@@ -42,7 +42,8 @@ static bool has_bit(uint32_t bits, int position)
     return bits >> position & 1;
 }
 
-/* As in `out=a`, `reduce` and `at`. Its own array would look like one that may overlap. */
+/* A bit for each input that is the output itself, as with `out=a`, `reduce` and `at`. Passed as a
+ * separate array, it would seem to the kernel to overlap the output. */
 static uint32_t inputs_in_place(const PyArrayMethod_Context *context, char *const *data,
                                 const npy_intp *strides)
 {

@@ -6,7 +6,7 @@
 typedef struct {
     Op *op;
     int rewrites;     /* of it, and of the ops that it was built for */
-    int64_t built_in; /* the number of that visit, or 0 */
+    int64_t built_in; /* the number of the visit that built it, or 0 */
     bool is_waiting;
 } Item;
 

@@ -13,14 +13,16 @@ static inline bool allocation_must_fail(void)
     return allocations_until_failure > 0 && atomic_fetch_sub(&allocations_until_failure, 1) == 1;
 }
 
-/* Zeroed memory, to be freed with `free`. The first returns NULL where the second fails. */
+/* Zeroed memory, to be freed with `free`. Without memory, `try_allocate` returns NULL and
+ * `allocate` fails. */
 void *try_allocate(size_t size);
 void *allocate(size_t size);
 
 /* As `try_allocate`, for memory that is written before it is read. */
 void *try_allocate_unset(size_t size);
 
-/* Zeroed. `size` is a multiple of HUGE_PAGE. Each takes one fault, and one entry in the TLB. */
+/* Zeroed. `size` is a multiple of HUGE_PAGE. A huge page takes only one fault, and one entry in the
+ * TLB. */
 enum { HUGE_PAGE = 2 << 20 };
 void *allocate_huge_pages(size_t size);
 void free_huge_pages(void *pages, size_t size);

@@ -27,7 +27,7 @@ static inline int frame_words(const Type *type)
                            : (int)((byte_size(type) + 7) / 8);
 }
 
-/* An argument that was a tensor is never written to if `forbids_writes` says so of this. */
+/* On an argument that was a tensor. If its value `forbids_writes`, the array is never changed. */
 #define WRITABLE_ATTR "bufferization.writable"
 
 static inline bool forbids_writes(const Attr *writable)

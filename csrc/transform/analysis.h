@@ -58,6 +58,7 @@ bool may_be_written(Value *buffer);
  * has COMPARED_ONLY_ATTR, so that it does not count as a way to reach the buffer. */
 Value *build_buffer_address(Builder *b, Value *memref);
 
-/* The same for an element, which need not exist; but one that `is_written` does count as a way. */
+/* The same for an element, which need not exist. With `is_written`, the address does count as a way
+ * to write to the buffer. */
 Value *build_element_address(Builder *b, Value *memref, Values indices, bool is_written);
 Value *build_pointer(Builder *b, Value *address);

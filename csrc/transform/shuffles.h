@@ -18,8 +18,8 @@ typedef struct {
     ShuffleSet needs;
 } Shuffle;
 
-/* The best for elements of this size, or NULL. Theirs may be larger or smaller: a permutation can
- * take two words for one element, and packing can widen its elements. */
+/* The best instruction for elements of this size, or NULL. Its own elements may be larger or
+ * smaller: a permutation can take two words for one element, and packing can widen its elements. */
 const Shuffle *find_permutation(const Target *target, int bits);
 const Shuffle *find_packing(const Target *target, int bits);
 
@@ -30,5 +30,6 @@ const Shuffle *find_shuffle(const Target *target, const char *intrinsic, Types o
 /* How many elements of this size one permutation picks from. */
 int permuted_elements(const Shuffle *permutation, int bits);
 
-/* How many a table may have, so that a look-up in registers beats loads; 0 if none does. */
+/* How many elements a table may have, so that a look-up in registers beats loads; 0 if none
+ * does. */
 int table_capacity(const Target *target, int bits);

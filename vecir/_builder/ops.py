@@ -126,7 +126,7 @@ def _build_region(row: Row, body: Callable[..., Any], call: Call) -> tuple[Scope
 
 
 def _result_types(row: Row, call: Call, given: list[str], yielded: list[Value]) -> list[str]:
-    """None at all leaves them to the core."""
+    """An empty list leaves it to the core to infer them."""
     if not given and (rule := DEFAULTS.get((row.name, "type"))):
         return as_list(rule(call))
     if not given and row.regions and not row.infers_results:

@@ -267,7 +267,7 @@ def literal_text(literal: Any, type: str) -> str:
 
 
 def as_value(operand: Operand, type: str | None = None) -> Value:
-    """Numbers become a constant outside the regions being built, and so never crowd a mask's."""
+    """A number becomes a constant outside the open regions, as a mask's may hold only one op."""
     if isinstance(operand, Value):
         return operand
     draft, place = current_draft(), users_place()

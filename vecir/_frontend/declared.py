@@ -83,7 +83,7 @@ def _held_as(e: Emitter, number: Number, kind: Kind) -> Number:
 
 
 def cast(e: Emitter, value: Value, type: Declared, subject: str, is_final: bool = False) -> Value:
-    """What `is_final` leaves compiled code, or is stored, and takes exactly that type."""
+    """With `is_final`, the value is about to be returned or stored, and gets exactly that type."""
     if type.sort == "optional" and isinstance(value, Choice) and value.other:
         return replace(value, other=cast(e, value.other, type.parts[0], subject, is_final))
     if type.sort == "optional":

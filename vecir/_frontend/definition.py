@@ -30,7 +30,7 @@ class Options:
     boundscheck: bool
     fastmath: bool
     is_library: bool = False
-    """Whether its ops take the place of the call, and not that of its own source."""
+    """Whether its ops get the source location of the call, and not of its own text."""
     signatures: tuple[Signature, ...] = ()
     locals: Mapping[str, Declared] = field(default_factory=dict)
     warns_of_wrapping: bool = False

@@ -32,7 +32,7 @@ class Plan:
     takes_lists: bool = False
     """Whether an argument that is a list of numbers must be one here too, and not an array."""
     wants_lists: bool = False
-    """Whether something was done with such an array that a list would do otherwise."""
+    """Whether such an argument was used in a way in which lists and arrays differ."""
 
     def size(self) -> int:
         return len(self.stored) + len(self.checked)
@@ -48,7 +48,7 @@ class Effects:
         self.parameters: set[Ir] = set()
         self.allocated: set[Ir] = set()
         self.origins: dict[Ir, Ir] = {}
-        """For a buffer that is another in a new shape, that other."""
+        """Maps a reshaped buffer to the one that it was made from."""
         self.prints = False
 
     def origin_of(self, buffer: Ir) -> Ir:
@@ -76,14 +76,17 @@ class Effects:
         self.check_early(self.unchecked)
 
     def check_early(self, expressions: Iterable[Expression]) -> None:
-        """Something is about to happen that their errors should have prevented."""
+        """Plans to check these expressions where they stand: their errors must precede this op."""
         for expression in list(expressions):
             if expression in self.unchecked:
                 self.unchecked.remove(expression)
                 self.plan.checked.add(expression.place)
 
     def may_raise(self, e: Emitter, error: type[BaseException], unless: Ir | None = None) -> None:
-        """An earlier error of another type must come first, if the condition `unless` fails."""
+        """Notes that the next op may raise `error`, unless the condition `unless` holds.
+
+        An expression that was put off, and may raise another type of error, must raise first.
+        """
         earlier = [other for other in self.unchecked if other.errors != {error}]
         if unless is not None and earlier and all(x.block == e.blocks[-1] for x in earlier):
             self.check_if(e, e.invert(unless), list(self.unchecked))

@@ -61,7 +61,7 @@ class Emitter:
 
         # Where ops go, and how they are made. `with_settings` changes these for a while.
         self.blocks: tuple[Block, ...] = (self.builder.top_block(),)
-        """Those of the function that are open, from the outside in."""
+        """The function's open blocks, from the outside in."""
         self.location = ("", 0, 0)
         self.place: Hashable = None
         """Tells the expression at hand from all others in the source."""
@@ -166,7 +166,7 @@ class Emitter:
         return constant
 
     def known(self, integer: Ir) -> int | None:
-        """Its value, if `integer` made it."""
+        """The value of a constant that `self.integer` has made, or else None."""
         return self._integers.get(integer)
 
     def index(self, value: int) -> Ir:

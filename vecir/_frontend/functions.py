@@ -97,7 +97,7 @@ class Callee:
     """Stand-ins for the memrefs that it takes, in terms of which its forms are given."""
     parameters: Form
     site: object
-    """For a library function, whose ops take the place of the call."""
+    """The call's source location, for a library function, whose ops get that location."""
     nesting: Nesting | None
     """The loops around the call, if its code depends on them."""
     contract: Contract = Contract()

@@ -29,7 +29,7 @@ class Bounds(NamedTuple):
 
 @dataclass(frozen=True)
 class Kind:
-    """Python's own are weak: they yield to the NumPy type that they meet."""
+    """A number's type. Python's own are weak: they yield to the NumPy type that they meet."""
 
     dtype: np.dtype[Any]
     weak: bool = False
@@ -161,7 +161,7 @@ def kind_of_type(number_type: type) -> Kind:
 
 
 def python_kind(kind: Kind) -> Kind:
-    """That of Python's numbers which has the same values."""
+    """The kind of the Python number that `.item()` gives: bool, int, float or complex."""
     return {"b": BOOL, "i": INT, "u": INT, "f": FLOAT, "c": COMPLEX}.get(kind.dtype.kind, kind)
 
 

@@ -41,7 +41,7 @@ def _cells(function: FunctionType) -> dict[str, CellType]:
 
 
 def outer_variables(function: FunctionType) -> dict[str, Any]:
-    """Its globals, and over them its closure."""
+    """Its globals and its closure variables, which hide globals of the same name."""
     variables = dict(function.__globals__)
     for name, cell in _cells(function).items():
         variables.pop(name, None)
@@ -58,7 +58,7 @@ class Resolver:
         self.guards: dict[tuple[int, str], Guard] = {}
 
     def _seen(self, owner: object, name: str, value: Any) -> Any:
-        """A property is taken at its first word."""
+        """Records a guard. A property that gives several values counts with its first."""
         return self.guards.setdefault((id(owner), name), (owner, name, value))[2]
 
     def value_of(self, name: str, value: Any) -> Value:

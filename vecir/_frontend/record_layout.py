@@ -34,7 +34,7 @@ def _leaves(dtype: np.dtype[Any], offset: int = 0) -> Iterator[Leaf]:
 
 
 def word_of_record(dtype: np.dtype[Any]) -> np.dtype[Any]:
-    """The widest that no two fields share."""
+    """The widest word such that no word of the record holds parts of two fields."""
     leaves = list(_leaves(dtype))
     edges = (n for leaf in leaves for n in (leaf.offset, leaf.dtype.itemsize))
     size = math.gcd(WIDEST_WORD, dtype.itemsize, *edges)
@@ -43,6 +43,9 @@ def word_of_record(dtype: np.dtype[Any]) -> np.dtype[Any]:
 
 
 def words_in_use(dtype: np.dtype[Any], word_size: int) -> list[int]:
-    """A gap between the fields may hold those of a wider record that this one is a view of."""
+    """The words that hold fields.
+
+    The gaps must be left alone: in a view of a wider record, they hold its other fields.
+    """
     spans = (range(x.offset, x.offset + x.size, word_size) for x in _leaves(dtype))
     return sorted({offset // word_size for span in spans for offset in span})

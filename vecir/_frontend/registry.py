@@ -58,7 +58,7 @@ def recognizes(recognizer: Recognizer) -> Recognizer:
 
 
 class LibraryKernel(Protocol):
-    """The front end calls it with the emitter and values, and its own kind as it is written."""
+    """The front end calls it with the emitter and values; other library kernels call it plainly."""
 
     @overload
     def __call__(self, e: Emitter, /, *args: Value, **keywords: Value) -> Value: ...
@@ -96,7 +96,7 @@ def call_with(
 
         return for_each_axis(e, unknown, implementation, args, keywords)
     except TypeError as error:
-        # One from inside the implementation is a fault of ours.
+        # Only a TypeError from binding the arguments is the user's fault.
         if error.__traceback__ and error.__traceback__.tb_next:
             raise
     parameters = inspect.signature(implementation).parameters.values()

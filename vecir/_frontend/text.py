@@ -54,7 +54,7 @@ def _code_of(text: Text) -> CodeType:
 
 
 def kept_text(function: FunctionType) -> Text | None:
-    """That of a function from `Text.to_function`, whose file may be absent here, or another."""
+    """The text that `Text.to_function` kept, since the file may be absent here, or differ."""
     code, text = vars(function).get("_vecir_text", (None, None))
     return text if code is function.__code__ else None
 

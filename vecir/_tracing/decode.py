@@ -86,8 +86,8 @@ def _owners(rows: Array, sites: list[Site], buffers: list[Buffer]) -> Array:
             arguments.setdefault(sites[buffer.site].buffer, position)
     addresses = np.array([buffer.address for buffer in buffers], np.int64)
 
-    # Addresses are used again, so a row belongs to the latest buffer before it that has its own.
-    # An argument that a recursive call announces again is a view of some older buffer.
+    # Addresses are used again, so a row belongs to the latest buffer before it with its address. An
+    # argument that a recursive call announces again is a view of some older buffer.
     eligible = [p for p, buffer in enumerate(buffers) if sites[buffer.site].op != "func.func"]
     latest = np.array([*reversed(arguments.values()), *eligible], np.intp)
     born = np.array([0] * len(arguments) + eligible, np.int64)

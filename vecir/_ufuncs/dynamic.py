@@ -32,7 +32,7 @@ def _outputs(keywords: dict[str, Any]) -> tuple[Any, ...]:
 
 def _apply(ufunc: np.ufunc, method: str, inputs: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
     if method in ("reduce", "accumulate", "reduceat"):
-        # Or NumPy would look for a loop of int64, if the ufunc is named `add` or `multiply`.
+        # Otherwise NumPy would look for a loop of int64, if the ufunc is named `add` or `multiply`.
         keywords = keywords | {"dtype": ufunc.types[0][-1]}
     return getattr(ufunc, method)(*inputs, **keywords)
 

@@ -106,7 +106,7 @@ def _dtype_of(number: Number) -> np.dtype[Any]:
 
 
 def emit_result_dtype(e: Emitter, recipe: Recipe, inputs: Sequence[Operand]) -> np.dtype[Any]:
-    """Any will do for a function that only raises."""
+    """A function that only raises gets float64, since any dtype will do."""
     with e.trial(), suppress(DeadEnd):
         samples = [Scalar(each.kind, e.number(0, each.kind)) for each in inputs]
         return _dtype_of(_result_of(e, recipe, samples))

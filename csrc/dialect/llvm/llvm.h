@@ -14,7 +14,8 @@ bool is_aggregate(const Type *type); /* an array or a struct */
 /* How many scalars a nest of arrays and vectors has, saturating at INT64_MAX. */
 int64_t scalar_count(const Type *type);
 
-/* The distance between two in an array of LLVM's, or more; saturating at INT64_MAX. */
+/* An upper bound on the bytes that a value takes in memory, with LLVM's padding; saturating at
+ * INT64_MAX. */
 int64_t llvm_size_of(const Type *type);
 
 /* Of an `llvm.alloca`, saturating at INT64_MAX; DYNAMIC unless its count is a constant. */

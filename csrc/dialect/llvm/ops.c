@@ -37,7 +37,8 @@ static Type *innermost(Type *type)
     return type->element ? innermost(type->element) : type;
 }
 
-/* The padding before a member is less than that member, and that at the end less than all. */
+/* Three times the members' sizes is enough: the padding before a member is smaller than that
+ * member, and the padding at the end is smaller than all of them together. */
 static int64_t struct_size_bound(const Type *type)
 {
     int64_t bytes = 1, padded;

@@ -44,7 +44,7 @@ void verify_reshaped_sizes(Op *op, Type *shorter, Type *longer)
                  type_text(shorter), type_text(longer));
 }
 
-/* Without a layout, or with strided<[1]>, which MLIR takes for none, a memref stays without. */
+/* If the source has no layout, neither has the result. As in MLIR, strided<[1]> counts as none. */
 static void verify_result_layout(Op *op, Ints strides)
 {
     Type *source = op_operand(op, 0)->type, expected = *op_result(op)->type;

@@ -34,7 +34,7 @@ Op *attempt_around(const Op *op);
 /* A `vecir.each_lane` that does the work of an elementwise op on scalars. Its result is 1-D. */
 Op *build_lane_by_lane(Builder *b, const Op *op, Value *mask);
 
-/* The words of a list. The last is its maker's to use. */
+/* The words of a list. LIST_ORIGIN is free for the code that makes the list to use. */
 enum { LIST_BUFFER, LIST_LENGTH, LIST_ROOM, LIST_ORIGIN, LIST_WORDS };
 
 bool is_list_type(const Type *type);

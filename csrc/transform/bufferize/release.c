@@ -101,7 +101,7 @@ static Extent extent_of(const Releaser *r, Value *owner)
     return extent;
 }
 
-/* The values whose buffer `value` always has one of; none if that is not known. */
+/* Values of which one always has the same buffer as `value`. Empty if that is not known. */
 static Values sure_sources(const Releaser *r, const Value *value)
 {
     Op *op = value->op;

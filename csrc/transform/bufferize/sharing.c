@@ -124,7 +124,8 @@ static bool starts_loop_of_branches(const Timeline *timeline, const Value *arg)
     return false;
 }
 
-/* These are the way into a loop around `op`, and a branch that follows `op` in such a loop. */
+/* Whether a copy at `edge` would run less often than one at `op`. It does at the entry of a loop
+ * around `op`, and in a branch that follows `op` in such a loop. */
 static bool runs_less_often(const Timeline *timeline, const Use *edge, const Value *target, Op *op)
 {
     Op *user = edge->user, *branch = defined_by(target, OP_SCF_IF);

@@ -10,8 +10,8 @@
 /* In iterations. A nest of loops that runs fewer than MANY is as good as straight code. */
 enum { MANY = 1 << 10, LONGEST_STRIP = 1 << 14 };
 
-/* In the units of costs.h. The first is a few milliseconds. With less than the second for each
- * element, a pass over 10^8 elements takes about a second at most. */
+/* In the units of costs.h. WORK_BETWEEN_POLLS takes a few milliseconds. With less than LITTLE_WORK
+ * for each element, a pass over 10^8 elements takes about a second at most. */
 enum { WORK_BETWEEN_POLLS = 1 << 25, LITTLE_WORK = 150 };
 
 static int64_t most_trips(const Op *loop)
@@ -94,7 +94,8 @@ static void build_poll(Builder b)
     build_op(&b, (OpSpec){.code = OP_VECIR_POLL});
 }
 
-/* A constant bound near the end of the counter's type must stay in sight of `convert-to-llvm`. */
+/* Strips would hide a constant bound from `convert-to-llvm`, which must see one that is so large
+ * that the counter could overflow. */
 static bool can_run_in_strips(const Op *loop, int64_t step)
 {
     int64_t upper = 0;

@@ -98,7 +98,7 @@ static void cancel(Builder *b, Op *op, void *data)
         cancel_casts(b, op);
 }
 
-/* A cast that means nothing plain stays, and is refused if it comes to be compiled. */
+/* A cast that is no plain conversion stays, and is refused only if the module is compiled. */
 static void realize(Op *op)
 {
     Builder b = builder_before(op);

@@ -86,7 +86,8 @@ static Op *enter_loop(Builder *b, Value *size)
     return loop;
 }
 
-/* A tile is too small for threads, though its size may not show that. So is a vector. */
+/* A tile is too small for threads, though its size may not show that. So is an op that stands for
+ * one on a large vector. */
 static bool works_on_tile(const Op *op)
 {
     FOR_EACH (operand, op->operands)

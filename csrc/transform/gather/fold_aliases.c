@@ -86,7 +86,8 @@ static Values index_vectors_in_source(Builder *b, View view, Values given)
     return sums;
 }
 
-/* Lanes that count on lying side by side, in a row or from one row to the next, still must. */
+/* An access may rely on its elements being contiguous, within a row or from one row to the next.
+ * They must then be contiguous in the source too. */
 static bool can_address_source(Access access, View view)
 {
     if (access.type == access.base->type->element)

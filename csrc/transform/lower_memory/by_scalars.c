@@ -84,8 +84,9 @@ static Value *build_offset_by(Builder *b, Value *vector, int64_t offset)
                      build_with_int(b, OP_ARITH_ADDI, op_operand(sum, 1), offset));
 }
 
-/* Pairs of words fill two registers in the order that one shuffle within their halves sorts out.
- * They go as doubles behind a fence, or LLVM would take them apart again. */
+/* Eight pairs of words are put into two registers, in such an order that one shuffle within 128-bit
+ * halves can pick a word of each. The pairs are inserted as doubles and fenced, or LLVM would take
+ * them apart again. */
 static Value *pick_from_pairs(Builder *b, Values pairs, Type *element, int64_t position)
 {
     Type *whole = float_type(b->ctx, FLOAT_F64), *words = lanes_type(8, element);

@@ -77,7 +77,8 @@ static Value *are_identical(Builder *b, Placed x, Placed y)
     return same;
 }
 
-/* Each stride must clear all that the strides no larger than it can cover together. */
+/* No two elements share an address if each axis's stride exceeds the distance that the other axes
+ * with no larger strides span together. */
 static Value *is_injective(Builder *b, Layout layout)
 {
     Value *injective = build_bool(b, true);

@@ -184,7 +184,8 @@ static Values with_coordinate(Builder *b, Values position, int d, Value *coordin
     return position;
 }
 
-/* Both operands are read, the other one at its first row. So is a row that is poison. */
+/* Reads both operands and selects. The one that is not picked is read at row 0, as both are for a
+ * poison pick. */
 static Value *spill_shuffle(Spiller *s, Builder *b, Op *op)
 {
     Ints picks = op_ints(op, "mask");
@@ -218,8 +219,7 @@ static Value *spill_interleave(Spiller *s, Builder *b, Op *op)
     return end_generator(s, b, &g, build_select(body, is_even, even, odd));
 }
 
-/* In a row of `vector` that is cut into groups of `size` lanes, a member of the one at `position`.
- */
+/* The lane vector[..., p * size + member], where p is the last coordinate of `position`. */
 static Value *lane_of_group(Spiller *s, Builder *b, Value *vector, Values position, int size,
                             int member)
 {

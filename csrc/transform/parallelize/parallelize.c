@@ -81,7 +81,7 @@ static Values capture(Op *function)
             set_operand(op, i, inner);
         }
     }
-    /* A constant may have been made for one op before a size that needs it too was. */
+    /* Constants go first, since a size that was remade later may use one too. */
     FOR_EACH_OP (op, entry)
         if (has_trait(op, TRAIT_CONSTANT))
             move_op(op, entry, entry->first);

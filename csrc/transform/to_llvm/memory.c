@@ -306,7 +306,8 @@ static bool fits_on_stack(Converter *c, Op *op)
     return true;
 }
 
-/* Else LLVM could take what is read there to be one value for a check, and another for its use. */
+/* LLVM takes uninitialized memory as undefined, so a load from it could give one value to a check
+ * and another to the access that follows. */
 static void clear_stack_slot(Converter *c, Value *slot, int64_t bytes)
 {
     enum { LONGEST_STORE = 256 };

@@ -135,7 +135,7 @@ static Value *convert_bits_of_mask(Converter *c, Op *extract)
                      convert_type(c, type));
 }
 
-/* Never LLVM's poison, which could take a check with it. */
+/* A fixed value. With LLVM's own poison, a check that depends on it could be optimized away. */
 static Value *convert_poison(Converter *c, Op *op)
 {
     Type *type = convert_type(c, op_result(op)->type);

@@ -7,7 +7,7 @@
 #include "dialect/vector/vector.h"
 #include "transform/analysis.h"
 
-/* A quotient that is not whole is further from the next integer than rounding can take it. */
+/* This is exact: a quotient that is not whole lies too far from an integer to be rounded to it. */
 static Value *divide_as_floats(Builder *b, OpCode code, Value *x, Value *y, bool is_signed)
 {
     Type *ints = x->type, *words = with_element(ints, int_type(b->ctx, 32));

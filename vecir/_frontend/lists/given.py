@@ -27,7 +27,7 @@ class Unpacker:
     def __init__(self, e: Emitter, columns: Iterator[Array]) -> None:
         self._e, self._columns = e, columns
         self.lists: list[List] = []
-        """One for each depth and field, which has the type of all there."""
+        """A sample list for each depth and field. All the lists there share its type."""
 
     def maker(self, layout: Layout, place: tuple[Any, ...]) -> Maker | None:
         sort, *details = layout

@@ -30,7 +30,7 @@ from ..values.tuples import Tuple, TupleForm
 from .storage import LIST_TYPE, ORIGIN, Rows, Storage, length_of_any, new_handle, resize
 from .types import ListType
 
-# A display that is repeated stays one up to this length, so that it can still give a shape.
+# `[x] * n` stays a Display up to this length, so that it can still serve as a shape.
 LONGEST_REPEATED_DISPLAY = 8
 
 
@@ -263,7 +263,7 @@ class List(Value):
 
 
 def _is_for_numpy(operator: Any, operands: Sequence[Value]) -> bool:
-    """Its arrays and numbers take a list for an array, but an integer still repeats one."""
+    """Whether NumPy would convert the list to an array. `*` by a NumPy number repeats it."""
     return any(
         (isinstance(x, Array) and not x.has_python_items)
         or (isinstance(x, Number) and not x.kind.weak and operator is not operators.mul)
@@ -320,7 +320,7 @@ class Display(Tuple):
     """`[a, b]`. Where it is used at once it acts as a tuple does, and needs no memory."""
 
     source: Hashable = None
-    """Its place."""
+    """Where it stands in the source, as `place_here` gives it."""
 
     is_list = True
 

@@ -19,7 +19,10 @@ from .liveness import Names
 
 
 class Jump(IntEnum):
-    """Each leaves all that the ones before it do, so its flag is set for the later ones too."""
+    """Each jump goes further than the one before, and also sets the flags of the lesser ones.
+
+    So after a `return`, the flags of BREAK and CONTINUE are set too.
+    """
 
     CONTINUE = 1
     BREAK = 2
@@ -30,7 +33,7 @@ RESULT = Subject("the result")
 
 
 class Path:
-    """A slot that it lacks is one that nothing reads. So one that has raised has no flags."""
+    """A path lacks the slots that nothing reads, so a path that has raised has no jump flags."""
 
     def __init__(self, e: Emitter, variables: Slots) -> None:
         self._e = e

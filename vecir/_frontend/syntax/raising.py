@@ -22,7 +22,7 @@ MOST_NUMBERS = 3  # that the op `vecir.check` takes
 
 
 def _listed(values: Sequence[Value]) -> Value:
-    """As a tuple is shown, and so an exception with several arguments."""
+    """The text of a tuple, which is how Python shows an exception with several arguments."""
     pieces: list[Value] = [Constant("(")]
     for value in values:
         shown = Constant(repr(value.value)) if isinstance(value, Constant) else value

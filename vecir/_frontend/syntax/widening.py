@@ -29,7 +29,7 @@ def _is_likely_to_fit(node: ast.BinOp | ast.AugAssign, operands: Sequence[Value]
 def warn_if_numba_widens(
     frame: Frame, node: ast.BinOp | ast.AugAssign, operands: Sequence[Value], result: Value
 ) -> None:
-    # An element of the operands' own type would cut Numba's result too.
+    # In `a[i] += x`, the store would cut Numba's wider result to the same type.
     is_update = isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Subscript)
     if is_update and getattr(operands[0], "kind", None) == getattr(result, "kind", None):
         return
