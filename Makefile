@@ -10,7 +10,7 @@ CLANG_FORMAT ?= clang-format-22
 CLANG_TIDY ?= clang-tidy-22
 C_FILES = $(shell find csrc tests -name '*.[ch]')
 
-.PHONY: demo test fuzz fuzz-random sanitize coverage leaks bench build wheel check-wheel
+.PHONY: demo test test-arm fuzz fuzz-random sanitize coverage leaks bench build wheel check-wheel
 .PHONY: test-free-threaded generate docs notebooks lint format tidy clean
 
 demo: build
@@ -29,15 +29,15 @@ test-free-threaded:
 	$(BIN)/python -m pytest $(PYTEST_FLAGS) tests/robustness/test_sharing.py tests/ufuncs
 
 # Runs the tests in build/TARGET, a copy of the project that is built with the C flags $(1).
-# $(2) goes before the command. The build in this folder stays as it is. Only Python's output is
-# captured, so that a sanitizer's last words are seen.
+# $(2) goes before the command, and $(3) after it. The build in this folder stays as it is. Only
+# Python's output is captured, so that a sanitizer's last words are seen.
 COPIED = $(filter-out build dist %.egg-info,$(wildcard *))
+COPY_PYTHON = $(abspath $(BIN))/python
 define test_a_copy
 	mkdir -p build/$@ && cd build/$@ && rm -rf $(COPIED)
 	cp -a $(COPIED) build/$@
-	cd build/$@ && CFLAGS="$(1)" $(abspath $(BIN))/python setup.py --quiet build_ext --inplace
-	cd build/$@ && PYTHONPATH=$$PWD $(2) \
-	    $(abspath $(BIN))/python -m pytest --capture=sys $(PYTEST_FLAGS)
+	cd build/$@ && CFLAGS="$(1)" $(COPY_PYTHON) setup.py --quiet build_ext --inplace
+	cd build/$@ && PYTHONPATH=$$PWD $(2) $(COPY_PYTHON) -m pytest --capture=sys $(PYTEST_FLAGS) $(3)
 endef
 
 # Python itself is not sanitized, so it must load the runtime first, and it frees little at exit.
@@ -54,6 +54,17 @@ coverage: $(VENV)/has-test $(VENV)/has-coverage
 	$(call test_a_copy,-O0 --coverage)
 	cd build/coverage && $(abspath $(BIN))/gcovr --filter csrc/ --txt --fail-under-line 90 \
 	    --gcov-ignore-parse-errors=negative_hits.warn --gcov-suspicious-hits-threshold=0
+
+# A build for AArch64, under qemu-user. QEMU_CPU chooses the CPU.
+ARM_TESTS ?= tests/kernels tests/dialects tests/library
+
+test-arm: COPY_PYTHON = $(abspath build/aarch64/bin/python)
+test-arm: build/aarch64/bin/python
+	$(call test_a_copy,$(CFLAGS),,$(ARM_TESTS))
+
+build/aarch64/bin/python: tools/aarch64.py | $(VENV)/has-vecir
+	rm -rf build/aarch64
+	$(BIN)/python -m tools.aarch64 build/aarch64
 
 leaks: build
 	PYTHONPATH=. $(BIN)/python tests/support/leaks.py

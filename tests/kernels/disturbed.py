@@ -46,8 +46,14 @@ def after_a_moment(handler, every=0):
     signal.setitimer(signal.ITIMER_REAL, 0.02, every)
 
 
-def assert_interrupted(function, *args):
-    after_a_moment(lambda: signal.raise_signal(signal.SIGINT))
+def assert_interrupted(function, *args, once=lambda: True):
+    def interrupt():
+        if once():
+            signal.raise_signal(signal.SIGINT)
+        else:
+            after_a_moment(interrupt)
+
+    after_a_moment(interrupt)
     with pytest.raises(KeyboardInterrupt):
         function(*args)
 
@@ -80,7 +86,7 @@ def ctrl_c_in_heavy_passes():
         """)
         x = np.zeros(3 * 10**7)
         nest(x, 0)
-        assert_interrupted(nest, x, 2)
+        assert_interrupted(nest, x, 2, once=lambda x=x: x[0])
         assert x[0] and not x[len(x) // 10]
 
 

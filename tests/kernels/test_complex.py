@@ -105,7 +105,7 @@ def test_loops_become_simd(body):
     compiled = kernel(f"def f(out, z, w, k):\n    for i in lanes(len(z)):\n        {body}")
     args = np.zeros_like(Z), Z, W, random.integers(0, 9, len(Z))
     assert_matches(compiled, *args)
-    assert "shufflevector" in compiled.inspect(*args).llvm
+    assert "shufflevector" in compiled.inspect(*args, cpu="skylake-avx512").llvm
 
 
 def test_results_are_views_of_the_arguments():

@@ -86,7 +86,7 @@ IN_ORDER = {
 @pytest.mark.parametrize(("body", "remark"), IN_SIMD.items())
 def test_runs_in_simd(rng, always_simd, body, remark):
     compiled = loop(body)
-    assert remark in compiled.inspect(*arguments(rng)).report
+    assert remark in compiled.inspect(*arguments(rng), cpu="x86-64-v3").report
     assert_exact(compiled, *arguments(rng))
 
 

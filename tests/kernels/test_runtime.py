@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from kernel_tools import kernel
 from mlir_tools import library_path
-from processes import run_python
+from processes import forks_and_starts_threads, run_python
 
 import vecir
 from vecir import _cache, _options, _threads
@@ -25,7 +25,8 @@ SCRIPT = Path(__file__).with_name("disturbed.py")
         "gevent",
         "imported_by_a_thread ctrl_c_in_heavy_passes",
         "pinned_caller a_failure_stops_later_tasks a_failure_stops_the_tasks_of_later_tasks",
-        "float_mode fork_in_a_handler",
+        "float_mode",
+        pytest.param("fork_in_a_handler", marks=forks_and_starts_threads),
     ],
 )
 def test_in_a_process_of_its_own(cases):
@@ -34,9 +35,16 @@ def test_in_a_process_of_its_own(cases):
     assert run_python(SCRIPT, *cases.split()) == "done\n"
 
 
-def test_signals_are_handled_on_a_small_stack():
+@pytest.mark.parametrize(
+    "cases",
+    [
+        "ctrl_c ctrl_c_on_threads",
+        pytest.param("fork_on_a_small_stack", marks=forks_and_starts_threads),
+    ],
+)
+def test_signals_are_handled_on_a_small_stack(cases):
     output = subprocess.check_output(
-        [sys.executable, SCRIPT, "ctrl_c", "ctrl_c_on_threads", "fork_on_a_small_stack"],
+        [sys.executable, SCRIPT, *cases.split()],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_STACK, (768 << 10,) * 2),
     )
     assert output == b"done\n"

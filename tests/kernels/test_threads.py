@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from kernel_tools import assert_exact, kernel
-from processes import run_python
+from processes import forks_and_starts_threads, run_python
 
 import vecir
 
@@ -107,6 +107,7 @@ print(os.wait()[1], threads_started(10**6))
 """
 
 
+@forks_and_starts_threads
 def test_the_pool_starts_for_large_loops_only_and_again_after_fork(tmp_path):
     (tmp_path / "script.py").write_text(SCRIPT)
     assert run_python(tmp_path / "script.py", VECIR_NUM_THREADS="3") == "3 0 2\n2\n0 0\n"

@@ -4,6 +4,8 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 
 def start_python(*arguments, **variables):
     return subprocess.Popen(
@@ -23,3 +25,9 @@ def output_of(process):
 
 def run_python(*arguments, **variables):
     return output_of(start_python(*arguments, **variables))
+
+
+forks_and_starts_threads = pytest.mark.skipif(
+    "VECIR_TESTS_ARE_EMULATED" in os.environ,
+    reason="qemu-user aborts when a forked child starts a thread",
+)
