@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from ..emitter import Emitter, Ir
-from ..kinds import INT64
+from ..kinds import INT64, UINT64
 from ..signals import Refusal
 from ..values.base import Place, Value
 from ..values.constants import Constant, is_none
@@ -14,7 +14,7 @@ from ..values.indices import Slice, checked_index
 from ..values.numbers import Number
 from ..values.tuples import Tuple
 from .assignment import apart_from, as_array, writing
-from .expression import GATHER, Operand, lazy, unstored
+from .expression import GATHER, Operand, lazy, lazy_copy, unstored
 from .records import assign_record, field_place
 from .selection import count_true, nonzero, number_the_true, selected, selection_of, where_true
 from .shapes import common_sizes, fitted, one_or_many, require_equal, stretched, with_new_axes
@@ -194,6 +194,8 @@ def locate(e: Emitter, array: Array, key: Value) -> Array | Indexed:
                 if _is_mask(part):
                     _check_mask(e, part, view.sizes[axis:])
                 for offset, index in enumerate(nonzero(e, part) if _is_mask(part) else [part]):
+                    # NumPy casts an index array to intp, so a huge uint64 counts from the end.
+                    index = lazy_copy(e, index, INT64) if index.kind == UINT64 else index
                     indices[axis], names[axis], axis = index, taken + offset, axis + 1
             else:
                 view = view.at(e, {axis: checked_index(e, part, view.sizes[axis], taken)})
