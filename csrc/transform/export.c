@@ -29,7 +29,7 @@ static void export_op(Builder *b, Op *op, void *data)
             build_op(b, (OpSpec){.code = OP_VECTOR_PRINT, .operands = VALUES(value)});
         break;
     case OP_VECIR_ADVANCE:
-        /* Only a second task has a private copy to advance to. */
+        /* The count is 0 for a private copy, since the exported code has only one task. */
         build_assertion(b, build_cmpi_with(b, CMP_EQ, op_named(op, "count"), 0),
                         "MLIR cannot advance a buffer");
         result = op_named(op, "buffer");
