@@ -122,3 +122,33 @@ def test_refusals(expression, message):
 def test_a_bad_index_raises():
     with pytest.raises(IndexError):
         kernel("def f(a, k): return a[0]['pos'][k]")(records(DTYPES["packed"]), 3)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "a[:2] = [(1, 2.0, 3.0), (4, 5.0, 6.0)]|a[2:3] = [(7, 8, 9)]",
+        "a[[3, 1]] = 1, 2.5, 3|a[a['k'] > 6] = 0, 0, a[0]['v']|a[0] = 7|a[-3:] = 0",
+        "return np.ones(2, a.dtype), np.array([(1, 2, 3)], a.dtype), np.pad(a, 1)",
+        "old = a[0].copy()|a[0] = a[1]|a[1] = old|return isinstance(old, np.void)",
+    ],
+)
+def test_records_from_tuples_and_numbers(lines):
+    source = "def f(a):\n" + "".join(f"    {line}\n" for line in lines.split("|"))
+    assert_matches(kernel(source), records(SMALL))
+
+
+def test_a_global_record_is_a_view():
+    array = records(SMALL)
+    compiled = kernel("def f():\n    R['x'] = R['k'] + 0.5", R=array[1])
+    for array["k"][1] in (3, 4):
+        compiled()
+        assert array["x"][1] == array["k"][1] + 0.5
+
+
+def test_a_signature_may_declare_a_record():
+    array, function = records(SMALL), define("def f(r):\n    r['x'] = 0.5\n    return r['k']")
+    compiled = vecir.njit((array.dtype,))(function)
+    assert compiled(array[1]) == array["k"][1] and array["x"][1] == 0.5
+    with pytest.raises(TypeError, match="takes only"):
+        compiled(records(FIELDS)[0])

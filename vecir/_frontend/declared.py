@@ -9,6 +9,7 @@ import numpy as np
 
 from .._signatures import Declared, Signature
 from .arithmetic.casts import astype
+from .arrays.records import Record
 from .arrays.views import Array
 from .emitter import Emitter, Ir
 from .kinds import INT, Kind, numpy_kind
@@ -36,6 +37,9 @@ def _cost(value: Value, type: Declared) -> int:
         if not np.can_cast(given, type.dtype):
             return UNSAFE + (given.kind == "f" != type.dtype.kind)
         return EXACT if given == type.dtype else PROMOTED if given.kind == type.dtype.kind else SAFE
+    if isinstance(value, Record):
+        is_same = (type.sort, type.dtype) == ("number", value.array.kind.dtype)
+        return EXACT if is_same else IMPOSSIBLE
     if isinstance(value, Array):
         is_same = (type.sort, type.dtype, type.rank) == ("array", value.kind.dtype, value.rank)
         return EXACT if is_same else IMPOSSIBLE
@@ -92,7 +96,7 @@ def cast(e: Emitter, value: Value, type: Declared, subject: str, is_final: bool 
         value = value.for_numpy(e)
     if _cost(value, type) >= IMPOSSIBLE:
         raise Refusal(f"{subject} is {value.describe()}, but is declared as {type}", TypeError)
-    if type.sort == "number":
+    if type.sort == "number" and not isinstance(value, Record):
         return (wrapped if is_final else _held_as)(e, value.number(e), numpy_kind(type.dtype))
     if type.sort == "tuple" and isinstance(value, Tuple):
         pairs = zip(value.values, type.parts, strict=True)

@@ -66,6 +66,9 @@ class Resolver:
             return Literal(value)
         if isinstance(value, np.ndarray):
             return self._e.functions.global_array(name, value)
+        # The attributes of an np.record stay constants, as those of any other object do.
+        if type(value) is np.void and value.dtype.names:
+            return self._e.functions.global_array(name, np.asarray(value)).as_item(self._e)
         if isinstance(value, tuple):
             items = (self.value_of(f"{name}[{at}]", item) for at, item in enumerate(value))
             return Tuple(tuple(items), named_class(type(value)))

@@ -25,9 +25,22 @@ def _kind_of(e: Emitter, value: Value) -> Kind:
     return value.kind if isinstance(value, Array) else value.number(e).kind.strong
 
 
+def _spells_record(e: Emitter, value: Value, kind: Kind) -> bool:
+    """A tuple gives a record one value for each field, and a number gives all fields that one."""
+    if not kind.is_record:
+        return False
+    if isinstance(value, Tuple):
+        return not value.is_list
+    return not (isinstance(value, Array) and value.axes) and not _kind_of(e, value).is_record
+
+
 def as_array(e: Emitter, value: Value, kind: Kind | None = None) -> Array:
     """`np.asarray(value)`. Numbers are converted to `kind`, if one is given."""
     value = value.for_numpy(e)
+    if kind and _spells_record(e, value, kind):
+        from .records import new_record
+
+        return new_record(e, kind, value)
     if isinstance(value, Array):
         return replace(value, has_python_items=False)
     kind = kind or _kind_of(e, value)
@@ -141,8 +154,8 @@ def apart_from(
 def assign(e: Emitter, target: Array, value: Value) -> None:
     """`target[...] = value`"""
     if isinstance(value, Tuple) and len(value.values) == 1 and target.axes:
-        value = value.values[0]
-    if not isinstance(value, Array | Tuple):
+        value = value if _spells_record(e, value, target.kind) else value.values[0]
+    if not isinstance(value, Array | Tuple) and not _spells_record(e, value, target.kind):
         number = value.number(e)
         with writing(e, target) as view:
             fill(e, view, number)

@@ -12,14 +12,14 @@ import numpy as np
 
 from ..._core import Type
 from ..emitter import Emitter, Ir
-from ..kinds import numpy_kind
+from ..kinds import Kind, numpy_kind
 from ..signals import Refusal
-from ..values.base import Boxed, Form, Place, Value, joined
+from ..values.base import Boxed, Form, Method, Place, Value, joined
 from ..values.constants import Constant
 from ..values.numbers import Literal, Number, known_int
 from ..values.tuples import Tuple
-from .assignment import assign
-from .expression import will_read
+from .assignment import assign, copy
+from .expression import allocate, will_read
 from .views import Array, Axis, Memory, Packed
 
 
@@ -54,13 +54,23 @@ def field_place(e: Emitter, array: Array, name: str, is_item: bool = False) -> P
 
 
 def assign_record(e: Emitter, target: Array, value: Value) -> None:
-    """As `assign`, but a tuple gives a record one value for each field."""
-    if not target.kind.is_record or not isinstance(value, Tuple):
+    """As `assign`, but the items of a tuple go straight into the fields."""
+    if not target.kind.is_record or not isinstance(value, Tuple) or value.is_list:
         assign(e, target, value)
         return
     names = target.kind.dtype.names or ()
     for name, item in zip(names, value.unpack(e, len(names)), strict=True):
         assign_record(e, field(e, target, name), item)
+
+
+def new_record(e: Emitter, kind: Kind, value: Value) -> Array:
+    """A 0-D array, from a tuple of its fields or from one number for them all."""
+    record, count = allocate(e, kind, [], will_be_filled=False), len(kind.dtype.names or ())
+    if isinstance(value, Tuple):
+        assign_record(e, record, value)
+    else:
+        assign_record(e, record, Tuple((value,) * count))
+    return record
 
 
 @dataclass(frozen=True)
@@ -78,6 +88,9 @@ class Record(Value):
 
     def form(self, e: Emitter) -> Form:
         return RecordForm(self.array.form(e))
+
+    def python_type(self) -> type:
+        return np.void
 
     def boxed(self, e: Emitter) -> Boxed:
         form, parts = self.array.boxed(e)
@@ -107,6 +120,8 @@ class Record(Value):
     def attribute(self, e: Emitter, name: str) -> Value:
         if name == "dtype" and name not in self.names:
             return Constant(self.array.kind.dtype)
+        if name == "copy" and name not in self.names:
+            return Method(self, name, lambda e, record: Record(copy(e, record.array)))
         return self.attribute_place(e, name).read()
 
     def attribute_place(self, e: Emitter, name: str) -> Place:

@@ -46,7 +46,8 @@ def require_c_order(order: Value) -> None:
 def _new(e: Emitter, sizes: Sequence[Ir], kind: Kind, fill: Value | None) -> Value:
     array = allocate(e, kind, sizes, will_be_filled=fill is not None)
     if fill is not None:
-        assign(e, array, fill)
+        # Here NumPy takes a tuple for a row of numbers, even if the elements are records.
+        assign(e, array, as_array(e, fill) if kind.is_record else fill)
     return array
 
 
