@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from kernel_tools import kernel
+from plain_python import assert_as_python
 
 from vecir.testing import assert_matches
 
@@ -71,3 +72,32 @@ def test_an_axis_may_show_only_at_run_time():
     for axis in (3, -4):
         with pytest.raises(np.exceptions.AxisError, match=f"no axis {axis}"):
             compiled(cube, axis)
+
+
+@pytest.mark.parametrize(
+    "results",
+    [
+        "np.inner(2, m), np.linalg.norm(m, 'f'), np.isin(u, f[:0], invert=1)",
+        "np.interp(0.1, f, m[0], -1, -2), np.interp(0.9 - 1e-8, f, m[0], -1, -2)",
+        "np.average(u, weights=f), np.average(f, weights=u.astype(np.uint64) << 56)",
+        "np.histogram(u, 3, density=True), np.histogram(f, 2, weights=[1, 2, 3, 4])",
+        "np.histogram(f, f[:0])",
+        "np.delete(m, [0, -1], axis=1), np.delete(u, slice(1, 3)), np.delete(u, [])",
+        "np.pad(u, 1, constant_values=(-1, 300))",
+    ],
+)
+def test_corners_of_the_library(results):
+    u, f = np.array([200, 3, 100, 250], np.uint8), np.array([0.1, 0.3, 0.7, 0.9], np.float32)
+    assert_matches(kernel(f"def f(m, u, f):\n    return {results}"), M, u, f)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "np.histogram(m[0], 2, weights=m[:2, :2])",
+        "np.histogram(m * 0 + 1e20)",
+        "np.add.reduceat(m[:0], [9], axis=1)",
+    ],
+)
+def test_bad_arguments_raise_as_in_numpy(call):
+    assert_as_python(f"def f(m):\n    return {call}", (M,))

@@ -38,13 +38,18 @@ def _axes_taken(part: Value) -> int:
     return part.rank if isinstance(part, Array) and _is_mask(part) else 1
 
 
+def _as_index(e: Emitter, part: Value) -> Value:
+    """An empty sequence counts as one of integers, though alone it makes an array of floats."""
+    part = as_array(e, part) if isinstance(part, Tuple) else part
+    if isinstance(part, Array) and part.kind.is_float and 0 in map(e.known, part.sizes):
+        return lazy_copy(e, part, INT64)
+    return part
+
+
 def _parts_of(e: Emitter, array: Array, key: Value) -> list[Value]:
     """The key's parts, with sequences as arrays and `...` expanded. An empty `...` becomes ()."""
     parts = [key] if isinstance(key, Tuple) and key.is_list else list(one_or_many(key))
-    parts = [
-        as_array(e, part, None if part.values else INT64) if isinstance(part, Tuple) else part
-        for part in parts
-    ]
+    parts = [_as_index(e, part) for part in parts]
     for part in parts:
         if isinstance(part, Array) and (
             not part.kind.is_integral or (_is_mask(part) and not part.axes)
@@ -254,7 +259,14 @@ def subscript(e: Emitter, array: Array, key: Value) -> Place:
             value = _single(e, value)
         assign_record(e, found, value)
 
-    return Place(lambda: found if is_view else found.as_item(e), write)
+    def read() -> Value:
+        if not is_view:
+            return found.as_item(e)
+        # A 0-D array selects as an integer does, but gives a copy as any index array does.
+        is_copy = any(isinstance(part, Array) for part in one_or_many(key))
+        return lazy_copy(e, found) if is_copy else found
+
+    return Place(read, write)
 
 
 def _single(e: Emitter, value: Array | Tuple) -> Number:

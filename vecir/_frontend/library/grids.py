@@ -97,7 +97,7 @@ def _sliding_windows(e: Emitter, x: Value, window_shape: Value, axis: Value = NO
 def _pairs(e: Emitter, given: Value, rank: int) -> list[Sequence[Value]]:
     """What is before and after each axis."""
     rows = one_or_many(given)
-    rows = rows if isinstance(rows[0], Tuple) else [given]
+    rows = rows if rows and isinstance(rows[0], Tuple) else [given]
     if len(rows) not in (1, rank) or any(len(one_or_many(row)) not in (1, 2) for row in rows):
         raise Refusal("np.pad takes a number, a pair, or a pair for each axis", ValueError)
     return [([*one_or_many(row)] * 2)[:2] for row in ([*rows] * rank)[:rank]]
@@ -142,6 +142,8 @@ def _pad(
         for start, width, value in zip(starts, (before, after), values, strict=True):
             if word != "constant":
                 value = _mirrored(e, view, number, start, width, before, size, mode)
+            elif not source.kind.is_record:
+                value = lazy_copy(e, as_array(e, value), source.kind)  # so -1 wraps to 255
             assign(e, view.sliced(e, number, start, width, None), value)
     return result
 

@@ -190,8 +190,8 @@ def _vdot(e: Emitter, a: Value, b: Value, /) -> Value:
 
 @implements(np.inner)
 def _inner(e: Emitter, a: Value, b: Value, /) -> Value:
-    right = as_array(e, b)
-    return _dot(e, a, _transposed(right) if right.rank > 1 else right)
+    left, right = as_array(e, a), as_array(e, b)
+    return _dot(e, left, _transposed(right) if left.axes and right.rank > 1 else right)
 
 
 @implements(np.outer)
@@ -231,7 +231,7 @@ def _norm(
     axes = list(range(array.rank)) if is_none(axis) else axis_numbers(axis, array.rank)
     if not isinstance(ord, Constant | Literal):
         raise Refusal("ord must be a constant, or a global variable")
-    order, kind = ord.value, array.kind.word or array.kind
+    order, kind = "fro" if ord.value == "f" else ord.value, array.kind.word or array.kind
     if len(axes) not in (1, 2) and not (order is None and is_none(axis)):
         raise Refusal("a norm is taken over one axis or two", ValueError)
 

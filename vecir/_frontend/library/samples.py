@@ -36,23 +36,41 @@ def _even_edges(samples: Any, count: int, limits: Any) -> Any:
         raise ValueError("a histogram's range must be finite, and must not fall")
     margin = 0.5 * bool(low == high)
     edges = np.linspace(low - margin, high + margin, count + 1)
-    return edges.astype((samples * 1.0).dtype)
+    rounded = edges.astype((samples * 1.0).dtype)
+    if (rounded[1:] <= rounded[:-1]).any():
+        raise ValueError("this range is too narrow for so many bins")
+    return rounded
+
+
+@in_python
+def _bin_totals(samples: Any, edges: Any, weights: Any) -> Any:
+    # One more bin on each side takes what lies outside. The last edge belongs to the last bin.
+    places = np.searchsorted(edges, samples, "right")
+    if len(edges):
+        places = places - (samples == edges[-1])
+    if weights is None:
+        return np.bincount(places, minlength=len(edges) + 1)[1:-1].copy()
+    shares = np.ravel(weights)
+    totals = np.zeros(len(edges) + 1, shares.dtype)
+    np.add.at(totals, places, shares)
+    return totals[1:-1].copy()
 
 
 @implements(np.histogram)
 @in_python
-def _histogram(a: Any, bins: Any = 10, range: Any = None, *, weights: Any = None) -> Any:
+def _histogram(
+    a: Any, bins: Any = 10, range: Any = None, density: Any = None, weights: Any = None
+) -> Any:
+    if weights is not None and np.shape(weights) != np.shape(a):
+        raise ValueError("the weights must have the shape of the samples")
     samples = np.ravel(a)
     edges = _even_edges(samples, bins, range) if np.ndim(bins) == 0 else np.asarray(bins)
     if (edges[1:] < edges[:-1]).any():
         raise ValueError("the bins must not fall")
-    # One more bin on each side takes what lies outside. The last edge belongs to the last bin.
-    places = np.searchsorted(edges, samples, "right") - (samples == edges[-1])
-    if weights is None:
-        return np.bincount(places, minlength=len(edges) + 1)[1:-1].copy(), edges
-    totals = np.zeros(len(edges) + 1, weights.dtype)
-    np.add.at(totals, places, weights.reshape(len(samples)))
-    return totals[1:-1].copy(), edges
+    totals = _bin_totals(samples, edges, weights)
+    if density:
+        return totals / np.diff(edges).astype(np.float64) / totals.sum(), edges
+    return totals, edges
 
 
 @in_python
@@ -66,7 +84,7 @@ def _interpolate_one(x: float, xp: Any, fp: Any, left: float, right: float) -> A
     # An infinite end gives NaN from its own side, and the right value from the other.
     y = y if y == y else slope * (x - x1) + y1
     y = y0 if x == x0 or (y != y and y0 == y1) else y
-    y = left if x < xp[0] else right if x > xp[last] else y
+    y = left if x < float(xp[0]) else right if x > float(xp[last]) else y
     return x if x != x and last > 0 else y
 
 
@@ -91,15 +109,16 @@ def _interp(x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None) -> An
 def _average(a: Any, axis: int | None = None, weights: Any = None) -> Any:
     if weights is None:
         return np.mean(a, axis)
-    values, shares = np.asarray(a), np.asarray(weights)
+    values, given = np.asarray(np.asarray(a) * 1.0), np.asarray(weights)
+    shares = given.astype(np.result_type(values.dtype, given.dtype))
     if shares.ndim == values.ndim:
         if shares.shape != values.shape:
             raise ValueError("the weights must have the shape of the array, or of its axis")
-        totals, scale = (values * 1.0 * shares).sum(axis), shares.sum(axis)
+        totals, scale = np.sum(values * shares, axis), shares.sum(axis)
     elif axis is None:
         raise TypeError("weights of another shape than the array's need an axis")
     else:
-        totals, scale = np.moveaxis(values, axis, -1) * 1.0 @ shares, shares.sum()
+        totals, scale = np.moveaxis(values, axis, -1) @ shares, shares.sum()
     if np.any(scale == 0):
         raise ZeroDivisionError("the weights add up to zero")
     return np.asarray(totals / scale).astype(totals.dtype)[()]

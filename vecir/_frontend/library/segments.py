@@ -7,9 +7,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..arrays.assignment import as_array
-from ..arrays.expression import DEAR, Operand, lazy
+from ..arrays.expression import DEAR, Operand, lazy, will_read
 from ..arrays.folding import reduce_with
 from ..arrays.shapes import axis_number
+from ..arrays.traversal import ANY_ORDER, nest
 from ..emitter import Emitter, Ir
 from ..registry import FUNCTIONS, Implementation
 from ..signals import Refusal
@@ -36,11 +37,19 @@ def _reduce_at(ufunc: np.ufunc) -> Implementation:
         )
         [count], length = starts.sizes, array.sizes[number]
 
-        def segment(position: Sequence[Ir]) -> Number:
-            """It has at least its first element, even if the next segment starts before it."""
-            first = starts.element(e, [position[number]]).to_index(e)
+        def checked_start(at: Ir) -> Ir:
+            first = starts.element(e, [at]).to_index(e)
             message = "index {} is out of bounds for a reduction over {} elements"
             e.check(e.compare("ult", first, length), IndexError, message, first, length)
+            return first
+
+        def check_start(position: list[Ir], _: list[Ir]) -> list[Ir]:
+            checked_start(position[0])
+            return []
+
+        def segment(position: Sequence[Ir]) -> Number:
+            """It has at least its first element, even if the next segment starts before it."""
+            first = checked_start(position[number])
             following = e.with_int("arith.addi", position[number], 1)
             is_last = e.compare("eq", following, count)
             end = starts.element(e, [e.select(is_last, position[number], following)]).to_index(e)
@@ -51,6 +60,10 @@ def _reduce_at(ufunc: np.ufunc) -> Implementation:
             start = row.element(e, [first]).cast(e, kind)
             return reduce_with(e, ufunc, row.sliced(e, 0, second, others, None), start)
 
+        if array.rank > 1:  # If another axis is empty, no segment is there to check its start.
+            will_read(e, starts)
+            e.effects.may_raise(e, IndexError)
+            nest(e, [count], [], check_start, ANY_ORDER)
         sizes = [*array.sizes[:number], count, *array.sizes[number + 1 :]]
         reads = [Operand(array, is_covered=False), Operand(starts, is_covered=False)]
         return lazy(e, kind, sizes, segment, reads, DEAR, frozenset([IndexError]))

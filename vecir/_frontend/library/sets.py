@@ -16,9 +16,9 @@ def _isin(
 ) -> Any:
     known, sought = np.sort(test_elements, None), np.asarray(element)
     if len(known) == 0:
-        return np.full(sought.shape, invert)
+        return np.full(sought.shape, bool(invert))
     return np.asarray(
-        (np.take(known, np.searchsorted(known, sought), mode="clip") == sought) != invert
+        (np.take(known, np.searchsorted(known, sought), mode="clip") == sought) != bool(invert)
     )
 
 
@@ -44,7 +44,7 @@ def _difference(ar1: Any, ar2: Any) -> Any:
 
 @implements(np.delete)
 @in_python
-def _delete(arr: Any, obj: Any) -> Any:
-    keeps = np.ones(np.size(arr), np.bool_)
-    keeps[np.asarray(obj)] = False
-    return np.ravel(arr)[keeps]
+def _delete(arr: Any, obj: Any, axis: int | None = None) -> Any:
+    keeps = np.ones(np.size(arr) if axis is None else np.shape(arr)[axis], np.bool_)
+    keeps[obj if isinstance(obj, slice) else np.asarray(obj)] = False
+    return np.compress(keeps, arr, axis)

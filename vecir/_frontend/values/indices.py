@@ -48,6 +48,9 @@ class Slice(Value):
     def describe(self) -> str:
         return "a slice"
 
+    def python_type(self) -> type:
+        return slice
+
     def form(self, e: Emitter) -> Form:
         from .tuples import SliceForm
 
