@@ -45,6 +45,9 @@ BODIES = [
     "return functools.reduce(lambda s, v: s * 2 + v, a[:n]), math.isclose(n, 2 + 1e-12)",
     "return m.strides, m.T[::n or 1].strides, m[:, :n].flags.c_contiguous, m.T.flags['F']",
     "return np.result_type(m, n, a[0]), np.issubdtype(m.dtype, np.integer), a[n : n + 1].item()",
+    "gs = [lambda v, k=k: v * k + n for k in range(3)]|return gs[n](2)",
+    "def make(k): return lambda v, k=k: v * k|return make(n)(2)",
+    "row = m[np.array(n % 2)]|row[0] = 9|m[np.array(0)] += 1|none = []|return row, a[none]",
     "if n > 2: raise KeyError(n)|assert n, f'{n} is too small'|return np.isscalar(n)",
 ]
 
@@ -53,6 +56,22 @@ BODIES = [
 def test_values_act_as_pythons(lines):
     source = "def f(a, m, n):\n" + "".join(f"    {line}\n" for line in lines.split("|"))
     assert_as_python(source, *((A, M, n) for n in (0, 1, 2, 3, -1)), **NAMES)
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        ("gs = [lambda: k for k in range(3)]|return gs[0]()", "'k' may change"),
+        ("k = 1|g = lambda: k|gs = [(0, lambda: g())]|k = 2|return gs[0][1]()", "'k' may change"),
+        ("g = same(lambda: a)|a = a[1:]|return g()", "'a' may change"),
+        ("def make(k): return lambda: k|return make(1)()", "once make has returned"),
+        ("rest = a.flat|for v in rest: break|for v in rest: return v", "write '.flat' after"),
+    ],
+)
+def test_what_would_read_an_outdated_state_is_refused(lines, message):
+    source = "def f(a):\n" + "".join(f"    {line}\n" for line in lines.split("|"))
+    with pytest.raises(vecir.CompileError, match=message):
+        kernel(source, same=kernel("def same(g):\n    return g"))(A)
 
 
 def test_kernels_dtypes_strings_and_named_tuples_as_arguments():

@@ -319,6 +319,8 @@ class Functions:
                 self._global_buffer(key)
             given = form.rebuild(e, iter(parts)).unpack(e, len(names))
             result = self.run(definition, dict(zip(names, given, strict=True)))
+            if result:
+                result.will_be_kept()
 
             for key, (_, _, array) in function.globals.items():
                 own[self._global_stand_in(key)] = array.source.buffer(e)

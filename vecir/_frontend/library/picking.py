@@ -172,9 +172,13 @@ class Flat(Value):
     """`array.flat`"""
 
     array: Array
+    is_named: bool = False
 
     def describe(self) -> str:
         return f"the flat iterator of {self.array.describe()}"
+
+    def bound_to_name(self, e: Emitter) -> Value:
+        return Flat(self.array, is_named=True)
 
     def length(self, e: Emitter) -> Value:
         return from_size(e, product(e, self.array.sizes))
@@ -183,6 +187,8 @@ class Flat(Value):
         return self.array.at(e, dict(enumerate(unravel(e, position, self.array.sizes))))
 
     def items(self, e: Emitter) -> Counted:
+        if self.is_named:  # A second loop would have to go on where the first one stopped.
+            raise Refusal("to loop over a flat iterator, write '.flat' after the loop's 'in'")
         return Counted(
             e.index(0), product(e, self.array.sizes), lambda at: self._at(e, at).as_item(e)
         )

@@ -115,6 +115,7 @@ class List(Value):
         if declared := self.type.root.declared:
             value = cast(e, value, declared, "this item", is_final=True)
         value = value.as_argument(e)
+        value.will_be_kept()
         self.type.include(value.form(e).across_call({}, keeps_constants=False).loosened())
         form = self.type.item()
         assert form

@@ -30,6 +30,7 @@ class Frame:
         self.path = Path(e, dict.fromkeys(tree.local_names, UNSET) | parameters)
         self.live_around_marked_loops: Names = frozenset()
         self.loop_depth = 0
+        self.has_returned = False
         self.unset_reads: list[CompileError] | None = None
         """Those of this pass over a loop's body; None outside loops."""
         for name in parameters.keys() & tree.declared.keys():
@@ -37,8 +38,18 @@ class Frame:
 
     def lookup(self, name: str) -> Value | None:
         if name in self.tree.local_names:
+            if self.has_returned:
+                raise Refusal(
+                    f"an inner function cannot read '{name}' once {self.tree.root.name} has "
+                    f"returned; give it a parameter {name}={name}"
+                )
             return self.path.slots.get(name, UNSET)
         return self._outer.lookup(name) if self._outer else None
+
+    def is_rebound(self, name: str) -> bool:
+        if name in self.tree.local_names:
+            return self.tree.is_rebound(name)
+        return self._outer is not None and self._outer.is_rebound(name)
 
     def bind(self, name: str, value: Value) -> None:
         if name in self.tree.declared:

@@ -47,6 +47,7 @@ def run_function(frame: Frame) -> Value | None:
         path.unless(
             Jump.RETURN, lambda: path.slots.update({RESULT: NONE}), frozenset(), Jump.RETURN
         )
+    frame.has_returned = True
     return path.slots.get(RESULT)
 
 

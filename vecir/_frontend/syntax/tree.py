@@ -165,3 +165,12 @@ class Tree:
         self.local_names = names_in(root.body, ast.Store).union(self.signature.parameters)
         self.free_names = names_in(root.body, ast.Load) - self.local_names
         self.liveness = Liveness(root.body, self.local_names & scoping.captured)
+
+    def is_rebound(self, name: str) -> bool:
+        """Whether one call may assign that variable more than once."""
+        count = int(name in self.signature.parameters)
+        for node in ast.walk(self.root):
+            if isinstance(node, ast.For | ast.While) and name in names_in([node], ast.Store):
+                return True
+            count += isinstance(node, ast.Name) and name in names_in([node], ast.Store)
+        return count > 1

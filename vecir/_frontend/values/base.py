@@ -44,6 +44,9 @@ class Value(ABC):
         """What another kernel gets for this."""
         return self.bound_to_name(e)
 
+    def will_be_kept(self) -> None:  # noqa: B027 (most values have nothing to check)
+        """Announces that what `as_argument` gave goes into a list, or is a kernel's result."""
+
     def for_numpy(self, e: Emitter) -> Value:
         """What NumPy's functions and arrays get for this: if it can be, a number or an array."""
         return self

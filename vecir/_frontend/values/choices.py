@@ -40,6 +40,10 @@ class Choice(Value):
         form, parts = self.other.boxed(e) if self.other else (None, [])
         return [tuple(constant.value for constant in self.constants), form], [self.position, *parts]
 
+    def will_be_kept(self) -> None:
+        if self.other:
+            self.other.will_be_kept()
+
     def _cases(self) -> list[tuple[int, Value]]:
         return [(at, x) for at, x in enumerate([*self.constants, self.other]) if x]
 

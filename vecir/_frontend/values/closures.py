@@ -20,6 +20,9 @@ class Scope(Protocol):
     def lookup(self, name: str) -> Value | None:
         """None for a name that is no variable of this function, or of one around it."""
 
+    def is_rebound(self, name: str) -> bool:
+        """Whether that variable may be assigned more than once."""
+
 
 @dataclass(frozen=True, eq=False)
 class Closure(Value):
@@ -29,6 +32,8 @@ class Closure(Value):
     names: tuple[str, ...]
     held: Tuple
     """The values of `names`: parameter defaults and, if there is no scope, captured variables."""
+    rebound: frozenset[str] = frozenset()
+    """The variables that it holds, and that the function around it may assign again."""
 
     def describe(self) -> str:
         return f"the inner function {self.tree.root.name}"
@@ -38,14 +43,29 @@ class Closure(Value):
             return self.held.values[self.names.index(name)]
         return self.scope.lookup(name) if self.scope else None
 
+    def is_rebound(self, name: str) -> bool:
+        if name in self.names or not self.scope:
+            return name in self.rebound
+        return self.scope.is_rebound(name)
+
     def as_argument(self, e: Emitter) -> Value:
         """Nothing can assign its variables while the callee runs, so it takes them along."""
         wanted = sorted({*self.names, *self.tree.free_names})
         found = {name: x.as_argument(e) for name in wanted if (x := self.lookup(name))}
-        return Closure(self.tree, None, tuple(found), Tuple(tuple(found.values())))
+        rebound = frozenset(filter(self.is_rebound, found))
+        return Closure(self.tree, None, tuple(found), Tuple(tuple(found.values())), rebound)
+
+    def will_be_kept(self) -> None:
+        if self.rebound:
+            name = min(self.rebound)
+            raise Refusal(
+                f"{self.describe()} cannot be kept, since '{name}' may change before it is "
+                f"called; give it a parameter {name}={name}"
+            )
+        self.held.will_be_kept()
 
     def form(self, e: Emitter) -> Form:
-        return ClosureForm(self.tree, self.scope, self.names, self.held.form(e))
+        return ClosureForm(self.tree, self.scope, self.names, self.held.form(e), self.rebound)
 
     def call(self, e: Emitter, name: str, args: Sequence[Value], keywords: Keywords) -> Value:
         return e.functions.expand(self, args, keywords)
@@ -57,6 +77,7 @@ class ClosureForm(Form):
     scope: Scope | None
     names: tuple[str, ...]
     held: Form
+    rebound: frozenset[str]
 
     def describe(self) -> str:
         return f"the inner function {self.tree.root.name}"
@@ -84,4 +105,4 @@ class ClosureForm(Form):
     def rebuild(self, e: Emitter, parts: Iterator[Ir]) -> Value:
         held = self.held.rebuild(e, parts)
         assert isinstance(held, Tuple)
-        return Closure(self.tree, self.scope, self.names, held)
+        return Closure(self.tree, self.scope, self.names, held, self.rebound)

@@ -52,6 +52,10 @@ class Tuple(Value):
     def as_argument(self, e: Emitter) -> Value:
         return replace(self, values=tuple(item.as_argument(e) for item in self.values))
 
+    def will_be_kept(self) -> None:
+        for item in self.values:
+            item.will_be_kept()
+
     def for_numpy(self, e: Emitter) -> Value:
         return replace(self, values=tuple(item.for_numpy(e) for item in self.values))
 
