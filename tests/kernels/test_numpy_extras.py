@@ -5,6 +5,7 @@ import pytest
 from kernel_tools import kernel
 from plain_python import assert_as_python
 
+import vecir
 from vecir.testing import assert_matches
 
 RANDOM = np.random.default_rng(0)
@@ -81,7 +82,8 @@ def test_an_axis_may_show_only_at_run_time():
         "np.interp(0.1, f, m[0], -1, -2), np.interp(0.9 - 1e-8, f, m[0], -1, -2)",
         "np.average(u, weights=f), np.average(f, weights=u.astype(np.uint64) << 56)",
         "np.histogram(u, 3, density=True), np.histogram(f, 2, weights=[1, 2, 3, 4])",
-        "np.histogram(f, f[:0])",
+        "np.histogram(f, f[:0]), np.insert(f, u > 150, 7)",
+        "(f[0] > 0).any(), u[0].sum(), m.max().round(1), f[0].clip(0.2, 1), f[0].shape, u[0].ndim",
         "np.delete(m, [0, -1], axis=1), np.delete(u, slice(1, 3)), np.delete(u, [])",
         "np.pad(u, 1, constant_values=(-1, 300))",
     ],
@@ -96,8 +98,15 @@ def test_corners_of_the_library(results):
     [
         "np.histogram(m[0], 2, weights=m[:2, :2])",
         "np.histogram(m * 0 + 1e20)",
+        "np.insert(m, 1.5, 0)",
         "np.add.reduceat(m[:0], [9], axis=1)",
     ],
 )
 def test_bad_arguments_raise_as_in_numpy(call):
     assert_as_python(f"def f(m):\n    return {call}", (M,))
+
+
+@pytest.mark.parametrize("call", ["m.ravel('K')", "m.flatten(order='K')"])
+def test_the_order_in_memory_is_refused(call):
+    with pytest.raises(vecir.CompileError, match="depends on the layout"):
+        kernel(f"def f(m):\n    return {call}")(M.T)

@@ -105,7 +105,10 @@ def _insert(arr: Any, obj: Any, values: Any) -> Any:
     """Into the flattened array."""
     old = np.ravel(arr)
     new = np.asarray(values, old.dtype).ravel()
-    places = np.asarray(obj).ravel().astype(np.int64)
+    given = np.ravel(obj)
+    if given.size and given.dtype.kind not in ("b", "i", "u"):
+        raise TypeError("the indices must be integers, or a mask")
+    places = np.flatnonzero(given) if given.dtype == np.bool_ else given.astype(np.int64)
     if ((places < -len(old)) | (places > len(old))).any():
         raise IndexError(f"an index is out of bounds for axis 0 with size {len(old)}")
     places = np.where(places < 0, places + len(old), places)

@@ -171,6 +171,8 @@ method(Array, "reshape")(_spread(_reshape))
 def _ravel(e: Emitter, a: Value, order: Value = NONE) -> Value:
     require_c_order(order)
     array = as_array(e, a)
+    if array.rank > 1 and isinstance(order, Constant) and order.value == "K":
+        raise Refusal("order='K' depends on the layout; leave it out, and use .T for Fortran's")
     return contiguous(e, array, None if array.rank == 1 else [product(e, array.sizes)])
 
 

@@ -20,6 +20,12 @@ NUMBER_TYPES = (int, float, complex, np.number, np.bool_, np.datetime64)
 # No array has more elements than an address has values.
 SIZE_BOUNDS = Bounds(0, 2**47)
 
+# A NumPy scalar has these as its 0-D array does.
+SHARED_WITH_ARRAYS = frozenset(
+    {"shape", "ndim", "size", "itemsize", "all", "any", "max", "min", "sum", "prod", "mean"}
+    | {"round", "clip"}
+)
+
 
 class Number(Value):
     kind: Kind
@@ -32,6 +38,13 @@ class Number(Value):
 
     def number(self, e: Emitter) -> Number:
         return self
+
+    def attribute(self, e: Emitter, name: str) -> Value:
+        if name in SHARED_WITH_ARRAYS and not self.kind.weak:
+            from ..arrays.assignment import as_array
+
+            return as_array(e, self).attribute(e, name)
+        return super().attribute(e, name)
 
     @property
     def bounds(self) -> Bounds:
