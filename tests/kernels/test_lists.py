@@ -197,3 +197,12 @@ def test_bad_lists_are_refused():
         kernel("def f():\n    x = []\n    x.append(x)\n    return x")()
     with pytest.raises(MemoryError):
         kernel("def f(n):\n    return len([1, 2, 3] * n)")(2**62)
+
+
+@pytest.mark.parametrize("row", [list, tuple, np.array])
+def test_a_list_of_rows_can_be_read_as_one_array(row):
+    rows = [row([1.0, 2.0, 3.0]), row([4.0, 5.0, 6.0])]
+    compiled = kernel(body("return m[1, n], m.shape, m[:, 0].sum()", parameters="m, n"))
+    assert compiled(rows, 2) == compiled.py_func(np.array(rows), 2)
+    with pytest.raises((vecir.CompileError, ValueError)):
+        kernel(body("m[1, n] = 0", parameters="m, n"))(rows, 2)

@@ -11,6 +11,7 @@ import numpy as np
 
 from .._core import Argument, Key
 from .._lists import Layout
+from .arrays.assignment import as_array
 from .arrays.views import Array, whole_array
 from .emitter import Emitter, Ir
 from .kinds import SUPPORTED_DTYPES, Kind, kind_of_type, numpy_kind
@@ -79,6 +80,10 @@ def _declare_list(
         lists.as_arrays.add(whole.source.buffer(e))
         return replace(whole, has_python_items=layout != ("numbers", False))
     assert make
+    if e.effects.plan.stacks_lists:
+        stacked = as_array(e, make(e.index(0)).for_numpy(e)).stored(e)
+        lists.as_arrays.add(stacked.source.buffer(e))
+        return stacked
     lists.outermost.append(make(e.index(0)))
     lists.at_any_depth += unpacker.lists
     return lists.outermost[-1]

@@ -31,6 +31,8 @@ class Plan:
     lists: ListTypes = field(default_factory=ListTypes)
     takes_lists: bool = False
     """Whether an argument that is a list of numbers must be one here too, and not an array."""
+    stacks_lists: bool = False
+    """Whether an argument that is a list of tuples or arrays becomes one array, on entry."""
     wants_lists: bool = False
     """Whether such an argument was used in a way in which lists and arrays differ."""
 

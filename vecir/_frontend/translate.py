@@ -121,6 +121,20 @@ class _Translation:
 
 
 def translate(definition: Definition, parameters: list[str], key: _core.Key) -> Translated:
+    """A kernel that fails on lists of rows, but only reads them, may take them for 2-D arrays."""
+    try:
+        return _with_lists(definition, parameters, key)
+    except CompileError:
+        plan = Plan(stacks_lists=True)
+        with suppress(CompileError):
+            if any(entry.sort == "list" for entry in key):
+                stacked = _Translation(definition, parameters, key, plan).run()
+                if not plan.wants_lists:
+                    return stacked
+        raise
+
+
+def _with_lists(definition: Definition, parameters: list[str], key: _core.Key) -> Translated:
     """Lists of numbers are taken for arrays, unless the kernel then fails or would differ."""
     plan, with_arrays = Plan(), None
     first = _Translation(definition, parameters, key, plan)
