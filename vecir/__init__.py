@@ -15,26 +15,26 @@ except ModuleNotFoundError as missing:
 
 from . import testing
 from ._errors import CompileError, Error, ParseError, PerformanceWarning, VerifyError
-from ._inspection import Inspection
-from ._kernel import Kernel, jit, njit
-from ._loops import lanes, prange
-from ._module import Executable, Module, compile, parse, passes
-from ._passes import pattern
-from ._threads import get_num_threads, set_num_threads
+from ._inspection.stages import Inspection
+from ._kernels.kernel import Kernel, jit, njit
+from ._kernels.loops import lanes, prange
+from ._kernels.threads import get_num_threads, set_num_threads
+from ._modules.module import Executable, Module, compile, parse, passes
+from ._modules.passes import pattern
 
 if _typing.TYPE_CHECKING:
     from . import dialects
     from ._builder.functions import build
     from ._builder.graph import Op
-    from ._comparison import Comparison, compare
+    from ._experiments.comparison import Comparison, compare
     from ._tracing.run import Trace, trace
     from ._ufuncs import guvectorize, vectorize
 else:
     _LOADED_ON_USE = {
         "build": "_builder.functions",
         "Op": "_builder.graph",
-        "compare": "_comparison",
-        "Comparison": "_comparison",
+        "compare": "_experiments.comparison",
+        "Comparison": "_experiments.comparison",
         "trace": "_tracing.run",
         "Trace": "_tracing.run",
         "vectorize": "_ufuncs",

@@ -18,17 +18,17 @@ from typing import Any
 import numpy as np
 
 from . import __version__, _options
-from ._copies import like
 from ._core import Function, parse
 from ._errors import CompileError
+from ._experiments.copies import like
 from ._frontend.bytecode import nested_code
 from ._frontend.definition import Definition, Options
 from ._frontend.outer import is_fixed, outer_variables
 from ._frontend.text import Text
-from ._kernel import Kernel, decorator
-from ._module import Compilation, Executable, Module, Source
-from ._numba import without_numba
-from ._passes import Pass, Pattern
+from ._kernels.kernel import Kernel, decorator
+from ._kernels.numba import without_numba
+from ._modules.module import Compilation, Executable, Module, Source
+from ._modules.passes import Pass, Pattern
 from ._ufuncs.decorators import fields_of, from_fields
 
 VERSION = 2

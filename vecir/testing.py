@@ -12,13 +12,13 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._arrays import Array
-from ._copies import Copier, arrays_in, copies_as_given, with_copies
+from ._calls.arrays import Array
 from ._errors import CompileError
-from ._kernel import Kernel
-from ._module import Executable, Module, compile, parse
-from ._outcomes import argument_names, attempt, difference
-from ._passes import Passes, as_passes
+from ._experiments.copies import Copier, arrays_in, copies_as_given, with_copies
+from ._experiments.outcomes import argument_names, attempt, difference
+from ._kernels.kernel import Kernel
+from ._modules.module import Executable, Module, compile, parse
+from ._modules.passes import Passes, as_passes
 
 __all__ = ["assert_matches", "assert_preserves", "index_patterns"]
 

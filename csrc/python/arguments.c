@@ -9,7 +9,7 @@ PyArrayObject *as_array(PyObject *object, const char *name)
 {
     if (PyArray_CheckExact(object))
         return (PyArrayObject *)Py_NewRef(object);
-    PyObject *array = call_package("vecir._arrays", "as_array", "(Os)", object, name);
+    PyObject *array = call_package("vecir._calls.arrays", "as_array", "(Os)", object, name);
     if (array && !PyArray_Check(array)) {
         PyErr_Format(PyExc_TypeError, "%s must be an array", name);
         Py_CLEAR(array);
@@ -188,7 +188,7 @@ static PyArrayObject *copy_in_layout(const Parameter *parameter, PyArrayObject *
                         stride == DYNAMIC ? Py_NewRef(Py_None) : PyLong_FromLongLong(stride)))
             Py_CLEAR(strides);
     }
-    return (PyArrayObject *)call_package("vecir._arrays", "copy_with_strides", "(ONs)", array,
+    return (PyArrayObject *)call_package("vecir._calls.arrays", "copy_with_strides", "(ONs)", array,
                                          strides, parameter->name);
 }
 
@@ -261,9 +261,9 @@ static bool bind_vector(const Parameter *parameter, PyObject *object, Bound *bou
                    (parameter->type_number == NPY_FLOAT || parameter->type_number == NPY_DOUBLE);
     if (is_pair && (PyComplex_Check(object) || PyArray_IsScalar(object, CFloat)))
         return bind_complex(parameter, object, words);
-    bound->array = (PyArrayObject *)call_package("vecir._arrays", "as_vector", "(ONs)", object,
-                                                 PyArray_DescrFromType(parameter->type_number),
-                                                 parameter->name);
+    bound->array = (PyArrayObject *)call_package(
+        "vecir._calls.arrays", "as_vector", "(ONs)", object,
+        PyArray_DescrFromType(parameter->type_number), parameter->name);
     if (!bound->array || !check_array(parameter, bound->array))
         return false;
     memcpy(words, PyArray_DATA(bound->array), (size_t)PyArray_NBYTES(bound->array));
@@ -350,7 +350,7 @@ bool refuse_overlapping_copies(const Function *function, const Bound *bound)
                 !(parameters[i].written || parameters[k].written))
                 continue;
             PyObject *checked =
-                call_package("vecir._arrays", "refuse_overlap", "(OsOs)", bound[k].array,
+                call_package("vecir._calls.arrays", "refuse_overlap", "(OsOs)", bound[k].array,
                              parameters[k].name, bound[i].array, parameters[i].name);
             if (!checked)
                 return false;

@@ -95,7 +95,7 @@ static const char *describe_object(Job *job)
 static bool obtain_object(Job *job, const char *description, Buffer *object)
 {
     if (description) {
-        PyObject *found = call_package("vecir._cache", "load", "(y)", description);
+        PyObject *found = call_package("vecir._kernels.cache", "load", "(y)", description);
         if (!found)
             return false;
         defer_decref(found);
@@ -110,8 +110,8 @@ static bool obtain_object(Job *job, const char *description, Buffer *object)
         return false;
     *object = generated.code;
     if (description)
-        Py_XDECREF(call_package("vecir._cache", "store", "(yy#)", description, object->bytes,
-                                (Py_ssize_t)object->length));
+        Py_XDECREF(call_package("vecir._kernels.cache", "store", "(yy#)", description,
+                                object->bytes, (Py_ssize_t)object->length));
     return !PyErr_Occurred();
 }
 

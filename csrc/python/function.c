@@ -83,7 +83,7 @@ static bool write_to_stdout(const char *bytes, size_t length)
 {
     PyGILState_STATE state = PyGILState_Ensure();
     PyObject *none =
-        call_package("vecir._printing", "print_text", "(y#)", bytes, (Py_ssize_t)length);
+        call_package("vecir._calls.printing", "print_text", "(y#)", bytes, (Py_ssize_t)length);
     Py_XDECREF(none);
     PyGILState_Release(state);
     return none != NULL;
@@ -93,7 +93,7 @@ static bool print_in_python(const char *template, size_t length, const uint64_t 
                             size_t count)
 {
     PyGILState_STATE state = PyGILState_Ensure();
-    PyObject *none = call_package("vecir._printing", "print_words", "(y#y#)", template,
+    PyObject *none = call_package("vecir._calls.printing", "print_words", "(y#y#)", template,
                                   (Py_ssize_t)length, words, (Py_ssize_t)(count * sizeof *words));
     Py_XDECREF(none);
     PyGILState_Release(state);
@@ -112,7 +112,8 @@ static void raise_failure(const Failure *failure)
 {
     char message[2048];
     describe_failure(failure, message, sizeof message);
-    PyObject *class = call_package("vecir._raised", "class_named", "(N)", to_str(failure->error));
+    PyObject *class =
+        call_package("vecir._calls.raised", "class_named", "(N)", to_str(failure->error));
     PyObject *text = class ? to_str(message) : NULL;
     if (text)
         PyErr_SetObject(class, *message ? text : NULL);

@@ -116,7 +116,7 @@ static bool add_list(Flattened *flat, PyObject *list, PyObject *name)
 {
     if (!flat->lent && !(flat->lent = PyDict_New()))
         return false;
-    PyObject *packed = call_package("vecir._lists", "pack", "(OOO)", list, name, flat->lent);
+    PyObject *packed = call_package("vecir._calls.lists", "pack", "(OOO)", list, name, flat->lent);
     if (!packed)
         return false;
     Py_ssize_t count = PyTuple_GET_SIZE(packed) - 1;

@@ -16,8 +16,8 @@ typedef struct {
     bool is_large, is_uncached, has_python_items;
 } Traits;
 
-/* One argument. A tuple is followed by its items, and a list by the columns that vecir/_lists.py
- * makes of it. */
+/* One argument. A tuple is followed by its items, and a list by the columns that
+ * vecir/_calls/lists.py makes of it. */
 typedef struct {
     Traits traits;
     PyObject *detail; /* owned: the constant itself, a dtype, or a Python type */

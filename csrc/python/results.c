@@ -70,8 +70,8 @@ static PyObject *with_base(PyArrayObject *view, PyArrayObject *base)
 static PyObject *view_original(PyArrayObject *view, const Bound *argument)
 {
     PyArrayObject *original = argument->array;
-    PyObject *place =
-        call_package("vecir._arrays", "place_in_original", "(OOO)", view, argument->copy, original);
+    PyObject *place = call_package("vecir._calls.arrays", "place_in_original", "(OOO)", view,
+                                   argument->copy, original);
     npy_intp numbers[1 + 2 * MAX_RANK];
     bool is_placed = place && place != Py_None &&
                      PyArray_IntpFromSequence(place, numbers, COUNT_OF(numbers)) >= 0;

@@ -12,7 +12,7 @@ typedef struct Cancellation Cancellation;
 typedef struct Held Held;
 
 typedef struct {
-    const char *error;   /* the name of a Python exception; see vecir/_raised.py */
+    const char *error;   /* the name of a Python exception; see vecir/_calls/raised.py */
     const char *message; /* with a {} for each value, or {u} if unsigned, or {f} for a double */
     int value_count;
     int64_t values[3];

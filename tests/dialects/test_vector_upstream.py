@@ -7,7 +7,7 @@ import pytest
 from mlir_tools import run_tool, upstream_tests
 
 import vecir
-from vecir import _cli
+from vecir._cli import commands as _cli
 
 FOLDER = upstream_tests()
 PROGRAMS = sorted([*FOLDER.glob("run/*.mlir"), *FOLDER.glob("structured/*.mlir")]) if FOLDER else []

@@ -12,7 +12,8 @@ from kernel_tools import define
 from processes import output_of, run_python, start_python
 
 import vecir
-from vecir import _cache, _core, _options
+from vecir import _core, _options
+from vecir._kernels import cache
 
 TAKE = """
 def take(table, idx, out):
@@ -57,8 +58,8 @@ def folder(tmp_path, monkeypatch):
 @pytest.fixture
 def stores(folder, monkeypatch):
     """Gains an item each time that LLVM has made an object."""
-    made, store = [], _cache.store
-    monkeypatch.setattr(_cache, "store", lambda *args: made.append(store(*args)))
+    made, store = [], cache.store
+    monkeypatch.setattr(cache, "store", lambda *args: made.append(store(*args)))
     return made
 
 
@@ -105,7 +106,7 @@ def test_processes_may_race(program, folder):
 def test_another_build_of_the_same_version_shares_nothing(program, folder, tmp_path, monkeypatch):
     run_python(program)
     descriptions = []
-    monkeypatch.setattr(_cache, "store", lambda description, code: descriptions.append(description))
+    monkeypatch.setattr(cache, "store", lambda description, code: descriptions.append(description))
     check(define(TAKE))
     build, llvm = descriptions[0].split(b"\n")[:2]
     assert llvm.decode() == _core.LLVM_VERSION
@@ -228,7 +229,7 @@ def test_an_interrupt_while_loading_is_raised(take, folder, monkeypatch):
         raise KeyboardInterrupt
 
     for name in ("store", "load"):
-        monkeypatch.setattr(_cache, name, interrupted)
+        monkeypatch.setattr(cache, name, interrupted)
         with pytest.raises(KeyboardInterrupt):
             check(take)
 
@@ -244,14 +245,14 @@ def test_the_default_folder(take, tmp_path, monkeypatch):
 
 
 def test_the_entries_used_longest_ago_go(folder, monkeypatch):
-    monkeypatch.setattr(_cache, "MOST_ENTRIES", 8)
+    monkeypatch.setattr(cache, "MOST_ENTRIES", 8)
     names = [b"%d" % number for number in range(9)]
     for name in names[:8]:
-        _cache.store(name, b"code")
-        os.utime(_cache._path_of(name), (0, int(name) + 1))
+        cache.store(name, b"code")
+        os.utime(cache._path_of(name), (0, int(name) + 1))
     (folder / "notes.txt").touch()
     os.utime(folder / "notes.txt", (0, 0))
-    assert _cache.load(b"0") == b"code"
-    _cache.store(b"8", b"code")
-    assert [int(name) for name in names if _cache.load(name)] == [0, 4, 5, 6, 7, 8]
+    assert cache.load(b"0") == b"code"
+    cache.store(b"8", b"code")
+    assert [int(name) for name in names if cache.load(name)] == [0, 4, 5, 6, 7, 8]
     assert (folder / "notes.txt").exists()

@@ -66,7 +66,7 @@ def test_the_workers_are_other_processes_on_loopback(client):
 
 def test_each_worker_compiles_once_for_many_tasks(client, rng):
     def compilations():
-        return vecir._kernel._shared_slot.cache_info().misses
+        return vecir._kernels.kernel._shared_slot.cache_info().misses
 
     table, keys = rng.random(50), rng.integers(-50, 50, 4000)
     take = kernel(TAKE, TABLE=table, SCALE=2)

@@ -167,7 +167,7 @@ def test_closures_and_aliases():
 def test_a_warm_call_runs_no_python_and_compiles_once(monkeypatch):
     compiled, x = kernel(SCALE), np.ones(3)
     compiled(x, x)
-    monkeypatch.setattr("vecir._kernel.translate", None)
+    monkeypatch.setattr("vecir._kernels.kernel.translate", None)
     compiled(x, x)
     assert x.tolist() == [4] * 3
 

@@ -14,7 +14,8 @@ from mlir_tools import library_path
 from processes import forks_and_starts_threads, run_python
 
 import vecir
-from vecir import _cache, _options, _threads
+from vecir import _options
+from vecir._kernels import cache, threads
 
 SCRIPT = Path(__file__).with_name("disturbed.py")
 
@@ -88,9 +89,9 @@ def test_the_error_of_a_threaded_loop_does_not_depend_on_timing():
 )
 def test_openmps_limit_is_heeded(monkeypatch, given, expected):
     monkeypatch.setattr(os, "sched_getaffinity", lambda process: range(8))
-    monkeypatch.setattr(_threads, "_cpu_quotas", lambda root: [])
+    monkeypatch.setattr(threads, "_cpu_quotas", lambda root: [])
     monkeypatch.setenv("OMP_NUM_THREADS", given)
-    assert _threads._default_count() == expected
+    assert threads._default_count() == expected
 
 
 V1 = {"cpu/cpu.cfs_period_us": "100000\n"}
@@ -112,11 +113,11 @@ def test_a_cgroups_quota_is_heeded(monkeypatch, tmp_path, groups, files, expecte
     for name, text in (files | {"proc/self/cgroup": groups}).items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
-    quotas = _threads._cpu_quotas
-    monkeypatch.setattr(_threads, "_cpu_quotas", lambda root: quotas(tmp_path))
+    quotas = threads._cpu_quotas
+    monkeypatch.setattr(threads, "_cpu_quotas", lambda root: quotas(tmp_path))
     monkeypatch.setattr(os, "sched_getaffinity", lambda process: range(8))
     monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
-    assert _threads._default_count() == expected
+    assert threads._default_count() == expected
 
 
 LIMITED = """
@@ -140,7 +141,7 @@ def test_a_relative_xdg_cache_home_is_ignored(monkeypatch, tmp_path, relative):
     monkeypatch.delenv("VECIR_CACHE_DIR")
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     monkeypatch.setenv("XDG_CACHE_HOME", relative)
-    _cache.store(b"description", b"code")
+    cache.store(b"description", b"code")
     assert [entry.parent for entry in tmp_path.rglob("*.vecir")] == [tmp_path / "home/.cache/vecir"]
 
 

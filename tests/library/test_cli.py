@@ -9,7 +9,7 @@ import pytest
 from mlir_tools import run_main, run_tool
 
 import vecir
-from vecir._cli import main
+from vecir._cli.commands import main
 
 PROGRAM = """// Déjà vu: one sum, twice.
 func.func @entry() -> i32 attributes {note = "naïve"} {

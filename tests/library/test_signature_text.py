@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from vecir._signatures import parse_signature, parse_signatures, parse_type
+from vecir._kernels.signatures import parse_signature, parse_signatures, parse_type
 
 SPELLINGS = {
     "f8(f8[:], i4)": "float64(float64[:], int32)",

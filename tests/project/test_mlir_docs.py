@@ -8,7 +8,7 @@ from pathlib import Path
 import vecir
 from tools import api_reference, function_reference, op_reference
 from vecir._builder.table import dialects
-from vecir._cli import main
+from vecir._cli.commands import main
 
 PAGE = (Path(__file__).parents[2] / "docs" / "mlir.md").read_text("utf-8")
 

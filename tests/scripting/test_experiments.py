@@ -9,7 +9,7 @@ import pytest
 from kernel_tools import kernel
 
 import vecir
-from vecir import _comparison, _progress, _tuning
+from vecir._experiments import comparison, progress, tuning
 from vecir.dialects import vector
 
 TAKE = """
@@ -31,7 +31,7 @@ ARGS = np.arange(99.0), np.arange(70) * 7 % 99, np.zeros(70)
 
 @pytest.fixture(autouse=True)
 def _brief_timing(monkeypatch):
-    monkeypatch.setattr(_comparison, "SECONDS_FOR_EACH", 0.001)
+    monkeypatch.setattr(comparison, "SECONDS_FOR_EACH", 0.001)
 
 
 @pytest.fixture
@@ -39,7 +39,7 @@ def clock(monkeypatch):
     """Time passes only where a test says so."""
     now = SimpleNamespace(seconds=0.0)
     fake = SimpleNamespace(perf_counter=lambda: now.seconds, monotonic=lambda: now.seconds)
-    for module in _comparison, _progress:
+    for module in comparison, progress:
         monkeypatch.setattr(module, "time", fake)
     return now
 
@@ -150,7 +150,7 @@ def test_compare_takes_a_function_of_an_executable():
 
 
 def test_tune_tries_each_distinct_code_once(monkeypatch):
-    monkeypatch.setattr(_tuning, "WIDTHS", (4, 8))
+    monkeypatch.setattr(tuning, "WIDTHS", (4, 8))
     found = kernel(TAKE).with_options(gather="scalar").tune(*ARGS)
     assert [name for name in found.times if "hardware" not in name and "8" not in name] == [
         "as it is"

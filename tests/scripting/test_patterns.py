@@ -10,7 +10,7 @@ from kernel_tools import kernel
 from mlir_tools import run_tool
 
 import vecir
-from vecir import _cache
+from vecir._kernels import cache
 from vecir.dialects import Block, affine, arith, func, math, memref, scf, vector
 
 TEXT = """\
@@ -379,9 +379,9 @@ def test_a_kernel_must_keep_its_function():
 
 
 def test_the_cache_tells_passes_apart_by_what_they_do(tmp_path, monkeypatch):
-    stored, store = [], _cache.store
+    stored, store = [], cache.store
     monkeypatch.setenv("VECIR_CACHE_DIR", str(tmp_path))
-    monkeypatch.setattr(_cache, "store", lambda *entry: stored.append(entry) or store(*entry))
+    monkeypatch.setattr(cache, "store", lambda *entry: stored.append(entry) or store(*entry))
     cached, out = kernel(TAKE).with_options(cache=True), np.zeros(9)
     for passes, sign, entries in ([], 1, 1), ([subtract], -1, 2), ([subtract], -1, 2):
         cached.with_options(passes=passes)(TABLE, IDX, out)

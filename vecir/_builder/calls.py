@@ -10,10 +10,10 @@ import numpy as np
 
 import vecir._core as _core
 
-from .._copies import leaves
-from .._kernel import Kernel
-from .._module import Compilation
-from .._spelling import element_of, kind_of, shape_of
+from .._experiments.copies import leaves
+from .._kernels.kernel import Kernel
+from .._modules.module import Compilation
+from .._modules.spelling import element_of, kind_of, shape_of
 from .draft import current_draft, faults_at, invalid, users_place
 from .functions import _Built, call
 from .ops import op_function

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from .._spelling import element_of, kind_of, shape_of
+from .._modules.spelling import element_of, kind_of, shape_of
 
 # The arguments of one call of an op's function, by the names in the op's signature.
 Call = dict[str, Any]

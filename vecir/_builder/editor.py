@@ -11,7 +11,7 @@ import vecir._core as _core
 
 from .._cells import readable_name
 from .._errors import CompileError, Error, VerifyError
-from .._passes import Pattern, name_of
+from .._modules.passes import Pattern, name_of
 from .draft import Draft, Place, Scope, building, invalid
 from .graph import Op
 

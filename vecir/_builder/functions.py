@@ -7,8 +7,8 @@ from typing import Any, overload
 
 import vecir._core as _core
 
-from .._module import Module, Source
-from .._quoting import quoted
+from .._modules.module import Module, Source
+from .._modules.quoting import quoted
 from .draft import (
     Draft,
     Place,

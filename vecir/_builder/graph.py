@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar, cast
 
 import vecir._core as _core
 
-from .._spelling import element_of
+from .._modules.spelling import element_of
 from .draft import Draft, Place, Scope, building, invalid, users_place
 from .table import row_of
 from .values import Operand, Operands, Value, as_list, as_value

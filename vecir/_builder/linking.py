@@ -8,8 +8,8 @@ from typing import Any
 import vecir._core as _core
 
 from .._errors import VerifyError
-from .._kernel import Kernel
-from .._module import Module
+from .._kernels.kernel import Kernel
+from .._modules.module import Module
 from .calls import converted
 from .draft import current_draft, invalid
 from .functions import _Built, call, define

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from .._quoting import quoted
-from .._spelling import element_of, kind_of, shape_of, shaped, with_element
+from .._modules.quoting import quoted
+from .._modules.spelling import element_of, kind_of, shape_of, shaped, with_element
 from .conventions import DEFAULTS, LOOKS_AROUND, REGION_ARGUMENTS, TERMINATORS, Call
 from .draft import Scope, current_draft, invalid
 from .parameters import FIXED_TYPES, needs_type, signature_of, static_twin

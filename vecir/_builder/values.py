@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 import vecir._core as _core
 
-from .._spelling import (
+from .._modules.spelling import (
     constant_text,
     element_of,
     is_float,

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from .._calls.lists import Layout
 from .._core import Argument, Key
-from .._lists import Layout
 from .arrays.assignment import as_array
 from .arrays.views import Array, whole_array
 from .emitter import Emitter, Ir

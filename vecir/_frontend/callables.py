@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from .._advice import NO_EXTENSIONS, NO_OBJECTS, NO_STRINGS, advice_on
 from .._core import Dispatcher
-from .._numba import jitable_kernel, numba_name, overloads_of
-from .._signatures import numba_classes
+from .._kernels.advice import NO_EXTENSIONS, NO_OBJECTS, NO_STRINGS, advice_on
+from .._kernels.numba import jitable_kernel, numba_name, overloads_of
+from .._kernels.signatures import numba_classes
 from .emitter import Emitter
 from .registry import FUNCTIONS, RECOGNIZERS, call_with
 from .signals import Refusal

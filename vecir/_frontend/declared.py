@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from .._signatures import Declared, Signature
+from .._kernels.signatures import Declared, Signature
 from .arithmetic.casts import astype
 from .arrays.records import Record
 from .arrays.views import Array

@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 from types import FunctionType
 
 from .._errors import CompileError
-from .._inspection import SourceLine, numbered
-from .._signatures import Declared, Signature
+from .._inspection.stages import SourceLine, numbered
+from .._kernels.signatures import Declared, Signature
 from .bytecode import is_from_def, is_from_file
 from .text import (
     Text,

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
+from .._calls.raised import name_of
 from .._core import Block, Builder, Type, Value
-from .._quoting import quoted
-from .._raised import name_of
+from .._modules.quoting import quoted
 from .effects import Effects, Plan
 from .kinds import NOT_A_TIME, Kind
 from .signals import Refusal

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from .._core import Block, Type
-from .._quoting import quoted
+from .._modules.quoting import quoted
 from .arguments import declare_global
 from .arrays.views import Array, whole_array
 from .callables import bind

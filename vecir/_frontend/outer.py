@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from .._advice import advice_on
-from .._numba import without_numba
+from .._kernels.advice import advice_on
+from .._kernels.numba import without_numba
 from .definition import Definition, signature_of
 from .emitter import Emitter
 from .signals import Refusal

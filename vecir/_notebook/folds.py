@@ -6,7 +6,7 @@ import re
 
 from .._builder.graph import Op, root_of
 from .._core import parse
-from .._main_loops import main_loops
+from .._inspection.main_loops import main_loops
 
 CONSTANT = re.compile(r" *%\S+ = (arith|llvm\.mlir)\.constant")
 

@@ -16,8 +16,8 @@ from IPython.core.magic import Magics, cell_magic, magics_class, no_var_expand
 from .._builder.linking import declared_names, is_linkable
 from .._cells import cell_name
 from .._errors import is_from_user
-from .._module import Module, Source, compile, parse_source, passes
-from .._passes import Pass, as_passes
+from .._modules.module import Module, Source, compile, parse_source, passes
+from .._modules.passes import Pass, as_passes
 from . import changes, markup, views
 
 # What stands between commas, which a pass's options may hold too.

@@ -7,14 +7,14 @@ from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from .._core import Key
-from .._inspection import Inspection, SourceLine
+from .._inspection.stages import Inspection, SourceLine
 from . import folds, markup
 from .changes import changes
 
 if TYPE_CHECKING:
-    from .._comparison import Comparison
-    from .._kernel import Kernel
-    from .._module import Module
+    from .._experiments.comparison import Comparison
+    from .._kernels.kernel import Kernel
+    from .._modules.module import Module
 
 MOST_SPECIALIZATIONS = 3
 BAR_PIXELS = 320

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._arrays import Array
-from .._copies import CACHE_LINE
+from .._calls.arrays import Array
+from .._experiments.copies import CACHE_LINE
 
 # As in csrc/transform/trace.h and csrc/runtime/recorder.h.
 EVENT_BUFFER = 0

@@ -17,7 +17,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
-from .._arrays import Array
+from .._calls.arrays import Array
 from .decode import Traced
 from .shuffles import POISON as POISON_SOURCE
 from .shuffles import Shuffle

@@ -12,11 +12,11 @@ import numpy as np
 import vecir._core as _core
 
 from .. import _options
-from .._arrays import Array
-from .._copies import copies_as_given, leaves, with_copies, with_own_memory
-from .._kernel import Kernel
-from .._lists import pack
-from .._module import Compilation
+from .._calls.arrays import Array
+from .._calls.lists import pack
+from .._experiments.copies import copies_as_given, leaves, with_copies, with_own_memory
+from .._kernels.kernel import Kernel
+from .._modules.module import Compilation
 from .decode import Statistics, Traced, decode
 from .shuffles import Shuffle, shuffles_in
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import vecir._core as _core
 
 from .._builder.graph import Op, root_of
-from .._quoting import quoted
-from .._spelling import shape_of
+from .._modules.quoting import quoted
+from .._modules.spelling import shape_of
 
 POISON = -1
 

@@ -31,7 +31,7 @@ from .._frontend.values.constants import NONE, is_none
 from .._frontend.values.mixed import by_case
 from .._frontend.values.numbers import Literal, Number, Scalar
 from .._frontend.values.tuples import Tuple
-from .._signatures import numba_classes
+from .._kernels.signatures import numba_classes
 from .decorators import guvectorize, recipe_of, vectorize
 from .dynamic import operands_for
 from .fixed import owner_of

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from .._kernel import Kernel, jit
-from .._signatures import parse_signature
+from .._kernels.kernel import Kernel, jit
+from .._kernels.signatures import parse_signature
 from .dynamic import DynamicUfunc
 from .fixed import loop_for, make_ufunc, owner_of, signature_of
 from .recipe import Layout, Recipe, parse_layout

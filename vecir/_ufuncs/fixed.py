@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from .._signatures import ANY, NONE, Declared, Signature
+from .._kernels.signatures import ANY, NONE, Declared, Signature
 from .loop import Loop, Operand, result_dtype
 from .recipe import Core, Recipe
 

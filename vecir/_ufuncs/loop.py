@@ -25,8 +25,8 @@ from .._frontend.values.base import Value
 from .._frontend.values.constants import NONE, Constant, is_none
 from .._frontend.values.mixed import Mixed, by_case
 from .._frontend.values.numbers import Number, Scalar
-from .._kernel import Kernel, jit
-from .._loops import prange
+from .._kernels.kernel import Kernel, jit
+from .._kernels.loops import prange
 from .recipe import Recipe
 
 

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from .._kernel import Kernel
+from .._kernels.kernel import Kernel
 
 _OPERAND = r"\((?:(?:[A-Za-z_]\w*|[1-9]\d*)(?:,(?:[A-Za-z_]\w*|[1-9]\d*))*)?\)"
 _LAYOUT = re.compile(rf"({_OPERAND}(?:,{_OPERAND})*)(?:->({_OPERAND}(?:,{_OPERAND})*)?)?", re.ASCII)

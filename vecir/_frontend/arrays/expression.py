@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from ..._quoting import quoted
+from ..._modules.quoting import quoted
 from ..emitter import Emitter, Ir
 from ..kinds import Kind
 from ..values.numbers import Number

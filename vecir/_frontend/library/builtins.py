@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._quoting import quoted
+from ..._modules.quoting import quoted
 from ..arithmetic import ufuncs
 from ..arithmetic.casts import float_to_int
 from ..arithmetic.operators import choose_extreme, operate

@@ -17,9 +17,9 @@ import numpy as np
 
 from ... import _options
 from ..._core import Function, Type, describe_function, prepare_for_inclusion
-from ..._module import Module
-from ..._quoting import quoted
-from ..._spelling import element_of
+from ..._modules.module import Module
+from ..._modules.quoting import quoted
+from ..._modules.spelling import element_of
 from ..arithmetic.comparisons import compare
 from ..arithmetic.ufuncs import as_results
 from ..arrays.assignment import copy, copy_elements, writing

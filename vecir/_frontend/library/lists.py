@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._signatures import ANY, Declared, parse_type
+from ..._kernels.signatures import ANY, Declared, parse_type
 from ..arrays.assignment import as_array
 from ..arrays.expression import allocate
 from ..arrays.views import Array

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ... import _loops
+from ..._kernels import loops as _loops
 from ..arrays.assignment import as_array
 from ..arrays.shapes import common_sizes, one_or_many, product, stretched
 from ..arrays.views import Array

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..._signatures import ANY, Declared, parse_type
-from ..._threads import get_num_threads
+from ..._kernels.signatures import ANY, Declared, parse_type
+from ..._kernels.threads import get_num_threads
 from ..arrays.shapes import one_or_many
 from ..emitter import Emitter
 from ..registry import implements

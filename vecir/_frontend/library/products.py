@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ... import _loops
+from ..._kernels import loops
 from ..arrays.assignment import as_array
 from ..arrays.elementwise import apply_ufunc, elementwise
 from ..arrays.expression import DEAR, WORTH_STORING, Operand, allocate, lazy, lazy_copy
@@ -71,7 +71,7 @@ def _add_panel_product(a: Any, panel: Any, result: Any) -> None:
     last, width = len(a) - 1, result.shape[1]
     for i0 in range(0, len(a), 4):
         i1, i2, i3 = min(i0 + 1, last), min(i0 + 2, last), min(i0 + 3, last)
-        for j in _loops.lanes(-(-width // WHOLE_CHUNK) * WHOLE_CHUNK, assume_independent=True):
+        for j in loops.lanes(-(-width // WHOLE_CHUNK) * WHOLE_CHUNK, assume_independent=True):
             t0 = t1 = t2 = t3 = result.dtype.type(0)
             for k in range(a.shape[1]):
                 t0 += a[i0, k] * panel[k, j]

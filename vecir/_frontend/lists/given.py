@@ -1,4 +1,4 @@
-"""A kernel's list arguments, rebuilt from the columns that vecir/_lists.py describes."""
+"""A kernel's list arguments, rebuilt from the columns that vecir/_calls/lists.py describes."""
 
 from __future__ import annotations
 
@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from ..._lists import Layout
-from ..._numba import without_numba
+from ..._calls.lists import Layout
+from ..._kernels.numba import without_numba
 from ..arrays.views import Array, whole_array
 from ..emitter import Emitter, Ir
 from ..kinds import numpy_kind

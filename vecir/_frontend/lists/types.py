@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from ..signals import Refusal
 
 if TYPE_CHECKING:
-    from ..._signatures import Declared
+    from ..._kernels.signatures import Declared
     from ..values.base import Form
 
 

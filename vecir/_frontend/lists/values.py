@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from ..._calls.lists import as_list
 from ..._core import Type
-from ..._lists import as_list
 from ..arithmetic.operators import operate
 from ..arrays.assignment import as_array
 from ..arrays.expression import Operand, allocate, lazy

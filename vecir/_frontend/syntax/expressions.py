@@ -7,8 +7,8 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ..._advice import NO_DICTS, NO_GENERATORS, NO_SETS
 from ..._errors import CompileError
+from ..._kernels.advice import NO_DICTS, NO_GENERATORS, NO_SETS
 from ..arithmetic.operators import operate
 from ..arithmetic.relations import short_circuit
 from ..comparing import equality, identity, membership

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import pairwise
 from typing import Any
 
-from ..._advice import NO_OBJECTS
+from ..._kernels.advice import NO_OBJECTS
 from ..arrays.views import Array
 from ..lists.values import Display, place_here
 from ..signals import Refusal

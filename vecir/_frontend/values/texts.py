@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from ..._advice import NO_STRINGS
-from ..._signatures import Declared
+from ..._kernels.advice import NO_STRINGS
+from ..._kernels.signatures import Declared
 from ..emitter import Emitter
 from ..signals import Refusal
 from .base import Form, Value

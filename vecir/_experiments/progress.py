@@ -6,7 +6,7 @@ import sys
 import time
 from typing import Any
 
-from ._cells import running_shell
+from .._cells import running_shell
 
 DELAY_SECONDS = 1.0
 BAR_CELLS = 24

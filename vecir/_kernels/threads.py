@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from . import _core
+from .. import _core
 
 
 def get_num_threads() -> int:

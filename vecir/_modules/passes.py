@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import vecir._core as _core
 
-from ._portable import Portable
+from .._portable import Portable
 
 if TYPE_CHECKING:
-    from ._builder.graph import Op
+    from .._builder.graph import Op
 
 Pass: TypeAlias = "str | Callable[[Op], object]"
 Passes: TypeAlias = "Pass | Sequence[Pass]"
@@ -43,7 +43,7 @@ def pattern(*names: str) -> Callable[[Callable[[Op], object]], Pattern]:
     The builder's functions insert before that op. The function returns the values that replace the
     op's results, an empty tuple to erase an op without any, or None if it does not match.
     """
-    from ._builder.table import dialects, has_op
+    from .._builder.table import dialects, has_op
 
     if not names or not all(isinstance(name, str) for name in names):
         raise TypeError('vecir.pattern takes the names of ops, as in @vecir.pattern("arith.addf")')
@@ -73,7 +73,7 @@ def as_passes(given: Passes) -> tuple[Pass, ...]:
 
 
 def _python_step(group: Sequence[Any]) -> _core.Step:
-    from ._builder.editor import run_pass, run_patterns
+    from .._builder.editor import run_pass, run_patterns
 
     name = ", ".join(map(name_of, group)).encode(errors="backslashreplace").decode()
     if isinstance(group[0], Pattern):

@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from ._arrays import Array
-from ._copies import arrays_in, copies_as_given, with_copies, with_own_memory
-from ._outcomes import Outcome, argument_names, attempt, difference
-from ._progress import Progress
+from .._calls.arrays import Array
+from .copies import arrays_in, copies_as_given, with_copies, with_own_memory
+from .outcomes import Outcome, argument_names, attempt, difference
+from .progress import Progress
 
 Variants = Mapping[str, Callable[..., Any]]
 
@@ -61,7 +61,7 @@ class Comparison:
         return "\n".join(f"{name:<{width}}  {time:>8}  {ratio:>8}" for name, time, ratio in rows)
 
     def _repr_html_(self) -> str:
-        from ._notebook import views
+        from .._notebook import views
 
         return views.comparison(self)
 

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from . import _options
-from ._loops import prange
-from ._signatures import numba_classes, parse_type
-from ._threads import get_num_threads
+from .. import _options
+from .loops import prange
+from .signatures import numba_classes, parse_type
+from .threads import get_num_threads
 
 OUR_OWN = {"prange": prange, "pndindex": np.ndindex, "get_num_threads": get_num_threads}
 
@@ -26,7 +26,7 @@ def numba_name(value: object) -> str | None:
 @lru_cache(_options.MOST_SHARED)
 def _kernel_for(function: Any) -> Any:
     """For a dispatcher, or a plain function that Numba may compile."""
-    from ._kernel import decorator
+    from .kernel import decorator
 
     options = getattr(function, "targetoptions", {})
     is_closed = not getattr(function, "_can_compile", True)
@@ -42,7 +42,7 @@ def _kernel_for(function: Any) -> Any:
 @lru_cache(_options.MOST_SHARED)
 def _ufunc_for(ufunc: Any) -> Any:
     """For what `numba.vectorize` has made."""
-    from ._ufuncs.decorators import vectorize
+    from .._ufuncs.decorators import vectorize
 
     dispatcher = ufunc._dispatcher
     signatures = [loop.signature for loop in dispatcher.overloads.values()] if ufunc._frozen else []

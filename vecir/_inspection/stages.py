@@ -10,8 +10,8 @@ from functools import cached_property
 from itertools import dropwhile
 from typing import Any, NamedTuple
 
-from . import _core
-from ._options import Job
+from .. import _core
+from .._options import Job
 
 
 class SourceLine(NamedTuple):
@@ -40,12 +40,12 @@ class Listing(str):
         return str, (str(self),)
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
-        from ._notebook import views
+        from .._notebook import views
 
         views.show_text(printer, self)
 
     def _repr_html_(self) -> str | None:
-        from ._notebook import views
+        from .._notebook import views
 
         return views.listing(self, self.language)
 
@@ -82,7 +82,7 @@ class Inspection:
 
         The blocks that rarely run are left out. Code without such a loop is shown whole.
         """
-        from ._hot_loop import hot_loop
+        from .hot_loop import hot_loop
 
         ir, gather, cpu = self._lowered
         job = Job(_core.parse(ir.encode(), "<inspection>"), False, gather, cpu)
@@ -101,7 +101,7 @@ class Inspection:
         Listing(repr(self))._repr_pretty_(printer, cycle)
 
     def _repr_html_(self) -> str | None:
-        from ._notebook import views
+        from .._notebook import views
 
         return views.inspection(self)
 

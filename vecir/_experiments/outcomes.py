@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ._arrays import Array
-from ._copies import leaves
-from ._errors import CompileError
+from .._calls.arrays import Array
+from .._errors import CompileError
+from .copies import leaves
 
 _DEFAULT_RTOL = {2: 1e-2, 4: 1e-4, 8: 1e-10}
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ._builder.graph import Op, Region
+    from .._builder.graph import Op, Region
 
 LOOPS = "scf.for", "scf.while"
 

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._advice import NO_EXTENSIONS, advice_on
-from ._tables import refuse_altered, with_common_dtype
+from .._kernels.advice import NO_EXTENSIONS, advice_on
+from .tables import refuse_altered, with_common_dtype
 
 Array = NDArray[Any]
 

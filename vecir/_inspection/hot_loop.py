@@ -6,10 +6,10 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from . import _core
-from ._builder.graph import Op, root_of
-from ._main_loops import main_loops, usual_ops
-from ._options import Job
+from .. import _core
+from .._builder.graph import Op, root_of
+from .._options import Job
+from .main_loops import main_loops, usual_ops
 
 BLOCK_LABEL = re.compile(r"\.LBB\d+_\d+")
 NEVER_FALLS_THROUGH = {"jmp", "jmpq", "retq", "ud2", "b", "br", "ret", "brk"}

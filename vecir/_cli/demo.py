@@ -10,8 +10,8 @@ import numpy as np
 
 import vecir
 
-from ._arrays import Array
-from ._core import LLVM_VERSION
+from .._calls.arrays import Array
+from .._core import LLVM_VERSION
 
 
 @vecir.jit

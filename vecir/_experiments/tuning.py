@@ -6,9 +6,9 @@ from collections.abc import Callable
 from itertools import product
 from typing import Any
 
-from ._errors import CompileError
-from ._kernel import Kernel
-from ._progress import Progress
+from .._errors import CompileError
+from .._kernels.kernel import Kernel
+from .progress import Progress
 
 WIDTHS = 4, 8, 16, 32, 64
 GATHERS = "hardware", "scalar"

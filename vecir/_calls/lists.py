@@ -19,8 +19,8 @@ from typing import Any
 
 import numpy as np
 
-from ._arrays import Array, as_array
-from ._frontend.kinds import numpy_kind
+from .._frontend.kinds import numpy_kind
+from .arrays import Array, as_array
 
 Layout = tuple[Any, ...]
 Packed = tuple[Layout, list[Array]]

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.array_utils import byte_bounds
 
-from ._arrays import Array, as_array
+from .._calls.arrays import Array, as_array
 
 CACHE_LINE = 64  # bytes
 

@@ -13,14 +13,14 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 import vecir._core as _core
 
-from . import _options
-from ._errors import Error, ParseError
-from ._inspection import Inspection, Listing, inspect_job, numbered
-from ._passes import Pass, Passes, as_passes, steps_of
-from ._portable import Portable
+from .. import _options
+from .._errors import Error, ParseError
+from .._inspection.stages import Inspection, Listing, inspect_job, numbered
+from .._portable import Portable
+from .passes import Pass, Passes, as_passes, steps_of
 
 if TYPE_CHECKING:
-    from ._builder.graph import Op
+    from .._builder.graph import Op
 
 
 @dataclass(frozen=True)
@@ -84,13 +84,13 @@ class Module(Portable):
 
         Each is given as a kernel, a function of an executable, or one with `@vecir.build`.
         """
-        from ._builder.linking import linker
+        from .._builder.linking import linker
 
         return self.run_passes(linker(functions))
 
     def walk(self) -> Iterator[Op]:
         """Every op inside the module, in the order of its text."""
-        from ._builder.graph import Op, root_of
+        from .._builder.graph import Op, root_of
 
         draft = self._graph() or root_of(self._handle)._draft
         self._graph = weakref.ref(draft)
@@ -168,7 +168,7 @@ class Executable(Portable):
         return f"<vecir.Executable with {self.__listing('no public function')}>"
 
     def _repr_html_(self) -> str | None:
-        from ._notebook import views
+        from .._notebook import views
 
         return views.executable(self.__listing("no public function"), self.__origin.module)
 

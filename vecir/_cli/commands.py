@@ -14,9 +14,9 @@ from pathlib import Path
 
 import vecir._core as _core
 
-from . import __version__
-from ._errors import Error
-from ._module import Module, Source, compile, parse_source, passes, read_source
+from .. import __version__
+from .._errors import Error
+from .._modules.module import Module, Source, compile, parse_source, passes, read_source
 
 SEPARATOR = "// -----"
 OPT_SWITCHES = {
@@ -310,7 +310,7 @@ def translate(options: argparse.Namespace) -> int:
 
 
 def demo(options: argparse.Namespace) -> int:
-    return int(importlib.import_module("vecir._demo").run())
+    return int(importlib.import_module("vecir._cli.demo").run())
 
 
 def main(arguments: list[str] | None = None) -> int:

@@ -13,22 +13,22 @@ from collections.abc import Callable, Collection, Mapping, Sequence, Set
 from types import FunctionType, MethodType
 from typing import TYPE_CHECKING, Any, Generic, TypedDict, overload
 
-from . import _core, _options
-from ._errors import Error, PerformanceWarning
-from ._frontend.arguments import label
-from ._frontend.definition import Definition, Options
-from ._frontend.translate import Translated, translate
-from ._inspection import Inspection, inspect_job
-from ._loops import MOST_LANES
-from ._passes import Passes, as_passes, steps_of
-from ._portable import Portable
-from ._signatures import numba_classes, parse_signatures, parse_type
+from .. import _core, _options
+from .._errors import Error, PerformanceWarning
+from .._frontend.arguments import label
+from .._frontend.definition import Definition, Options
+from .._frontend.translate import Translated, translate
+from .._inspection.stages import Inspection, inspect_job
+from .._modules.passes import Passes, as_passes, steps_of
+from .._portable import Portable
+from .loops import MOST_LANES
+from .signatures import numba_classes, parse_signatures, parse_type
 
 if TYPE_CHECKING:
     # With defaults, so that a bare `Kernel` is a complete annotation.
     from typing_extensions import ParamSpec, TypeVar, Unpack
 
-    from ._comparison import Comparison
+    from .._experiments.comparison import Comparison
 
     Parameters = ParamSpec("Parameters", default=...)
     Result = TypeVar("Result", covariant=True, default=Any)
@@ -123,7 +123,7 @@ class Kernel(Portable, _core.Dispatcher, Generic[Parameters, Result]):
         return f"<vecir.Kernel {self.py_func.__qualname__}>"
 
     def _repr_html_(self) -> str | None:
-        from ._notebook import views
+        from .._notebook import views
 
         return views.kernel(self)
 
@@ -152,8 +152,8 @@ class Kernel(Portable, _core.Dispatcher, Generic[Parameters, Result]):
 
     def tune(self, *args: Any, rtol: float | None = None, atol: float | None = None) -> Comparison:
         """`vecir.compare` of this kernel, and of the other widths and lowerings it could have."""
-        from ._comparison import compare
-        from ._tuning import variants_of
+        from .._experiments.comparison import compare
+        from .._experiments.tuning import variants_of
 
         return compare(variants_of(self, args), *args, rtol=rtol, atol=atol)
 

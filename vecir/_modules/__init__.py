@@ -1,0 +1,1 @@
+"""Modules of IR, their passes, and how MLIR spells types and strings."""
