@@ -52,6 +52,7 @@ def assert_like_numpy(body, **given):
         "np.pad(p, ((0, 1), (7, 2)), 'reflect'), np.pad(p, 4, 'symmetric'), np.pad(m, 1, 'edge')",
         "np.putmask(x, k > 3, edges); np.select([x > 1, k < 2], [s, 2], -1)",
         "u = (-k).astype(np.uint64); x[u] += 1; np.add.at(s, u, 2); m[u, u]",
+        "z = p * 1j; z.reshape(-1), z.ravel(), z.reshape(3, -1)",
         "np.cross(p, p[::-1]), np.cross(p[0], p), np.outer(k, s)",
         "np.linalg.norm(m), np.linalg.norm(p, axis=1), np.linalg.norm(k, 3), np.linalg.norm(s, 0)",
         "np.linalg.norm(m, 1), np.linalg.norm(m, -np.inf), np.linalg.norm(t, 'fro', (0, 2), True)",

@@ -37,7 +37,9 @@ def _merge_last_axes(e: Emitter, array: Array) -> Array:
     rows, row = array.axes[-2:]
     rank, first = len(array.starts) - 1, array.starts[-2]
     groups = [*([axis] for axis in range(rank - 1)), [rank - 1, rank]]
-    type, whole = e.memref_type(array.kind, [None] * rank), array.source.buffer(e)
+    whole = array.source.buffer(e)
+    *outer, height, width = whole.type.shape
+    type = e.memref_type(array.kind, [*outer, height and width and height * width])
     [buffer] = e.add("memref.collapse_shape", [whole], [type], {"reassociation": str(groups)})
     e.effects.origins[buffer] = e.effects.origin_of(whole)
     start = first and e.op("arith.muli", first, row.size)
