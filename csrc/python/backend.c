@@ -13,7 +13,7 @@ typedef struct {
     Wanted wanted;
     Generated generated;
     Error error;
-    bool succeeded, is_done, is_abandoned;
+    bool has_own_thread, succeeded, is_done, is_abandoned;
 } Order;
 
 static struct Gate {
@@ -21,7 +21,17 @@ static struct Gate {
     pthread_cond_t has_changed;
     int busy;    /* orders that are under way */
     int closers; /* threads that keep new ones from starting */
+    bool has_finished_thread;
+    pthread_t finished_thread; /* its order is done, but it may still be in the allocator */
 } gate = {.lock = PTHREAD_MUTEX_INITIALIZER, .has_changed = PTHREAD_COND_INITIALIZER};
+
+/* With the lock held. */
+static void join_finished_thread(void)
+{
+    if (gate.has_finished_thread)
+        pthread_join(gate.finished_thread, NULL);
+    gate.has_finished_thread = false;
+}
 
 /* Forks and exit. A child would inherit LLVM's locks as held, and `exit` destroys its globals. */
 
@@ -31,6 +41,7 @@ static void close_gate(void)
     gate.closers++;
     while (gate.busy)
         pthread_cond_wait(&gate.has_changed, &gate.lock);
+    join_finished_thread();
     pthread_mutex_unlock(&gate.lock);
 }
 
@@ -93,6 +104,11 @@ static void *carry_out(void *data)
     order->succeeded = protect(run_llvm, order, &order->error);
     pthread_mutex_lock(&gate.lock);
     order->is_done = true;
+    if (order->has_own_thread) {
+        join_finished_thread();
+        gate.finished_thread = pthread_self();
+        gate.has_finished_thread = true;
+    }
     if (order->is_abandoned)
         context_destroy(order->module->ctx);
     gate.busy--;
@@ -109,6 +125,7 @@ static bool wait_a_moment(const Order *order)
     while (!order->is_done && pthread_cond_timedwait(&gate.has_changed, &gate.lock, &until) == 0)
         continue;
     bool is_done = order->is_done;
+    join_finished_thread();
     pthread_mutex_unlock(&gate.lock);
     return is_done;
 }
@@ -142,8 +159,11 @@ bool generate_code(Op *module, const Cpu *cpu, Wanted wanted, Generated *generat
     Order *order = new_order(module, cpu, wanted);
     PyThreadState *thread = PyEval_SaveThread();
     pass_gate();
-    if (!is_main_thread() || !start_thread(&(pthread_t){0}, NULL, carry_out, order))
+    order->has_own_thread = true;
+    if (!is_main_thread() || !start_joinable_thread(carry_out, order)) {
+        order->has_own_thread = false;
         carry_out(order);
+    }
     while (!wait_a_moment(order)) {
         PyEval_RestoreThread(thread);
         if (PyErr_CheckSignals() < 0) {

@@ -33,7 +33,8 @@ int64_t runtime_threads_for(int64_t work, int64_t most_per_thread)
     return threads * (each < most_per_thread ? each : most_per_thread);
 }
 
-bool start_thread(pthread_t *thread, void *stack, void *(*body)(void *), void *data)
+static bool start(pthread_t *thread, int detach_state, void *stack, void *(*body)(void *),
+                  void *data)
 {
     sigset_t all, before;
     sigfillset(&all);
@@ -44,9 +45,19 @@ bool start_thread(pthread_t *thread, void *stack, void *(*body)(void *), void *d
         pthread_attr_setstack(&attributes, stack, USUAL_STACK_BYTES);
     else
         pthread_attr_setstacksize(&attributes, USUAL_STACK_BYTES);
-    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    pthread_attr_setdetachstate(&attributes, detach_state);
     bool started = pthread_create(thread, &attributes, body, data) == 0;
     pthread_attr_destroy(&attributes);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return started;
+}
+
+bool start_thread(pthread_t *thread, void *stack, void *(*body)(void *), void *data)
+{
+    return start(thread, PTHREAD_CREATE_DETACHED, stack, body, data);
+}
+
+bool start_joinable_thread(void *(*body)(void *), void *data)
+{
+    return start(&(pthread_t){0}, PTHREAD_CREATE_JOINABLE, NULL, body, data);
 }

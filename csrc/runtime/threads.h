@@ -11,6 +11,9 @@ enum { MAX_THREADS = 1024 };
  * or is NULL for one from the C library. */
 bool start_thread(pthread_t *thread, void *stack, void *(*body)(void *), void *data);
 
+/* Likewise, but it must hand its `pthread_self` to a thread that joins it. */
+bool start_joinable_thread(void *(*body)(void *), void *data);
+
 void set_thread_count(int count);
 int get_thread_count(void);
 

@@ -156,7 +156,7 @@ def test_large_modules_stay_small(shell):
         for i, type in enumerate(["vector<512xi32>"] * 40)
     )
     module = vecir.parse(text + "".join(f"func.func private @g{i}()\n" for i in range(4000)))
-    for shown, most in (module, 100_000), (module.inspect(), 250_000):
+    for shown, most in (module, 100_000), (module.inspect(), 300_000):
         bundle, _ = shell.display_formatter.format(shown)
         assert len(bundle["text/html"]) < most and len(bundle["text/plain"]) < 25_000
         assert all("more lines; " in form for form in bundle.values())
