@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from kernel_tools import assert_exact, kernel
+from kernel_tools import any_speed, assert_exact, kernel
 from processes import forks_and_starts_threads, run_python
 
 import vecir
@@ -117,3 +117,19 @@ def test_the_pool_starts_for_large_loops_only_and_again_after_fork(tmp_path):
 def test_a_bad_thread_count_is_refused(count):
     with pytest.raises(ValueError, match="from 1 to"):
         vecir.set_num_threads(count)
+
+
+@pytest.mark.parametrize("n", [0, 5])
+def test_an_inner_loop_that_only_leaves_its_last_value(n):
+    compiled = kernel(
+        """
+        def f(n):
+            last = np.int64(1)
+            for _ in prange(3):
+                for i in lanes(n):
+                    last = np.int64(i)
+            return last
+        """
+    )
+    with any_speed():
+        assert compiled(n) == compiled.py_func(n)

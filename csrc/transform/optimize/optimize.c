@@ -1,6 +1,8 @@
 /* The loop optimizer. From the outside in, each counted loop gets a fast version with good scalar
  * code. Then it runs in SIMD if that is allowed and costs less than what its inner loops could do,
  * and otherwise they get their turn. docs/architecture.md works one loop through. */
+#include <math.h>
+
 #include "dialect/arith/arith.h"
 #include "transform/loops/prefetch.h"
 #include "transform/loops/scalar.h"
@@ -132,7 +134,8 @@ static bool pays_to_jam(Optimizer *o, const Version *version, const Jam *jam)
 {
     Version trial = begin_trial(version, jam->outer);
     unroll_and_jam(&trial, jam->factor);
-    Cost jammed = cost_when_optimized(o, &trial, outermost_loops_in(trial.loop).items[0]);
+    Ops inner = outermost_loops_in(trial.loop);
+    Cost jammed = inner.count ? cost_when_optimized(o, &trial, inner.items[0]) : INFINITY;
     erase_op(parent_op(trial.loop));
     double worth = jam->walks_columns ? 1 : WORTH_JAMMING;
     return jammed < worth * jam->factor * cost_when_optimized(o, version, jam->inner);
@@ -279,7 +282,8 @@ static void emit_jammed(Optimizer *o, Version *outer, const Jam *jam)
     Version *version = begin_reshaping(outer, jam->overlaps);
     set_attr(version->fallback, REMAINDER_ATTR, unit_attr(version->fallback->ctx));
     Progress progress = unroll_and_jam(version, jam->factor);
-    optimize_loop(o, jam->inner, version);
+    /* The clean-up after jamming may have rebuilt the inner loop. */
+    optimize_all(o, outermost_loops_in(version->loop), version);
     optimize_quietly(o, outermost_loops_in(version->fallback).items[0], outer);
     end_version(version, progress);
 }
