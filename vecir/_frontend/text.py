@@ -32,9 +32,11 @@ class Text(NamedTuple):
         """Raises SyntaxError."""
         # Dedenting would move the columns, and break lines inside strings and brackets.
         opening = "if True:\n" if self.source.lstrip("\f")[:1].isspace() else "\n"
-        node = ast.parse(f"{opening}{self.source}\npass", self.filename).body[0]
+        # Blank lines set the line numbers far sooner than a walk over the tree does.
+        blanks = "\n" * (self.first_line - 2)
+        node = ast.parse(f"{blanks}{opening}{self.source}\npass", self.filename).body[0]
         node = node.body[0] if isinstance(node, ast.If) else node
-        return ast.increment_lineno(node, self.first_line - 2)
+        return node if self.first_line > 1 else ast.increment_lineno(node, self.first_line - 2)
 
     def to_function(self, variables: dict[str, Any]) -> FunctionType:
         """Nothing is run, so decorators, annotations and defaults are left out."""

@@ -8,13 +8,22 @@ from collections.abc import Iterable, Iterator, Sequence
 Names = frozenset[str]
 
 
+def _loads_and_stores(node: ast.AST) -> tuple[Names, Names]:
+    """They are kept on the node, since walking is much of the front end's time."""
+    if "loads_and_stores" not in vars(node):
+        names = [inner for inner in ast.walk(node) if isinstance(inner, ast.Name)]
+        vars(node)["loads_and_stores"] = (
+            frozenset(name.id for name in names if isinstance(name.ctx, ast.Load)),
+            frozenset(name.id for name in names if not isinstance(name.ctx, ast.Load)),
+        )
+    found: tuple[Names, Names] = vars(node)["loads_and_stores"]
+    return found
+
+
 def names_in(nodes: Iterable[ast.AST | None], context: type[ast.expr_context]) -> Names:
-    """To delete a variable counts as a store."""
-    walked = (inner for node in nodes if node is not None for inner in ast.walk(node))
-    contexts = (ast.Store, ast.Del) if context is ast.Store else context
-    return frozenset(
-        node.id for node in walked if isinstance(node, ast.Name) and isinstance(node.ctx, contexts)
-    )
+    """To delete a variable counts as a store. The nodes must not change afterwards."""
+    found = (_loads_and_stores(node)[context is ast.Store] for node in nodes if node is not None)
+    return frozenset[str]().union(*found)
 
 
 def jumps_in(body: Sequence[ast.stmt], own_loop: bool = True) -> Iterator[ast.stmt]:

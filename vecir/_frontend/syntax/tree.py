@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Iterable
 from inspect import Parameter, Signature
 from types import CodeType
 from typing import Any, TypeVar
@@ -16,10 +17,10 @@ Node = TypeVar("Node", bound=ast.AST)
 LONGEST_CHAIN = 48
 
 
-def _mangle_names(function: ast.FunctionDef, code: CodeType) -> None:
+def _mangle_names(nodes: list[ast.AST], code: CodeType) -> None:
     """Inside a class C, Python reads `__x` as `_C__x`."""
     known = code.co_varnames + code.co_cellvars + code.co_freevars + code.co_names
-    for node in ast.walk(function):
+    for node in nodes:
         field = {ast.Name: "id", ast.Attribute: "attr"}.get(type(node))
         name = getattr(node, field) if field else ""
         if field and name.startswith("__") and name not in known:
@@ -124,8 +125,8 @@ class _Scoping(ast.NodeTransformer):
         return _at(node, Comprehension(), iterable=iterable, function=function)
 
 
-def _has_scope(root: ast.AST) -> bool:
-    return any(isinstance(x, ast.Lambda | ast.FunctionDef | ast.ListComp) for x in ast.walk(root))
+def _has_scope(nodes: Iterable[ast.AST]) -> bool:
+    return any(isinstance(node, ast.Lambda | ast.FunctionDef | ast.ListComp) for node in nodes)
 
 
 def _signature_of(args: ast.arguments) -> Signature:
@@ -153,14 +154,16 @@ class Tree:
         self, definition: Definition, root: ast.FunctionDef, is_inner: bool = False
     ) -> None:
         self.definition, self.root = definition, root
+        nodes: list[ast.AST] = [x for x in ast.walk(root) if isinstance(x, ast.stmt | ast.expr)]
         if not is_inner:
-            _mangle_names(root, definition.code)
+            _mangle_names(nodes, definition.code)
         self.signature = _signature_of(root.args) if is_inner else definition.signature
         self.declared = {} if is_inner else definition.options.locals
-        self.size = sum(isinstance(node, ast.stmt | ast.expr) for node in ast.walk(root))
+        self.size = len(nodes)
         scoping = _Scoping(definition)
-        # The visitor recurses, which a very long expression could not afford.
-        root.body = [scoping.visit(node) if _has_scope(node) else node for node in root.body]
+        if _has_scope(nodes[1:]):
+            # The visitor recurses, which a very long expression could not afford.
+            root.body = [scoping.visit(x) if _has_scope(ast.walk(x)) else x for x in root.body]
         _cut_chains(root.body, [])
         self.local_names = names_in(root.body, ast.Store).union(self.signature.parameters)
         self.free_names = names_in(root.body, ast.Load) - self.local_names
