@@ -114,7 +114,8 @@ def traverse(
     if not marks or not _gains_by_memory_order(e, arrays):
         return loops(arrays, marks)
     order, marks = MemoryOrder(e, arrays), marks | {"vecir.long": "unit"}
-    if order.are_dense[0]:
+    # An axis that may be broadcast has a step, which mostly turns out to be 1.
+    if order.are_dense[0] and not any(axis.step for x in arrays[1:] for axis in x.axes):
         return loops(order.views(), marks)
     return e.implicit_if(
         order.turn_out_dense(),
