@@ -315,6 +315,9 @@ class Expressions:
 
     def counts(self, size):
         bins, weights = self.signed(self.indices(5, (size,))), self.pick(None, self.shaped((size,)))
+        # With a negative bin as well, either error could come first.
+        if weights and self.term(str(weights)).kind == "c" and np.any(self.term(bins).value < 0):
+            raise Unfit
         return f"np.bincount({bins}, {weights}, {self.pick(0, 7)})"
 
     def signed(self, indices):
@@ -372,6 +375,6 @@ class Expressions:
         return self.pick(
             lambda: f"np.{self.pick(*statistics)}({x}, {self.axes(x)})",
             lambda: f"np.{self.pick('sqrt', 'tanh', 'log1p', 'arctan')}({x})",
-            lambda: f"{x} / (np.abs({self.partner(x.shape)}) + 0.5)",
+            lambda: f"{x} / (np.abs(np.real({self.partner(x.shape)})) + 0.5)",
             lambda: f"np.linalg.norm({x}, {self.pick(None, 1, 'np.inf')}, {self.axes(x)})",
         )()

@@ -91,7 +91,9 @@ class Program(Expressions):
         if whole:
             lines = [f"{x} {operator} {y}", f"np.maximum({x}, {y}, out={x})", f"{x}[...] = {y}"]
             lines += [f"{x}.sort()", f"np.put({x}, [0, -1, 2], {y})", f"{x}.flat[::2] = {y}"]
-            return [self.pick(*lines[: 6 if x.size else 3])], False
+            # At a bad index, NumPy's `put` drops its earlier stores if it has worked on a copy.
+            can_put = x.size > 2 or (x.size and x.value.flags.c_contiguous)
+            return [self.pick(*lines[: 6 if can_put else 3])], False
         lines = [f"{x}[{key}] = {y}", f"{x}[{key}] {operator} {y}"]
         if not set(key) & set(":.N") and "()" not in key:
             lines.append(f"np.{self.pick('add', 'maximum')}.at({x}, ({key},), {y})")

@@ -119,6 +119,13 @@ def test_refusals(expression, message):
         kernel(f"def f(a): return {expression}")(records(DTYPES["bytes"]))
 
 
+@pytest.mark.parametrize("shape", [(0, 2), (3, 1)])
+def test_a_field_without_neighbours_can_be_viewed_as_bytes(shape):
+    array = np.ones(shape, SMALL)
+    compiled = kernel("def f(a): return a['x'].view(np.uint8)")
+    np.testing.assert_array_equal(compiled(array), compiled.py_func(array), strict=True)
+
+
 def test_a_bad_index_raises():
     with pytest.raises(IndexError):
         kernel("def f(a, k): return a[0]['pos'][k]")(records(DTYPES["packed"]), 3)

@@ -205,14 +205,21 @@ def _retyped_through_words(e: Emitter, array: Array, kind: Kind) -> Array:
     return _retyped_rows(e, array, kind)
 
 
+def _require_dense(e: Emitter, array: Array, last_stride: Ir, dense_stride: int) -> None:
+    is_idle = e.op(
+        "arith.ori",
+        e.compare("eq", array.sizes[-1], 1),
+        e.compare("eq", product(e, array.sizes), 0),
+    )
+    holds = e.op("arith.ori", e.compare("eq", last_stride, dense_stride), is_idle)
+    e.check(holds, ValueError, NOT_DENSE)
+
+
 def _retyped_rows(e: Emitter, array: Array, kind: Kind) -> Array:
     if word := array.word:
         layout, count = array.layout(e), array.kind.count_of(word)
         *sizes, length, _ = layout.sizes
-        is_dense = e.op(
-            "arith.ori", e.compare("eq", layout.strides[-2], count), e.compare("sle", length, 1)
-        )
-        e.check(is_dense, ValueError, NOT_DENSE)
+        _require_dense(e, array, layout.strides[-2], count)
         sizes.append(e.with_int("arith.muli", length, count))
         layout = replace(layout, sizes=sizes, strides=[*layout.strides[:-2], e.index(1)])
         array = with_layout(e, array.as_words(e), layout, is_dense=True)
@@ -221,8 +228,8 @@ def _retyped_rows(e: Emitter, array: Array, kind: Kind) -> Array:
         return array
     layout, count = array.layout(e), kind.count_of(kind.word)
     *sizes, length = layout.sizes
-    is_dense = e.op("arith.ori", e.compare("eq", layout.strides[-1], 1), e.compare("eq", length, 0))
-    e.check(e.op("arith.ori", is_dense, e.bit(count == 1)), ValueError, NOT_DENSE)
+    if count > 1:
+        _require_dense(e, array, layout.strides[-1], 1)
     e.check(e.compare("eq", e.with_int("arith.remui", length, count), 0), ValueError, NOT_WHOLE)
     sizes += [e.with_int("arith.divui", length, count), e.index(count)]
     strides = [*layout.strides[:-1], e.with_int("arith.muli", layout.strides[-1], count)]
