@@ -69,6 +69,10 @@ class Kind:
         return self.dtype.kind == "c"
 
     @memoized
+    def is_inexact(self) -> bool:
+        return self.dtype.kind in "fc"
+
+    @memoized
     def is_time(self) -> bool:
         """Whether it is a datetime64 or a timedelta64."""
         return self.dtype.kind in "Mm"
@@ -111,7 +115,7 @@ class Kind:
             return Bounds(NOT_A_TIME + 1, 2**63 - 1)
         if self.is_record:
             return Bounds(0, 0)
-        if self.is_float or self.is_complex:
+        if self.is_inexact:
             limit = 2 ** (np.finfo(self.dtype).nmant + 1)
             return Bounds(-limit, limit)
         if self.is_signed:

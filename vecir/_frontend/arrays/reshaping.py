@@ -182,14 +182,17 @@ def reshaped(e: Emitter, array: Array, sizes: Sequence[Ir]) -> Array:
 def retyped(e: Emitter, array: Array, kind: Kind) -> Array:
     """The same bytes as elements of another kind. The last axis takes up a change of size."""
     array = array.stored(e)
+    old, new = array.kind.dtype.itemsize, kind.dtype.itemsize
+    if old != new and not array.axes:
+        raise Refusal("a 0-D array can be viewed only as a dtype of the same size", ValueError)
     if array.word or kind.word:
         return _retyped_through_words(e, array, kind)
-    old, new = array.kind.dtype.itemsize, kind.dtype.itemsize
     if e.type_of(kind) == e.type_of(array.kind):
         return replace(array, kind=kind)
     layout = array.layout(e)
     layout = replace(layout, base=e.op("vecir.retype", layout.base, to=e.memref_type(kind, [])))
     if old != new:
+        _require_dense(e, array, layout.strides[-1], 1)
         layout = _with_item_size(e, layout, old, new)
     is_dense = old != new or (bool(array.axes) and is_dense_along(array, -1))
     return with_layout(e, replace(array, kind=kind), layout, is_dense)
@@ -200,8 +203,6 @@ def _retyped_through_words(e: Emitter, array: Array, kind: Kind) -> Array:
         array = array.with_axes([*array.axes, Axis(e.index(1), None)])
         row = _retyped_rows(e, array, kind)
         return row.at(e, {row.rank - 1: e.index(0)})
-    if not array.axes:
-        raise Refusal("a 0-D array can be viewed only as a dtype of the same size", ValueError)
     return _retyped_rows(e, array, kind)
 
 
@@ -238,24 +239,18 @@ def _retyped_rows(e: Emitter, array: Array, kind: Kind) -> Array:
 
 
 def _with_item_size(e: Emitter, layout: Layout, old: int, new: int) -> Layout:
-    if not layout.sizes:
-        raise Refusal("a 0-D array can be viewed only as a dtype of the same size", ValueError)
     *sizes, length = layout.sizes
     is_empty = e.compare("eq", product(e, layout.sizes), 0)
 
-    def require(holds: Ir, unless: Ir, message: str) -> None:
-        e.check(e.op("arith.ori", holds, unless), ValueError, message)
-
     def scaled(count: Ir, unless: Ir, message: str) -> Ir:
         in_bytes = e.with_int("arith.muli", count, old)
-        require(e.compare("eq", e.with_int("arith.remsi", in_bytes, new), 0), unless, message)
+        is_whole = e.compare("eq", e.with_int("arith.remsi", in_bytes, new), 0)
+        e.check(e.op("arith.ori", is_whole, unless), ValueError, message)
         return e.with_int("arith.divsi", in_bytes, new)
 
     def is_idle(size: Ir) -> Ir:
         return e.op("arith.ori", is_empty, e.compare("eq", size, 1))
 
-    has_no_gaps = e.compare("eq", layout.strides[-1], 1)
-    require(has_no_gaps, is_idle(length), NOT_DENSE)
     length = scaled(length, e.bit(False), NOT_WHOLE)
     askew = "in a kernel, a view must start and step by whole items; copy the array first"
     strides = [scaled(x, is_idle(n), askew) for x, n in zip(layout.strides, sizes, strict=False)]

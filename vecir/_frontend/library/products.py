@@ -227,7 +227,7 @@ def _norm(
     e: Emitter, x: Value, ord: Value = NONE, axis: Value = NONE, keepdims: Value = FALSE
 ) -> Value:
     array = as_array(e, x)
-    array = array if array.kind.is_float or array.kind.is_complex else lazy_copy(e, array, FLOAT64)
+    array = array if array.kind.is_inexact else lazy_copy(e, array, FLOAT64)
     axes = list(range(array.rank)) if is_none(axis) else axis_numbers(axis, array.rank)
     if not isinstance(ord, Constant | Literal):
         raise Refusal("ord must be a constant, or a global variable")

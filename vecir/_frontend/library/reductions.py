@@ -178,18 +178,15 @@ def _mapped(e: Emitter, function: Callable[[Number], Value], array: Array) -> Ar
     return as_array(e, elementwise(e, function, [array]))
 
 
-def _is_inexact(kind: Kind) -> bool:
-    """NumPy's sums skip the NaNs of these kinds, but not a NaT."""
-    return kind.is_float or kind.is_complex
-
-
 def nan_as(value: float) -> Prepare:
+    """A NaT stays, as it does in NumPy's sums."""
+
     def prepare(e: Emitter, array: Array) -> Array:
         def replaced(x: Number) -> Value:
             ir = x.convert(e, x.kind)
             return Scalar(x.kind, e.select(is_nan(e, x.kind, ir), e.number(value, x.kind), ir))
 
-        return _mapped(e, replaced, array) if _is_inexact(array.kind) else array
+        return _mapped(e, replaced, array) if array.kind.is_inexact else array
 
     return prepare
 
@@ -211,7 +208,7 @@ def _ptp(e: Emitter, a: Value, axis: Value = NONE, *, keepdims: Value = FALSE) -
 
 
 def _count(e: Emitter, array: Array, axes: Sequence[int], skips_nan: bool) -> Value:
-    if skips_nan and _is_inexact(array.kind):
+    if skips_nan and array.kind.is_inexact:
         return reduce_axes(
             e, np.add, as_array(e, apply_ufunc(e, np.equal, [array, array])), axes, INT64
         )
@@ -284,7 +281,7 @@ def _variance(skips_nan: bool, takes_root: bool) -> Implementation:
             e, np.add, as_array(e, elementwise(e, square, [array, mean])), axes, kind
         )
         freedom = operate(e, operator.sub, [_count(e, array, axes, skips_nan), ddof])
-        if skips_nan and _is_inexact(array.kind):
+        if skips_nan and array.kind.is_inexact:
             is_enough = operate(e, operator.gt, [freedom, Literal(0)])
             freedom = FUNCTIONS[np.where](e, is_enough, freedom, Literal(np.nan))
         result = _divided(e, total, apply_ufunc(e, np.maximum, [freedom, Literal(0)]), kind)
@@ -301,7 +298,7 @@ def _variance(skips_nan: bool, takes_root: bool) -> Implementation:
 def _position_of_extreme(e: Emitter, ufunc: np.ufunc, skips_nan: bool, part: Array) -> Number:
     """The first such. Unless it is skipped, a NaN beats every number."""
     kind, none = part.kind, e.index(2**63 - 1)
-    skips_nan &= _is_inexact(kind)
+    skips_nan &= kind.is_inexact
     relation = "lt" if ufunc is np.minimum else "gt"
 
     def step(carried: list[Ir], element: Scalar) -> list[Ir]:
