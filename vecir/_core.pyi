@@ -129,7 +129,7 @@ class Specialization:
 
     key: Key
     function: Function
-    result_form: Any
+    result_spec: Any
     """How to return the results; see `call_function` in csrc/python/function.h."""
     guards: tuple[tuple[object, str, object], ...]
     hidden: tuple[tuple[str, Any], ...]

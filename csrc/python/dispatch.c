@@ -5,7 +5,7 @@
 #include "python/key.h"
 
 /* The record of one compilation. _core.pyi says what each field holds. */
-#define FIELDS(X) X(key) X(function) X(result_form) X(guards) X(hidden) X(hidden_key)
+#define FIELDS(X) X(key) X(function) X(result_spec) X(guards) X(hidden) X(hidden_key)
 #define AS_POSITION(name) FIELD_##name,
 #define AS_DESCRIPTION(name) {#name, NULL},
 #define FIELD(specialization, name) PyStructSequence_GET_ITEM(specialization, FIELD_##name)
@@ -128,7 +128,7 @@ static PyObject *dispatch(Dispatcher *self, PyObject *const *values)
     PyObject *specialization = added ? find_or_specialize(self, &flat) : NULL, *results = NULL;
     if (specialization)
         results = call_function((Function *)FIELD(specialization, function), flat.leaves,
-                                (Returning){FIELD(specialization, result_form), flat.lent});
+                                (Returning){FIELD(specialization, result_spec), flat.lent});
     Py_XDECREF(specialization);
     shorten(&flat, 0, 0);
     return added ? results

@@ -50,20 +50,20 @@ extern PyTypeObject FunctionType;
 /* For an `llvm.func` that is an entry (see transform/abi.h). Runs inside a protected call. */
 PyObject *new_function(Op *entry, PyObject *code, void *address);
 
-/* `form` says how to return the results. NULL asks for what the IR's types give.
+/* `spec` says how to make Python objects of the results. NULL asks for what the IR's types give.
  *
- *     None                 None, which takes no result
- *     int, float or bool   a Python scalar
- *     a dtype              a NumPy scalar or an array
- *     (form, ...)          a tuple
- *     [function, form]     what the function makes of that form's object
- *     [constants, form]    the constant at the position that the next result gives; or, past the
- *                          end of that tuple, the form's object
- *     [None, form]         a list with the form's object for each row of the next result. The
- *                          form's own results follow that, and only say what types a row has.
- *     dict                 one that lasts for the call, and starts as `lent` */
+ *     None                   None, which takes no result
+ *     int, float or bool     a Python scalar
+ *     a dtype                a NumPy scalar or an array
+ *     (spec, ...)          a tuple
+ *     [function, spec]     what the function makes of that spec's object
+ *     [constants, spec]    the constant at the position that the next result gives; or, past the
+ *                            end of that tuple, the spec's object
+ *     [None, spec]         a list with the spec's object for each row of the next result. The
+ *                            spec's own results follow that, and only say what types a row has.
+ *     dict                   one that lasts for the call, and starts as `lent` */
 typedef struct {
-    PyObject *form;
+    PyObject *spec;
     PyObject *lent; /* see Flattened; may be NULL */
 } Returning;
 

@@ -2,7 +2,7 @@
  *
  * It stands for the call `kernel(count, operands)`. Each operand is an array whose first axis is
  * the run, but one that is broadcast lacks that axis, and an input that is the output is None.
- * The kernel's function is selected once. For further runs of the same form, only the addresses
+ * The kernel's function is selected once. For further runs with the same layout, only the addresses
  * and the count in its frame are changed. */
 #include "python/ufunc.h"
 

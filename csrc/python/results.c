@@ -224,11 +224,11 @@ static PyObject *from_words(const Parameter *result, PyArrayObject *words, PyArr
                                   PyArray_STRIDES(words));
 }
 
-/* `form` may be NULL. */
-static PyObject *box_one(Boxing *boxing, PyObject *form)
+/* `spec` may be NULL. */
+static PyObject *box_one(Boxing *boxing, PyObject *spec)
 {
     const Parameter *result = &boxing->function->results.items[boxing->next];
-    PyArray_Descr *wanted = form && PyArray_DescrCheck(form) ? (PyArray_Descr *)form : NULL;
+    PyArray_Descr *wanted = spec && PyArray_DescrCheck(spec) ? (PyArray_Descr *)spec : NULL;
     if (wanted && !is_row_of_words(result, wanted))
         return box_next(boxing, wanted, false);
     PyArray_Descr *dtype = PyArray_DescrFromType(result->type_number);
@@ -236,30 +236,30 @@ static PyObject *box_one(Boxing *boxing, PyObject *form)
     Py_DECREF(dtype);
     if (boxed && wanted)
         Py_SETREF(boxed, from_words(result, (PyArrayObject *)boxed, wanted));
-    else if (boxed && form)
-        Py_SETREF(boxed, PyObject_CallOneArg(form, boxed));
+    else if (boxed && spec)
+        Py_SETREF(boxed, PyObject_CallOneArg(spec, boxed));
     return boxed;
 }
 
-static PyObject *box(Boxing *boxing, PyObject *form);
+static PyObject *box(Boxing *boxing, PyObject *spec);
 
-static PyObject *box_by_call(Boxing *boxing, PyObject *form)
+static PyObject *box_by_call(Boxing *boxing, PyObject *spec)
 {
-    PyObject *items = box(boxing, PyList_GET_ITEM(form, 1));
-    PyObject *result = items ? PyObject_CallOneArg(PyList_GET_ITEM(form, 0), items) : NULL;
+    PyObject *items = box(boxing, PyList_GET_ITEM(spec, 1));
+    PyObject *result = items ? PyObject_CallOneArg(PyList_GET_ITEM(spec, 0), items) : NULL;
     Py_XDECREF(items);
     return result;
 }
 
-static int results_in(PyObject *form)
+static int results_in(PyObject *spec)
 {
-    if (PyList_Check(form))
-        return !PyCallable_Check(PyList_GET_ITEM(form, 0)) + results_in(PyList_GET_ITEM(form, 1));
-    if (!PyTuple_Check(form))
-        return form != Py_None && form != (PyObject *)&PyDict_Type;
+    if (PyList_Check(spec))
+        return !PyCallable_Check(PyList_GET_ITEM(spec, 0)) + results_in(PyList_GET_ITEM(spec, 1));
+    if (!PyTuple_Check(spec))
+        return spec != Py_None && spec != (PyObject *)&PyDict_Type;
     int count = 0;
-    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(form); i++)
-        count += results_in(PyTuple_GET_ITEM(form, i));
+    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(spec); i++)
+        count += results_in(PyTuple_GET_ITEM(spec, i));
     return count;
 }
 
@@ -273,18 +273,18 @@ static PyObject *box_choice(Boxing *boxing, PyObject *constants, PyObject *other
     return Py_NewRef(PyTuple_GET_ITEM(constants, position));
 }
 
-static PyObject *box_rows(Boxing *boxing, PyObject *form)
+static PyObject *box_rows(Boxing *boxing, PyObject *spec)
 {
     const uint64_t *descriptor = take_words(boxing), *outer_row = boxing->row;
     const uint64_t *rows;
     memcpy((void *)&rows, &descriptor[DESCRIPTOR_BUFFER], sizeof rows);
-    int first = boxing->next, end = first + results_in(form), outer_word = boxing->first_word;
+    int first = boxing->next, end = first + results_in(spec), outer_word = boxing->first_word;
     PyObject *list = PyList_New((Py_ssize_t)descriptor[DESCRIPTOR_SIZES]);
     for (Py_ssize_t i = 0; list && i < PyList_GET_SIZE(list); i++) {
         boxing->next = first;
         boxing->row = rows + (uint64_t)i * descriptor[DESCRIPTOR_SIZES + 1];
         boxing->first_word = first < end ? boxing->function->results.items[first].word : 0;
-        PyObject *item = box(boxing, form);
+        PyObject *item = box(boxing, spec);
         if (item)
             PyList_SET_ITEM(list, i, item);
         else
@@ -296,23 +296,23 @@ static PyObject *box_rows(Boxing *boxing, PyObject *form)
     return list;
 }
 
-static PyObject *box(Boxing *boxing, PyObject *form)
+static PyObject *box(Boxing *boxing, PyObject *spec)
 {
-    if (form == Py_None)
+    if (spec == Py_None)
         Py_RETURN_NONE;
-    if (form == (PyObject *)&PyDict_Type)
+    if (spec == (PyObject *)&PyDict_Type)
         return Py_XNewRef(owners_of(boxing));
-    if (form && PyList_Check(form) && PyList_GET_ITEM(form, 0) == Py_None)
-        return box_rows(boxing, PyList_GET_ITEM(form, 1));
-    if (form && PyList_Check(form) && PyTuple_Check(PyList_GET_ITEM(form, 0)))
-        return box_choice(boxing, PyList_GET_ITEM(form, 0), PyList_GET_ITEM(form, 1));
-    if (form && PyList_Check(form))
-        return box_by_call(boxing, form);
-    if (form && !PyTuple_Check(form))
-        return box_one(boxing, form);
-    PyObject *tuple = PyTuple_New(form ? PyTuple_GET_SIZE(form) : boxing->function->results.count);
+    if (spec && PyList_Check(spec) && PyList_GET_ITEM(spec, 0) == Py_None)
+        return box_rows(boxing, PyList_GET_ITEM(spec, 1));
+    if (spec && PyList_Check(spec) && PyTuple_Check(PyList_GET_ITEM(spec, 0)))
+        return box_choice(boxing, PyList_GET_ITEM(spec, 0), PyList_GET_ITEM(spec, 1));
+    if (spec && PyList_Check(spec))
+        return box_by_call(boxing, spec);
+    if (spec && !PyTuple_Check(spec))
+        return box_one(boxing, spec);
+    PyObject *tuple = PyTuple_New(spec ? PyTuple_GET_SIZE(spec) : boxing->function->results.count);
     for (Py_ssize_t i = 0; tuple && i < PyTuple_GET_SIZE(tuple); i++) {
-        PyObject *item = form ? box(boxing, PyTuple_GET_ITEM(form, i)) : box_one(boxing, NULL);
+        PyObject *item = spec ? box(boxing, PyTuple_GET_ITEM(spec, i)) : box_one(boxing, NULL);
         if (item)
             PyTuple_SET_ITEM(tuple, i, item);
         else
@@ -330,10 +330,10 @@ PyObject *box_results(const Function *function, Returning returning, const uint6
                      .call = call,
                      .row = frame,
                      .owners = Py_XNewRef(returning.lent)};
-    PyObject *form = returning.form;
+    PyObject *spec = returning.spec;
     int count = function->results.count;
     PyObject *results =
-        !form && count == 1 ? box_one(&boxing, NULL) : box(&boxing, form || count ? form : Py_None);
+        !spec && count == 1 ? box_one(&boxing, NULL) : box(&boxing, spec || count ? spec : Py_None);
     Py_XDECREF(boxing.owners);
     return results;
 }

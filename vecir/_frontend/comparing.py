@@ -11,7 +11,7 @@ from .kinds import BOOL
 from .signals import Refusal
 from .values.base import Value
 from .values.choices import by_choice, present
-from .values.constants import Constant, ConstantForm, is_none
+from .values.constants import Constant, ConstantSchema, is_none
 from .values.mixed import by_case
 from .values.numbers import FALSE, TRUE, Literal, Number, from_condition
 
@@ -31,7 +31,7 @@ def _are_identical(e: Emitter, left: Value, right: Value) -> Value:
     if any(map(is_none, sides)):
         return from_condition(is_same(e, left, right))
     if isinstance(left, Constant) and isinstance(right, Constant):
-        return Literal(ConstantForm(left) == ConstantForm(right))
+        return Literal(ConstantSchema(left) == ConstantSchema(right))
     if all(getattr(side, "kind", None) == BOOL for side in sides):
         return are_equal(e, left, right)
     if any(isinstance(side, Constant) or side in (TRUE, FALSE) for side in sides):

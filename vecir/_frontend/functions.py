@@ -25,7 +25,7 @@ from .syntax.frame import Frame
 from .syntax.paths import RESULT
 from .syntax.statements import run_function
 from .syntax.tree import Tree
-from .values.base import Form, Keywords, Value
+from .values.base import Schema, Keywords, Value
 from .values.closures import Closure
 from .values.merging import Slots, join
 from .values.tuples import Tuple
@@ -79,7 +79,7 @@ class Function:
 class Contract:
     """What callers must know of a callee. For a recursive one, it is found by trial."""
 
-    result: Form | None = None
+    result: Schema | None = None
     """None if it never returns. Its buffers are those of the callee."""
     globals: tuple[int, ...] = ()
     writes: frozenset[Ir] = frozenset()
@@ -94,8 +94,8 @@ class Callee:
     definition: Definition
     name: str
     buffers: list[Ir]
-    """Stand-ins for the memrefs that it takes, in terms of which its forms are given."""
-    parameters: Form
+    """Stand-ins for the memrefs that it takes, in terms of which its schemas are given."""
+    parameters: Schema
     site: object
     """The call's source location, for a library function, whose ops get that location."""
     nesting: Nesting | None
@@ -208,15 +208,15 @@ class Functions:
     def call(self, definition: Definition, args: Sequence[Value], keywords: Keywords) -> Value:
         e, bound = self._e, self._bind(definition, args, keywords)
         arguments = Tuple(tuple(bound.values()))
-        form = arguments.form(e)
-        buffers = list(dict.fromkeys(form.buffers()))
+        schema = arguments.schema(e)
+        buffers = list(dict.fromkeys(schema.buffers()))
         keeps_constants = definition not in self._active and (
             e.effects.plan.keeps_constants or self.tree_of(definition).size <= SMALL_CALLEE
         )
         self.has_dropped_constants |= not keeps_constants
-        form = form.across_call(dict(zip(buffers, buffers, strict=True)), keeps_constants)
-        callee = self._find(definition, form, buffers) or self._add(
-            definition, form, buffers, bound
+        schema = schema.across_call(dict(zip(buffers, buffers, strict=True)), keeps_constants)
+        callee = self._find(definition, schema, buffers) or self._add(
+            definition, schema, buffers, bound
         )
 
         contract = callee.contract
@@ -236,7 +236,7 @@ class Functions:
         result = contract.result and contract.result.across_call(ours, keeps_constants=True)
         results = e.add(
             "func.call",
-            [*buffers, *form.flatten(e, arguments), *shared],
+            [*buffers, *schema.flatten(e, arguments), *shared],
             result.types(e) if result else [],
             {"callee": f"@{quoted(callee.name)}"},
         )
@@ -248,7 +248,7 @@ class Functions:
     def _global_stand_in(self, key: int) -> Ir:
         return self.root.globals[key][2].source.buffer(self._e)
 
-    def _find(self, definition: Definition, form: Form, buffers: list[Ir]) -> Callee | None:
+    def _find(self, definition: Definition, schema: Schema, buffers: list[Ir]) -> Callee | None:
         e, types = self._e, [buffer.type for buffer in buffers]
         for callee in self._callees:
             if (
@@ -256,7 +256,7 @@ class Functions:
                 and callee.site in (None, e.location)
                 and [buffer.type for buffer in callee.buffers] == types
                 and callee.parameters
-                == form.across_call(dict(zip(buffers, callee.buffers, strict=True)), True)
+                == schema.across_call(dict(zip(buffers, callee.buffers, strict=True)), True)
                 and (callee.function is None or callee.nesting in (None, e.nesting))
             ):
                 e.has_read_nesting |= callee.nesting is not None
@@ -264,7 +264,7 @@ class Functions:
                 return callee
         return None
 
-    def _add(self, definition: Definition, form: Form, buffers: list[Ir], bound: Slots) -> Callee:
+    def _add(self, definition: Definition, schema: Schema, buffers: list[Ir], bound: Slots) -> Callee:
         e = self._e
         stand_ins = e.new_block([buffer.type for buffer in buffers])[1]
         self._names_given += 1
@@ -272,11 +272,11 @@ class Functions:
             definition,
             f"{definition.code.co_name}.{self._names_given}",
             stand_ins,
-            form.across_call(dict(zip(buffers, stand_ins, strict=True)), True),
+            schema.across_call(dict(zip(buffers, stand_ins, strict=True)), True),
             e.location if definition.options.is_library else None,
             e.nesting,
         )
-        names = {b: name for name, value in bound.items() for b in value.form(e).buffers()}
+        names = {b: name for name, value in bound.items() for b in value.schema(e).buffers()}
         self._callees.append(callee)
         count, had_read_nesting = len(self._callees), e.has_read_nesting
         for _ in range(MOST_RETYPINGS):
@@ -313,11 +313,11 @@ class Functions:
                 for stand_in, name in zip(callee.buffers, buffer_names, strict=True)
             }
             effects.parameters.update(own.values())
-            form = callee.parameters.across_call(own, keeps_constants=True)
-            parts = [function.add_argument(e, None, type) for type in form.types(e)]
+            schema = callee.parameters.across_call(own, keeps_constants=True)
+            parts = [function.add_argument(e, None, type) for type in schema.types(e)]
             for key in old.globals:
                 self._global_buffer(key)
-            given = form.rebuild(e, iter(parts)).unpack(e, len(names))
+            given = schema.rebuild(e, iter(parts)).unpack(e, len(names))
             result = self.run(definition, dict(zip(names, given, strict=True)))
             if result:
                 result.will_be_kept()
@@ -325,7 +325,7 @@ class Functions:
             for key, (_, _, array) in function.globals.items():
                 own[self._global_stand_in(key)] = array.source.buffer(e)
             stand_ins = {buffer: stand_in for stand_in, buffer in own.items()}
-            returned = result and result.form(e).across_call(stand_ins, keeps_constants=True)
+            returned = result and result.schema(e).across_call(stand_ins, keeps_constants=True)
             returned = join(RESULT, old.result, returned) if old.result and returned else returned
             returned = returned or old.result
             function.end(e, returned.across_call(own, True).flatten(e, result) if returned else [])

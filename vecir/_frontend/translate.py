@@ -31,7 +31,7 @@ MOST_TRANSLATIONS = 200
 @dataclass(frozen=True)
 class Translated:
     module: _core.Module
-    result_form: Any
+    result_spec: Any
     guards: tuple[Guard, ...]
     hidden: tuple[tuple[str, Any], ...]
     warnings: list[tuple[str, int, str]]
@@ -40,7 +40,7 @@ class Translated:
         names = tuple(name for name, _ in self.hidden)
         arrays = tuple(np.ndarray.view(array, np.ndarray) for _, array in self.hidden)
         return _core.Specialization(
-            (key, function, self.result_form, self.guards, self.hidden, _core.Key(arrays, names))
+            (key, function, self.result_spec, self.guards, self.hidden, _core.Key(arrays, names))
         )
 
 
@@ -65,16 +65,16 @@ class _Translation:
         return e
 
     def _emit(self, e: Emitter) -> Any:
-        """Gives the form of the result."""
+        """Gives the spec of the result."""
         root, entries = e.functions.root, iter(self._key)
         try:
             with e.inside(root.block):
                 given = {name: declare(e, name, entries, self.lists) for name in self._parameters}
                 result = e.functions.run(self._definition, given) or NONE
                 changed = self.lists.to_write_back()
-                form, results = (Tuple((result, *changed)) if changed else result).boxed(e)
+                spec, results = (Tuple((result, *changed)) if changed else result).boxed(e)
                 root.end(e, results)
-            return [itemgetter(0), form] if changed else form
+            return [itemgetter(0), spec] if changed else spec
         except Refusal as refusal:
             raise compile_error(str(refusal), root.location, refusal.error) from None
         except RecursionError:
@@ -96,7 +96,7 @@ class _Translation:
         for _ in range(MOST_TRANSLATIONS):
             known, e = plan.size(), self._start()
             try:
-                form = self._emit(e)
+                spec = self._emit(e)
             except CompileError:
                 if plan.lists.is_stale or (plan.lists.lacks_item and self._finds_more_types()):
                     continue
@@ -105,10 +105,10 @@ class _Translation:
                 plan.keeps_constants = True
                 continue
             if plan.size() == known and not plan.lists.is_stale:
-                return self._finish(e, form)
+                return self._finish(e, spec)
         raise CompileError("the types of this kernel's lists keep changing", *e.location)
 
-    def _finish(self, e: Emitter, form: Any) -> Translated:
+    def _finish(self, e: Emitter, spec: Any) -> Translated:
         effects, root = e.effects, e.functions.root
         self._plan.wants_lists |= any(
             effects.origin_of(written) in self.lists.as_arrays or not effects.is_traced(written)
@@ -117,7 +117,7 @@ class _Translation:
         e.functions.add_to_module()
         hidden = tuple((f"'{name}'", array) for name, array, _ in root.globals.values())
         guards = tuple(e.outer.guards.values())
-        return Translated(e.builder.finish(), form, guards, hidden, list(e.warnings))
+        return Translated(e.builder.finish(), spec, guards, hidden, list(e.warnings))
 
 
 def translate(definition: Definition, parameters: list[str], key: _core.Key) -> Translated:

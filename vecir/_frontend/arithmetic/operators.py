@@ -15,7 +15,7 @@ from ..kinds import BOOL, FLOAT, INT, NUMPY_BOOL, Bounds, Kind, promote, python_
 from ..signals import Refusal
 from ..values.base import Value
 from ..values.merging import choose, select
-from ..values.mixed import Mixed, NumberForm, by_case
+from ..values.mixed import Mixed, NumberSchema, by_case
 from ..values.numbers import Literal, Number, Scalar
 from . import ufuncs, wide
 from .comparisons import compare
@@ -179,12 +179,12 @@ def choose_extreme(e: Emitter, relation: str, best: Value, other: Value) -> Valu
         return select(e, compare(e, relation, y, x), y, x)
     if not x.kind.is_real or not y.kind.is_real:
         return select(e, compare(e, relation, y, x), y, x)
-    form = x.form(e).join(y.form(e))
-    assert isinstance(form, NumberForm)
-    kind = form.common
-    if len(form.cases) == 1 and not kind.is_float and not _is_wide(x) and not _is_wide(y):
+    schema = x.schema(e).join(y.schema(e))
+    assert isinstance(schema, NumberSchema)
+    kind = schema.common
+    if len(schema.cases) == 1 and not kind.is_float and not _is_wide(x) and not _is_wide(y):
         return _integer_extreme(e, relation, kind, x, y)
-    chosen, typed = select(e, compare(e, relation, y, x), y, x), form.promoted
+    chosen, typed = select(e, compare(e, relation, y, x), y, x), schema.promoted
     are_plain = all(v.kind in (INT, typed) and not isinstance(v, Mixed) for v in (x, y))
     if isinstance(chosen, Mixed) and are_plain and typed.is_integer and not typed.weak:
         # As a minimum or maximum in the array's own type, `a[k] = max(a[k], n)` is an update.

@@ -14,7 +14,7 @@ from ..._core import Type
 from ..emitter import Emitter, Ir
 from ..kinds import Kind, numpy_kind
 from ..signals import Refusal
-from ..values.base import Boxed, Form, Method, Place, Value, joined
+from ..values.base import Boxed, Schema, Method, Place, Value, joined
 from ..values.constants import Constant
 from ..values.numbers import Literal, Number, known_int
 from ..values.tuples import Tuple
@@ -86,15 +86,15 @@ class Record(Value):
     def describe(self) -> str:
         return str(self.array.kind)
 
-    def form(self, e: Emitter) -> Form:
-        return RecordForm(self.array.form(e))
+    def schema(self, e: Emitter) -> Schema:
+        return RecordSchema(self.array.schema(e))
 
     def python_type(self) -> type:
         return np.void
 
     def boxed(self, e: Emitter) -> Boxed:
-        form, parts = self.array.boxed(e)
-        return [operator.itemgetter(()), form], parts
+        spec, parts = self.array.boxed(e)
+        return [operator.itemgetter(()), spec], parts
 
     def number(self, e: Emitter) -> Number:
         will_read(e, self.array)
@@ -129,15 +129,15 @@ class Record(Value):
 
 
 @dataclass(frozen=True)
-class RecordForm(Form):
-    array: Form
+class RecordSchema(Schema):
+    array: Schema
 
     def describe(self) -> str:
         return "a record"
 
-    def join(self, other: Form) -> Form | None:
-        array = joined(self.array, other.array) if isinstance(other, RecordForm) else None
-        return array and RecordForm(array)
+    def join(self, other: Schema) -> Schema | None:
+        array = joined(self.array, other.array) if isinstance(other, RecordSchema) else None
+        return array and RecordSchema(array)
 
     def types(self, e: Emitter) -> list[Type]:
         return self.array.types(e)
@@ -153,5 +153,5 @@ class RecordForm(Form):
     def buffers(self) -> Iterator[Ir]:
         return self.array.buffers()
 
-    def across_call(self, buffers: Mapping[Ir, Ir], keeps_constants: bool) -> Form:
-        return RecordForm(self.array.across_call(buffers, keeps_constants))
+    def across_call(self, buffers: Mapping[Ir, Ir], keeps_constants: bool) -> Schema:
+        return RecordSchema(self.array.across_call(buffers, keeps_constants))

@@ -18,7 +18,7 @@ from ..emitter import Condition, Emitter, Ir
 from ..kinds import INT, UINT64, Kind, python_kind
 from ..record_layout import words_in_use
 from ..signals import Refusal
-from ..values.base import Boxed, Counted, Form, Place, Value
+from ..values.base import Boxed, Counted, Schema, Place, Value
 from ..values.numbers import Number, Scalar, from_size
 
 DYNAMIC = -(2**63)  # in an op's list of static sizes, one that an operand gives
@@ -267,10 +267,10 @@ class Array(Value):
 
     # As a value.
 
-    def form(self, e: Emitter) -> Form:
-        from .forms import form_of
+    def schema(self, e: Emitter) -> Schema:
+        from .schemas import schema_of
 
-        return form_of(e, self.stored(e))
+        return schema_of(e, self.stored(e))
 
     def boxed(self, e: Emitter) -> Boxed:
         e.effects.plan.wants_lists |= self.has_python_items

@@ -53,7 +53,7 @@ def _ufunc(ufunc: np.ufunc) -> Implementation:
         result = apply_ufunc(e, ufunc, args[: ufunc.nin])
         results = result.unpack(e, ufunc.nout) if ufunc.nout > 1 else [result]
         if ufunc.nout > 1 and not all(map(is_none, outs)):
-            result.form(e)  # Both are computed before either is stored.
+            result.schema(e)  # Both are computed before either is stored.
         if where != TRUE:
             results = [_kept_unless(e, where, *pair) for pair in zip(results, outs, strict=True)]
         return ufuncs.as_results([into(e, name, *pair) for pair in zip(outs, results, strict=True)])

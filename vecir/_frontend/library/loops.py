@@ -17,11 +17,11 @@ from ..emitter import Condition, Emitter, Ir
 from ..kinds import Bounds
 from ..registry import FUNCTIONS, implements, in_python
 from ..signals import Refusal
-from ..values.base import Boxed, Counted, Form, Value, steps_between
+from ..values.base import Boxed, Counted, Schema, Value, steps_between
 from ..values.constants import NONE, Constant, is_none
 from ..values.indices import checked_index, to_index
 from ..values.numbers import FALSE, Literal, from_index, known_int
-from ..values.tuples import Tuple, TupleForm
+from ..values.tuples import Tuple, TupleSchema
 
 Items = Counted | Sequence[Value]
 
@@ -67,14 +67,14 @@ class Range(Value):
     def python_type(self) -> type:
         return range
 
-    def form(self, e: Emitter) -> Form:
+    def schema(self, e: Emitter) -> Schema:
         if self.marks:
             raise Refusal("lanes and prange must stand in the function of their for loop")
-        return RangeForm(tuple(bound.form(e) for bound in self.values))
+        return RangeSchema(tuple(bound.schema(e) for bound in self.values))
 
     def boxed(self, e: Emitter) -> Boxed:
-        form, parts = Tuple(self.values).boxed(e)
-        return [lambda bounds: range(*bounds), form], parts
+        spec, parts = Tuple(self.values).boxed(e)
+        return [lambda bounds: range(*bounds), spec], parts
 
     def items(self, e: Emitter) -> Counted:
         return replace(_counting(e, *self.values), marks=self.marks)
@@ -97,7 +97,7 @@ class Range(Value):
         return FUNCTIONS[int](e, vars(self)[name]) if is_bound else super().attribute(e, name)
 
 
-class RangeForm(TupleForm):
+class RangeSchema(TupleSchema):
     def describe(self) -> str:
         return "a range"
 

@@ -12,8 +12,8 @@ from ..._core import Type
 from ..arrays.views import Array, whole_array
 from ..emitter import Emitter, Ir
 from ..kinds import INT64, Kind, numpy_kind
-from ..values.base import Form, Value
-from ..values.mixed import NumberForm
+from ..values.base import Schema, Value
+from ..values.mixed import NumberSchema
 from ..values.numbers import Scalar
 
 LIST_TYPE = "memref<4xindex>"
@@ -107,9 +107,9 @@ class Rows:
 class Storage:
     """The items that one list has now. It is good until that is next resized."""
 
-    def __init__(self, e: Emitter, handle: Ir, form: Form) -> None:
-        self._e, self._form, self._rows = e, form, Rows(e, form.types(e))
-        self._kind = _plain_kind(form)
+    def __init__(self, e: Emitter, handle: Ir, schema: Schema) -> None:
+        self._e, self._schema, self._rows = e, schema, Rows(e, schema.types(e))
+        self._kind = _plain_kind(schema)
         self.numbers: Array | None = None
         """The items as an array, if they are plain numbers."""
         if self._kind:
@@ -127,7 +127,7 @@ class Storage:
         e = self._e
         if self.numbers and self._kind:
             return Scalar(self._kind, self.numbers.element(e, [position]).ir)
-        return self._form.rebuild(e, iter(self._rows.read(self.buffer, position)))
+        return self._schema.rebuild(e, iter(self._rows.read(self.buffer, position)))
 
     def write(self, position: Ir, parts: Sequence[Ir]) -> None:
         if self.numbers:
@@ -136,17 +136,17 @@ class Storage:
             self._rows.write(self.buffer, position, parts)
 
 
-def _plain_kind(form: Form) -> Kind | None:
-    if not isinstance(form, NumberForm) or len(form.cases) > 1 or form.cases[0].known:
+def _plain_kind(schema: Schema) -> Kind | None:
+    if not isinstance(schema, NumberSchema) or len(schema.cases) > 1 or schema.cases[0].known:
         return None
-    return None if form.promoted.word else form.promoted
+    return None if schema.promoted.word else schema.promoted
 
 
-def resize(e: Emitter, handle: Ir, form: Form, count: Ir) -> None:
-    if kind := _plain_kind(form):
+def resize(e: Emitter, handle: Ir, schema: Schema, count: Ir) -> None:
+    if kind := _plain_kind(schema):
         e.add("vecir.resize", [handle, count], [], {"bytes": str(kind.dtype.itemsize)})
     else:
-        Rows(e, form.types(e)).resize(handle, count)
+        Rows(e, schema.types(e)).resize(handle, count)
 
 
 def length_of_any(e: Emitter, handle: Ir) -> Ir:

@@ -14,7 +14,7 @@ from ..signals import Refusal
 
 if TYPE_CHECKING:
     from ..._kernels.signatures import Declared
-    from ..values.base import Form
+    from ..values.base import Schema
 
 
 class ListTypes:
@@ -45,7 +45,7 @@ class ListType:
 
     def __init__(self, types: ListTypes) -> None:
         self._types, self._parent = types, self
-        self._item: Form | None = None
+        self._item: Schema | None = None
         self.declared: Declared | None = None
         """What items are cast to, in one of Numba's typed lists."""
         self.is_changed = False
@@ -59,7 +59,7 @@ class ListType:
         item = self.root._item
         return f"a list of ({item.describe()})" if item else "an empty list"
 
-    def item(self) -> Form | None:
+    def item(self) -> Schema | None:
         """For code that relies on it. None if nothing is ever put into such a list."""
         self._types.relied_on.add(self.root)
         return self.root._item
@@ -68,18 +68,18 @@ class ListType:
     def has_item(self) -> bool:
         return self.root._item is not None
 
-    def _widen_to(self, item: Form | None) -> None:
+    def _widen_to(self, item: Schema | None) -> None:
         self._types.is_stale |= item != self._item and self in self._types.relied_on
         self._item = item
 
-    def include(self, form: Form) -> None:
+    def include(self, schema: Schema) -> None:
         from ..values.base import joined
 
         root = self.root
-        wider = joined(root._item, form) if root._item else form
+        wider = joined(root._item, schema) if root._item else schema
         if wider is None:
             raise Refusal(
-                f"{self.describe()} cannot hold {form.describe()} too; a list's items need one "
+                f"{self.describe()} cannot hold {schema.describe()} too; a list's items need one "
                 "type, so use a tuple, or two lists"
             )
         root._widen_to(wider)

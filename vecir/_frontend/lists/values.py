@@ -21,12 +21,12 @@ from ..emitter import Condition, Emitter, Ir
 from ..kinds import FLOAT64, INT
 from ..registry import METHODS
 from ..signals import DeadEnd, Refusal
-from ..values.base import Boxed, Counted, Form, Place, Value
-from ..values.choices import ChoiceForm
+from ..values.base import Boxed, Counted, Schema, Place, Value
+from ..values.choices import ChoiceSchema
 from ..values.indices import Slice, checked_index
-from ..values.mixed import NumberForm
+from ..values.mixed import NumberSchema
 from ..values.numbers import Literal, Number, from_index, from_size, known_int
-from ..values.tuples import Tuple, TupleForm
+from ..values.tuples import Tuple, TupleSchema
 from .storage import LIST_TYPE, ORIGIN, Rows, Storage, length_of_any, new_handle, resize
 from .types import ListType
 
@@ -44,8 +44,8 @@ class List(Value):
     def describe(self) -> str:
         return self.type.describe()
 
-    def form(self, e: Emitter) -> Form:
-        return ListForm(self.type)
+    def schema(self, e: Emitter) -> Schema:
+        return ListSchema(self.type)
 
     def python_type(self) -> Any:
         return list
@@ -54,8 +54,8 @@ class List(Value):
 
     def storage(self, e: Emitter) -> Storage | None:
         """None for a list that is always empty."""
-        form = self.type.item()
-        return Storage(e, self.handle, form) if form else None
+        schema = self.type.item()
+        return Storage(e, self.handle, schema) if schema else None
 
     def size(self, e: Emitter) -> Ir:
         storage = self.storage(e) if self.type.has_item else None
@@ -109,19 +109,19 @@ class List(Value):
 
     # Changing.
 
-    def _parts_of(self, e: Emitter, value: Value) -> tuple[Form, list[Ir]]:
+    def _parts_of(self, e: Emitter, value: Value) -> tuple[Schema, list[Ir]]:
         from ..declared import cast
 
         if declared := self.type.root.declared:
             value = cast(e, value, declared, "this item", is_final=True)
         value = value.as_argument(e)
         value.will_be_kept()
-        self.type.include(value.form(e).across_call({}, keeps_constants=False).loosened())
-        form = self.type.item()
-        assert form
-        if _has_optional_list(e, form):
+        self.type.include(value.schema(e).across_call({}, keeps_constants=False).loosened())
+        schema = self.type.item()
+        assert schema
+        if _has_optional_list(e, schema):
             raise Refusal("a list in a list cannot be None; use an empty one")
-        return form, form.flatten(e, value)
+        return schema, schema.flatten(e, value)
 
     def _note_change(self, e: Emitter) -> None:
         self.type.root.is_changed = True
@@ -129,10 +129,10 @@ class List(Value):
 
     def add(self, e: Emitter, value: Value) -> None:
         """As `append`, while the list is being made."""
-        form, parts = self._parts_of(e, value)
+        schema, parts = self._parts_of(e, value)
         end = self.size(e)
-        resize(e, self.handle, form, e.with_int("arith.addi", end, 1))
-        Storage(e, self.handle, form).write(end, parts)
+        resize(e, self.handle, schema, e.with_int("arith.addi", end, 1))
+        Storage(e, self.handle, schema).write(end, parts)
 
     def add_each(self, e: Emitter, items: Counted | Sequence[Value]) -> None:
         """The number of items is taken once, so they may be the list's own."""
@@ -150,15 +150,15 @@ class List(Value):
 
     def fill_by_repeating(self, e: Emitter, pattern: List, count: Ir) -> None:
         """For a new list of the same type. `count` is a multiple of the pattern's length."""
-        form, source = self.type.item(), pattern.storage(e)
-        if not form or not source:
+        schema, source = self.type.item(), pattern.storage(e)
+        if not schema or not source:
             return
-        resize(e, self.handle, form, count)
-        target, length = Storage(e, self.handle, form), source.length
+        resize(e, self.handle, schema, count)
+        target, length = Storage(e, self.handle, schema), source.length
         rounds = e.op("arith.divui", count, e.with_int("arith.maxui", length, 1))
 
         def spread(position: Ir) -> list[Ir]:
-            parts = form.flatten(e, source.read(position))
+            parts = schema.flatten(e, source.read(position))
 
             def store(round: Ir) -> list[Ir]:
                 target.write(e.op("arith.addi", e.op("arith.muli", round, length), position), parts)
@@ -178,8 +178,8 @@ class List(Value):
 
     def truncate(self, e: Emitter, count: Ir) -> None:
         """`count` is from 0 up to its length."""
-        if form := self.type.item():
-            resize(e, self.handle, form, count)
+        if schema := self.type.item():
+            resize(e, self.handle, schema, count)
         self._note_change(e)
 
     def _store(self, e: Emitter, key: Value, value: Value) -> None:
@@ -220,47 +220,47 @@ class List(Value):
     # For NumPy and Python.
 
     def for_numpy(self, e: Emitter) -> Value:
-        form, storage = self.type.item(), self.storage(e)
+        schema, storage = self.type.item(), self.storage(e)
         if not storage and e.effects.plan.lists.is_exploring:
             raise DeadEnd
         if not storage:
             return allocate(e, FLOAT64, [e.index(0)])
-        if not isinstance(form, NumberForm):
+        if not isinstance(schema, NumberSchema):
             return METHODS[List, "__array__"](e, self)
-        kind, read = form.promoted.strong, Operand(whole_array(e, FLOAT64, storage.buffer))
+        kind, read = schema.promoted.strong, Operand(whole_array(e, FLOAT64, storage.buffer))
         return lazy(e, kind, [storage.length], lambda at: storage.read(at[0]).number(e), [read])
 
     def _boxed_items(self, e: Emitter) -> Boxed:
-        form, storage = self.type.item(), self.storage(e)
+        schema, storage = self.type.item(), self.storage(e)
         if not storage:
             return [list, ()], []
-        if storage.numbers and isinstance(form, NumberForm):
-            return [np.ndarray.tolist if form.promoted.weak else list, form.promoted.dtype], [
+        if storage.numbers and isinstance(schema, NumberSchema):
+            return [np.ndarray.tolist if schema.promoted.weak else list, schema.promoted.dtype], [
                 storage.buffer
             ]
         boxes, found = new_handle(e), []
 
         def box(position: Ir) -> list[Ir]:
-            item_form, parts = storage.read(position).boxed(e)
+            item_spec, parts = storage.read(position).boxed(e)
             rows = Rows(e, [part.type for part in parts])
             rows.resize(boxes, e.with_int("arith.addi", position, 1))
             rows.write(rows.of(boxes), position, parts)
-            found.append((item_form, rows))
+            found.append((item_spec, rows))
             return []
 
         e.counted_loop(storage.length, [], box)
-        [(item_form, rows)] = found
-        return [None, item_form], [rows.of(boxes), *rows.blank()]
+        [(item_spec, rows)] = found
+        return [None, item_spec], [rows.of(boxes), *rows.blank()]
 
     def boxed(self, e: Emitter) -> Boxed:
-        form, parts = self._boxed_items(e)
+        spec, parts = self._boxed_items(e)
         only_compared = {"vecir.compared": "unit"}
         [address] = e.add(
             "memref.extract_aligned_pointer_as_index", [self.handle], [], only_compared
         )
         origin = e.op("memref.load", self.handle, e.index(ORIGIN))
         words = [e.op("arith.index_cast", word, to=INT) for word in (address, origin)]
-        return [partial(as_list, self.type.root.is_changed), (dict, int, int, form)], words + parts
+        return [partial(as_list, self.type.root.is_changed), (dict, int, int, spec)], words + parts
 
 
 def _is_for_numpy(operator: Any, operands: Sequence[Value]) -> bool:
@@ -272,11 +272,11 @@ def _is_for_numpy(operator: Any, operands: Sequence[Value]) -> bool:
     )
 
 
-def _has_optional_list(e: Emitter, form: Form) -> bool:
+def _has_optional_list(e: Emitter, schema: Schema) -> bool:
     """What stands in for a missing list is on the stack, and must not outlive its function."""
-    if isinstance(form, TupleForm):
-        return any(_has_optional_list(e, item) for item in form.items)
-    return isinstance(form, ChoiceForm) and e.builder.type(LIST_TYPE) in form.types(e)
+    if isinstance(schema, TupleSchema):
+        return any(_has_optional_list(e, item) for item in schema.items)
+    return isinstance(schema, ChoiceSchema) and e.builder.type(LIST_TYPE) in schema.types(e)
 
 
 def place_here(e: Emitter) -> Hashable:
@@ -289,17 +289,17 @@ def new_list(e: Emitter, place: Hashable = None) -> List:
 
 
 @dataclass(frozen=True, eq=False)
-class ListForm(Form):
+class ListSchema(Schema):
     type: ListType
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, ListForm) and self.type.root is other.type.root
+        return isinstance(other, ListSchema) and self.type.root is other.type.root
 
     def describe(self) -> str:
         return self.type.describe()
 
-    def join(self, other: Form) -> Form | None:
-        return self if isinstance(other, ListForm) and self.type.unite(other.type) else None
+    def join(self, other: Schema) -> Schema | None:
+        return self if isinstance(other, ListSchema) and self.type.unite(other.type) else None
 
     def types(self, e: Emitter) -> list[Type]:
         return [e.builder.type(LIST_TYPE)]
@@ -336,8 +336,8 @@ class Display(Tuple):
     def as_argument(self, e: Emitter) -> Value:
         return self.bound_to_name(e)
 
-    def form(self, e: Emitter) -> Form:
-        return ListForm(e.effects.plan.lists.at(self.source))
+    def schema(self, e: Emitter) -> Schema:
+        return ListSchema(e.effects.plan.lists.at(self.source))
 
     def item(self, e: Emitter, key: Value) -> Value:
         is_known = known_int(key) in range(-len(self.values), len(self.values))

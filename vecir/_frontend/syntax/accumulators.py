@@ -5,8 +5,8 @@ from __future__ import annotations
 import ast
 
 from ..emitter import Emitter
-from ..values.base import Form, Value
-from ..values.mixed import Mixed, NumberForm, any_of
+from ..values.base import Schema, Value
+from ..values.mixed import Mixed, NumberSchema, any_of
 from .liveness import Names, names_in
 
 
@@ -25,12 +25,12 @@ def accumulators(loop: ast.stmt) -> Names:
     return names_in(summed, ast.Store) - names_in(others, ast.Store)
 
 
-def as_reduction(form: Form, wider: Form, on_entry: Value) -> Form:
+def as_reduction(schema: Schema, wider: Schema, on_entry: Value) -> Schema:
     """A sum whose steps depend on its present type could not be reordered.
 
     So where Python's numbers are summed with those of one NumPy type, it takes that type at once.
     """
-    if not isinstance(wider, NumberForm):
+    if not isinstance(wider, NumberSchema):
         return wider
     kind = wider.promoted
     yields = all(
@@ -38,13 +38,13 @@ def as_reduction(form: Form, wider: Form, on_entry: Value) -> Form:
         or (case.kind.weak and (kind.is_float or not case.known or case.fits_in(kind)))
         for case in wider.cases
     )
-    is_due = form == any_of(kind) or (isinstance(on_entry, Mixed) and on_entry.was_split)
+    is_due = schema == any_of(kind) or (isinstance(on_entry, Mixed) and on_entry.was_split)
     return any_of(kind) if is_due and yields and not kind.weak else wider
 
 
-def warn_if_narrow(e: Emitter, name: str, start: Form, form: Form) -> None:
-    if isinstance(start, NumberForm) and isinstance(form, NumberForm):
-        kind = form.promoted
+def warn_if_narrow(e: Emitter, name: str, start: Schema, schema: Schema) -> None:
+    if isinstance(start, NumberSchema) and isinstance(schema, NumberSchema):
+        kind = schema.promoted
         if start.promoted.is_python_int and kind.is_integer and kind.bits <= 16:
             e.warn(
                 f"'{name}' becomes {kind} in this loop, as in NumPy, and will wrap early; "

@@ -13,7 +13,7 @@ from ..emitter import Condition, Ir, Nesting
 from ..signals import DeadEnd, Refusal
 from ..values.base import Counted, Value, joined
 from ..values.constants import NONE
-from ..values.merging import Forms, Slots, choose, flatten, mismatch, rebuild, types_of
+from ..values.merging import Schemas, Slots, choose, flatten, mismatch, rebuild, types_of
 from ..values.numbers import FALSE, from_condition
 from .accumulators import accumulators, as_reduction, warn_if_narrow
 from .expressions import evaluate, test
@@ -78,37 +78,37 @@ class Loop:
         self._frame.loop_depth -= 1
         path.live_at_jumps = outer
 
-    def _widened(self, forms: Forms, starts: Forms, entry: Slots, outcome: Slots) -> Forms:
-        wider: Forms = {}
+    def _widened(self, schemas: Schemas, starts: Schemas, entry: Slots, outcome: Slots) -> Schemas:
+        wider: Schemas = {}
         for slot in self._carried:
-            form, found = forms.get(slot), slot in outcome and outcome[slot].form(self._e)
-            if not form or not found:
-                if form := form or (found and found.loosened()) or None:
-                    wider[slot] = form
+            schema, found = schemas.get(slot), slot in outcome and outcome[slot].schema(self._e)
+            if not schema or not found:
+                if schema := schema or (found and found.loosened()) or None:
+                    wider[slot] = schema
                 continue
-            guess = form.widened(starts.get(slot, form), found) or joined(form, found)
+            guess = schema.widened(starts.get(slot, schema), found) or joined(schema, found)
             if guess is None:
-                raise mismatch(slot, form, found)
-            wider[slot] = as_reduction(form, guess, entry[slot]) if slot in self._sums else guess
+                raise mismatch(slot, schema, found)
+            wider[slot] = as_reduction(schema, guess, entry[slot]) if slot in self._sums else guess
         return wider
 
-    def _build_body(self, items: Counted | None, own_counter: bool) -> tuple[Block, Forms]:
-        """Translates the body again for as long as it widens the form of a carried variable."""
+    def _build_body(self, items: Counted | None, own_counter: bool) -> tuple[Block, Schemas]:
+        """Translates the body again for as long as it widens the schema of a carried variable."""
         e, frame, path, before = self._e, self._frame, self._path, self._path.slots
-        starts = {slot: before[slot].form(e) for slot in self._carried if slot in before}
-        forms = {slot: start.loosened() for slot, start in starts.items()}
+        starts = {slot: before[slot].schema(e) for slot in self._carried if slot in before}
+        schemas = {slot: start.loosened() for slot, start in starts.items()}
         outer_reads = frame.unset_reads
         for _ in range(MOST_RETYPINGS):
             reads = frame.unset_reads = []
-            block, args = e.new_block([e.index_type] * bool(items) + types_of(e, forms))
+            block, args = e.new_block([e.index_type] * bool(items) + types_of(e, schemas))
             with e.inside(block), e.with_settings(loop=block):
-                entry = rebuild(e, forms, args[bool(items) :])
+                entry = rebuild(e, schemas, args[bool(items) :])
                 path.slots = before | entry
                 self._run_iteration(partial(items.item, args[0]) if items else None)
-            wider = self._widened(forms, starts, entry, path.slots)
-            if wider == forms:
+            wider = self._widened(schemas, starts, entry, path.slots)
+            if wider == schemas:
                 break
-            forms = wider
+            schemas = wider
         else:
             raise Refusal(
                 "the types of this loop's variables keep changing; convert them explicitly"
@@ -119,28 +119,28 @@ class Loop:
         frame.unset_reads = None if outer_reads is None else outer_reads + reads
         with e.inside(block):
             counter = [e.with_int("arith.addi", args[0], 1)] if own_counter else []
-            e.add("scf.yield", counter + flatten(e, forms, path.slots))
+            e.add("scf.yield", counter + flatten(e, schemas, path.slots))
         path.slots = before
         for name in sorted(self._sums & starts.keys()):
-            warn_if_narrow(e, name, starts[name], forms[name])
-        return block, forms
+            warn_if_narrow(e, name, starts[name], schemas[name])
+        return block, schemas
 
     # The ops.
 
     def _while_op(
         self,
         counter: list[Ir],
-        forms: Forms,
+        schemas: Schemas,
         goes_on: Callable[[Sequence[Ir]], Condition],
         body: Block,
         marks: dict[str, str],
     ) -> Slots:
         e, path, before = self._e, self._path, self._path.slots
-        inits = counter + flatten(e, forms, before)
+        inits = counter + flatten(e, schemas, before)
         types = [init.type for init in inits]
 
         def condition(*state: Ir) -> list[Ir]:
-            path.slots = before | rebuild(e, forms, state[len(counter) :])
+            path.slots = before | rebuild(e, schemas, state[len(counter) :])
             holds: Condition = False
             with suppress(DeadEnd), e.with_settings(loop=body):
                 has_left = path.has_taken(Jump.BREAK)
@@ -152,12 +152,12 @@ class Loop:
         header = e.region(types, condition, "scf.condition")
         path.slots = before
         results = e.add("scf.while", inits, types, e.loop_marks(marks), [header, body])
-        return rebuild(e, forms, results[len(counter) :])
+        return rebuild(e, schemas, results[len(counter) :])
 
     def _run_while(self, node: ast.While) -> None:
         is_endless = isinstance(node.test, ast.Constant) and bool(node.test.value)
-        body, forms = self._build_body(None, own_counter=False)
-        carried = self._while_op([], forms, lambda _: test(self._frame, node.test), body, {})
+        body, schemas = self._build_body(None, own_counter=False)
+        carried = self._while_op([], schemas, lambda _: test(self._frame, node.test), body, {})
         self._finish(carried, can_end=not is_endless)
 
     def _unroll(self, items: Sequence[Value]) -> None:
@@ -205,21 +205,21 @@ class Loop:
         if items.marks:
             frame.live_around_marked_loops |= self._live
         with e.with_settings(nesting=Nesting.MARKED if items.marks else e.nesting):
-            body, forms = self._build_body(items, own_counter=ends_early)
+            body, schemas = self._build_body(items, own_counter=ends_early)
         frame.live_around_marked_loops = around
 
         if ends_early:
             carried = self._while_op(
                 [items.lower],
-                forms,
+                schemas,
                 lambda at: e.compare("slt", at[0], items.limit() if items.limit else items.upper),
                 body,
                 items.marks,
             )
         else:
-            operands = [items.lower, items.upper, e.index(1), *flatten(e, forms, path.slots)]
+            operands = [items.lower, items.upper, e.index(1), *flatten(e, schemas, path.slots)]
             carried = rebuild(
-                e, forms, e.add("scf.for", operands, [], e.loop_marks(items.marks), [body])
+                e, schemas, e.add("scf.for", operands, [], e.loop_marks(items.marks), [body])
             )
         path.slots = before
         assigned = {name: carried.pop(name) for name in sorted(fresh) if name in carried}

@@ -187,7 +187,7 @@ def _jump(jump: Jump) -> Callable[[Frame, ast.stmt], None]:
 def _return(frame: Frame, node: ast.Return) -> None:
     result = NONE if node.value is None else evaluate(frame, node.value)
     result = result.bound_to_name(frame.e)
-    result.form(frame.e)  # An array expression is computed on the path that returns it.
+    result.schema(frame.e)  # An array expression is computed on the path that returns it.
     frame.path.take(Jump.RETURN, frozenset(), result)
 
 

@@ -1,4 +1,4 @@
-"""What all values can be asked to do, and the forms in which they pass where paths meet."""
+"""What all values can be asked to do, and the schemas in which they pass where paths meet."""
 
 from __future__ import annotations
 
@@ -32,8 +32,8 @@ class Value(ABC):
     def describe(self) -> str:
         """For messages, such as "a tuple of 3"."""
 
-    def form(self, e: Emitter) -> Form:
-        """The narrowest form that can carry this value to the block where `e` now adds ops."""
+    def schema(self, e: Emitter) -> Schema:
+        """The narrowest schema that can carry this value to the block where `e` now adds ops."""
         raise Refusal(f"{self.describe()} must be used at once, where it is made")
 
     def bound_to_name(self, e: Emitter) -> Value:
@@ -186,19 +186,19 @@ def all_for_numpy(
     return [x.for_numpy(e) for x in args], {name: x.for_numpy(e) for name, x in keywords.items()}
 
 
-class Form(ABC):
+class Schema(ABC):
     """A type together with its layout as a flat list of IR values, its parts.
 
-    Values pass through branches, loops and calls as their parts. What a form knows already, such as
-    a constant, needs no part. Equal forms compare equal.
+    Values pass through branches, loops and calls as their parts. What a schema knows already, such as
+    a constant, needs no part. Equal schemas compare equal.
     """
 
     @abstractmethod
     def describe(self) -> str: ...
 
     @abstractmethod
-    def join(self, other: Form) -> Form | None:
-        """A form that can carry the values of both, if this class knows of any."""
+    def join(self, other: Schema) -> Schema | None:
+        """A schema that can carry the values of both, if this class knows of any."""
 
     @abstractmethod
     def types(self, e: Emitter) -> list[Type]: ...
@@ -210,20 +210,20 @@ class Form(ABC):
     @abstractmethod
     def rebuild(self, e: Emitter, parts: Iterator[Ir]) -> Value: ...
 
-    def loosened(self) -> Form:
+    def loosened(self) -> Schema:
         """The first guess for a variable that a loop assigns: any value of the same type."""
         return self
 
-    def widened(self, start: Form, outcome: Form) -> Form | None:
-        """The next guess, given the form before the loop and that after an iteration."""
+    def widened(self, start: Schema, outcome: Schema) -> Schema | None:
+        """The next guess, given the schema before the loop and that after an iteration."""
         return joined(self, outcome)
 
     def buffers(self) -> Iterator[Ir]:
-        """The memrefs that the form refers to directly, and so needs no parts for."""
+        """The memrefs that the schema refers to directly, and so needs no parts for."""
         return iter(())
 
-    def across_call(self, buffers: Mapping[Ir, Ir], keeps_constants: bool) -> Form:
-        """This form as another function sees it.
+    def across_call(self, buffers: Mapping[Ir, Ir], keeps_constants: bool) -> Schema:
+        """This schema as another function sees it.
 
         That function can refer to no IR value of this one. `buffers` maps each memref to the value
         that stands for it there.
@@ -231,5 +231,5 @@ class Form(ABC):
         return self
 
 
-def joined(a: Form, b: Form) -> Form | None:
+def joined(a: Schema, b: Schema) -> Schema | None:
     return a if a == b else a.join(b) or b.join(a)

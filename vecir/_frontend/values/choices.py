@@ -11,14 +11,14 @@ from ..._core import Type
 from ..emitter import Condition, Emitter, Ir
 from ..kinds import INT
 from ..signals import Refusal
-from .base import Boxed, Counted, Form, Keywords, Place, Value, joined
-from .constants import Constant, ConstantForm, is_none
-from .maybe import MaybeForm
+from .base import Boxed, Counted, Schema, Keywords, Place, Value, joined
+from .constants import Constant, ConstantSchema, is_none
+from .maybe import MaybeSchema
 from .merging import choose
 from .numbers import Number, from_condition
 
 
-def _describe(parts: Sequence[Value | Form | None]) -> str:
+def _describe(parts: Sequence[Value | Schema | None]) -> str:
     return " or ".join(dict.fromkeys(part.describe() for part in parts if part))
 
 
@@ -32,13 +32,13 @@ class Choice(Value):
     def describe(self) -> str:
         return _describe([self.other, *self.constants])
 
-    def form(self, e: Emitter) -> Form:
-        other = self.other.form(e) if self.other else None
-        return ChoiceForm(tuple(map(ConstantForm, self.constants)), other)
+    def schema(self, e: Emitter) -> Schema:
+        other = self.other.schema(e) if self.other else None
+        return ChoiceSchema(tuple(map(ConstantSchema, self.constants)), other)
 
     def boxed(self, e: Emitter) -> Boxed:
-        form, parts = self.other.boxed(e) if self.other else (None, [])
-        return [tuple(constant.value for constant in self.constants), form], [self.position, *parts]
+        spec, parts = self.other.boxed(e) if self.other else (None, [])
+        return [tuple(constant.value for constant in self.constants), spec], [self.position, *parts]
 
     def will_be_kept(self) -> None:
         if self.other:
@@ -126,35 +126,35 @@ def by_choice(e: Emitter, function: Callable[..., Value], *args: Value) -> Value
 
 
 @dataclass(frozen=True)
-class ChoiceForm(Form):
-    constants: tuple[ConstantForm, ...]
-    other: Form | None
+class ChoiceSchema(Schema):
+    constants: tuple[ConstantSchema, ...]
+    other: Schema | None
 
     def describe(self) -> str:
         return _describe([self.other, *self.constants])
 
-    def join(self, other: Form) -> Form | None:
-        if isinstance(other, MaybeForm):
+    def join(self, other: Schema) -> Schema | None:
+        if isinstance(other, MaybeSchema):
             return None
-        if isinstance(other, ConstantForm):
-            other = ChoiceForm((other,), None)
-        theirs = other if isinstance(other, ChoiceForm) else ChoiceForm((), other)
+        if isinstance(other, ConstantSchema):
+            other = ChoiceSchema((other,), None)
+        theirs = other if isinstance(other, ChoiceSchema) else ChoiceSchema((), other)
         constants = (*self.constants, *(x for x in theirs.constants if x not in self.constants))
         if not self.other or not theirs.other:
-            return ChoiceForm(constants, self.other or theirs.other)
+            return ChoiceSchema(constants, self.other or theirs.other)
         both = joined(self.other, theirs.other)
-        return both and ChoiceForm(constants, both)
+        return both and ChoiceSchema(constants, both)
 
-    def _with_other(self, change: Callable[[Form], Form]) -> Form:
+    def _with_other(self, change: Callable[[Schema], Schema]) -> Schema:
         return replace(self, other=self.other and change(self.other))
 
-    def loosened(self) -> Form:
+    def loosened(self) -> Schema:
         return self._with_other(lambda other: other.loosened())
 
     def buffers(self) -> Iterator[Ir]:
         return self.other.buffers() if self.other else iter(())
 
-    def across_call(self, buffers: Mapping[Ir, Ir], keeps_constants: bool) -> Form:
+    def across_call(self, buffers: Mapping[Ir, Ir], keeps_constants: bool) -> Schema:
         return self._with_other(lambda other: other.across_call(buffers, keeps_constants))
 
     def types(self, e: Emitter) -> list[Type]:
@@ -162,7 +162,7 @@ class ChoiceForm(Form):
 
     def _position_of(self, e: Emitter, value: Value | None) -> Ir:
         if isinstance(value, Constant):
-            return e.integer(self.constants.index(ConstantForm(value)), INT)
+            return e.integer(self.constants.index(ConstantSchema(value)), INT)
         position = e.integer(len(self.constants), INT)
         if isinstance(value, Choice):
             is_at = partial(e.compare, "eq", value.position)
@@ -176,5 +176,5 @@ class ChoiceForm(Form):
         return [self._position_of(e, value), *(self.other.flatten(e, other) if self.other else [])]
 
     def rebuild(self, e: Emitter, parts: Iterator[Ir]) -> Value:
-        constants = tuple(form.constant for form in self.constants)
+        constants = tuple(schema.constant for schema in self.constants)
         return Choice(next(parts), constants, self.other.rebuild(e, parts) if self.other else None)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Protocol
 from ..._core import Type
 from ..emitter import Emitter, Ir
 from ..signals import Refusal
-from .base import Form, Keywords, Value, joined
+from .base import Schema, Keywords, Value, joined
 from .tuples import Tuple
 
 if TYPE_CHECKING:
@@ -64,26 +64,26 @@ class Closure(Value):
             )
         self.held.will_be_kept()
 
-    def form(self, e: Emitter) -> Form:
-        return ClosureForm(self.tree, self.scope, self.names, self.held.form(e), self.rebound)
+    def schema(self, e: Emitter) -> Schema:
+        return ClosureSchema(self.tree, self.scope, self.names, self.held.schema(e), self.rebound)
 
     def call(self, e: Emitter, name: str, args: Sequence[Value], keywords: Keywords) -> Value:
         return e.functions.expand(self, args, keywords)
 
 
 @dataclass(frozen=True)
-class ClosureForm(Form):
+class ClosureSchema(Schema):
     tree: Tree
     scope: Scope | None
     names: tuple[str, ...]
-    held: Form
+    held: Schema
     rebound: frozenset[str]
 
     def describe(self) -> str:
         return f"the inner function {self.tree.root.name}"
 
-    def join(self, other: Form) -> Form | None:
-        if not isinstance(other, ClosureForm) or replace(other, held=self.held) != self:
+    def join(self, other: Schema) -> Schema | None:
+        if not isinstance(other, ClosureSchema) or replace(other, held=self.held) != self:
             return None
         held = joined(self.held, other.held)
         return held and replace(self, held=held)
@@ -91,7 +91,7 @@ class ClosureForm(Form):
     def buffers(self) -> Iterator[Ir]:
         return self.held.buffers()
 
-    def across_call(self, buffers: Mapping[Ir, Ir], keeps_constants: bool) -> Form:
+    def across_call(self, buffers: Mapping[Ir, Ir], keeps_constants: bool) -> Schema:
         if self.scope:
             raise Refusal(f"{self.describe()} cannot outlive the kernel that defines it")
         return replace(self, held=self.held.across_call(buffers, keeps_constants))

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..._core import Type
 from ..emitter import Condition, Emitter, Ir
-from .base import Boxed, Form, Keywords, Value
+from .base import Boxed, Schema, Keywords, Value
 from .numbers import Literal
 
 
@@ -27,8 +27,8 @@ class Constant(Value):
     def describe(self) -> str:
         return "None" if self.value is None else f"a {type(self.value).__name__}"
 
-    def form(self, e: Emitter) -> Form:
-        return ConstantForm(self)
+    def schema(self, e: Emitter) -> Schema:
+        return ConstantSchema(self)
 
     def boxed(self, e: Emitter) -> Boxed:
         return None if self.value is None else [lambda _: self.value, None], []
@@ -75,11 +75,11 @@ def is_none(value: Value) -> bool:
 
 
 @dataclass(frozen=True, eq=False)
-class ConstantForm(Form):
+class ConstantSchema(Schema):
     constant: Constant
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, ConstantForm):
+        if not isinstance(other, ConstantSchema):
             return False
         a, b = self.constant.value, other.constant.value
         return a is b or (type(a) is type(b) and isinstance(a, str | np.dtype) and a == b)
@@ -87,10 +87,10 @@ class ConstantForm(Form):
     def describe(self) -> str:
         return self.constant.describe()
 
-    def join(self, other: Form) -> Form | None:
-        from .choices import ChoiceForm
+    def join(self, other: Schema) -> Schema | None:
+        from .choices import ChoiceSchema
 
-        return ChoiceForm((self,), None).join(other)
+        return ChoiceSchema((self,), None).join(other)
 
     def types(self, e: Emitter) -> list[Type]:
         return []

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ..emitter import Emitter, Ir
 from ..signals import Refusal
-from .base import Form, Value, steps_between
+from .base import Schema, Value, steps_between
 from .constants import NONE, is_none
 from .mixed import Mixed, index_by_case
 from .numbers import Literal, Number, known_int
@@ -51,10 +51,10 @@ class Slice(Value):
     def python_type(self) -> type:
         return slice
 
-    def form(self, e: Emitter) -> Form:
-        from .tuples import SliceForm
+    def schema(self, e: Emitter) -> Schema:
+        from .tuples import SliceSchema
 
-        return SliceForm(tuple(bound.form(e) for bound in self.values))
+        return SliceSchema(tuple(bound.schema(e) for bound in self.values))
 
     def attribute(self, e: Emitter, name: str) -> Value:
         return vars(self).get(name) or super().attribute(e, name)

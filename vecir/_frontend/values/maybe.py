@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from ..._core import Type
 from ..emitter import Condition, Emitter, Ir
-from .base import Form, Value, joined
+from .base import Schema, Value, joined
 
 DESCRIPTION = "a variable that may be unset"
 
@@ -21,26 +21,26 @@ class Maybe(Value):
     def describe(self) -> str:
         return DESCRIPTION
 
-    def form(self, e: Emitter) -> Form:
-        return MaybeForm(self.value.form(e) if self.value else None)
+    def schema(self, e: Emitter) -> Schema:
+        return MaybeSchema(self.value.schema(e) if self.value else None)
 
 
 UNSET = Maybe(False, None)
 
 
 @dataclass(frozen=True)
-class MaybeForm(Form):
-    inner: Form | None
+class MaybeSchema(Schema):
+    inner: Schema | None
 
     def describe(self) -> str:
         return self.inner.describe() if self.inner else DESCRIPTION
 
-    def join(self, other: Form) -> Form | None:
-        theirs = other.inner if isinstance(other, MaybeForm) else other
+    def join(self, other: Schema) -> Schema | None:
+        theirs = other.inner if isinstance(other, MaybeSchema) else other
         if self.inner is None or theirs is None:
-            return MaybeForm(self.inner or theirs)
+            return MaybeSchema(self.inner or theirs)
         inner = joined(self.inner, theirs)
-        return inner and MaybeForm(inner)
+        return inner and MaybeSchema(inner)
 
     def types(self, e: Emitter) -> list[Type]:
         return [e.bool_type, *self.inner.types(e)] if self.inner else []

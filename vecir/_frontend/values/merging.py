@@ -1,4 +1,4 @@
-"""Where branches or iterations meet, the values of each variable take one form."""
+"""Where branches or iterations meet, the values of each variable take one schema."""
 
 from __future__ import annotations
 
@@ -9,12 +9,12 @@ from typing import Any, TypeAlias
 from ..._core import Block, Type
 from ..emitter import IMPLICIT, Condition, Emitter, Ir
 from ..signals import DeadEnd, Refusal
-from .base import Form, Value, joined
+from .base import Schema, Value, joined
 
 # The key is a variable's name, or an object whose `str` describes the slot. A path may leave out a
 # slot that nothing reads after it.
 Slots: TypeAlias = "dict[Any, Value]"
-Forms: TypeAlias = "dict[Any, Form]"
+Schemas: TypeAlias = "dict[Any, Schema]"
 
 
 class Subject:
@@ -30,7 +30,7 @@ class Subject:
 EXPRESSION = Subject("this expression")
 
 
-def mismatch(slot: Hashable, a: Form, b: Form) -> Refusal:
+def mismatch(slot: Hashable, a: Schema, b: Schema) -> Refusal:
     subject = f"'{slot}'" if isinstance(slot, str) else slot
     return Refusal(
         f"{subject} is {a.describe()} on one path and {b.describe()} on another; "
@@ -38,24 +38,24 @@ def mismatch(slot: Hashable, a: Form, b: Form) -> Refusal:
     )
 
 
-def join(slot: Hashable, a: Form, b: Form) -> Form:
-    form = joined(a, b)
-    if form is None:
+def join(slot: Hashable, a: Schema, b: Schema) -> Schema:
+    schema = joined(a, b)
+    if schema is None:
         raise mismatch(slot, a, b)
-    return form
+    return schema
 
 
-def types_of(e: Emitter, forms: Forms) -> list[Type]:
-    return [type for form in forms.values() for type in form.types(e)]
+def types_of(e: Emitter, schemas: Schemas) -> list[Type]:
+    return [type for schema in schemas.values() for type in schema.types(e)]
 
 
-def flatten(e: Emitter, forms: Forms, slots: Slots) -> list[Ir]:
-    return [part for slot, form in forms.items() for part in form.flatten(e, slots.get(slot))]
+def flatten(e: Emitter, schemas: Schemas, slots: Slots) -> list[Ir]:
+    return [part for slot, schema in schemas.items() for part in schema.flatten(e, slots.get(slot))]
 
 
-def rebuild(e: Emitter, forms: Forms, parts: Iterable[Ir]) -> Slots:
+def rebuild(e: Emitter, schemas: Schemas, parts: Iterable[Ir]) -> Slots:
     remaining = iter(parts)
-    return {slot: form.rebuild(e, remaining) for slot, form in forms.items()}
+    return {slot: schema.rebuild(e, remaining) for slot, schema in schemas.items()}
 
 
 def merge_branches(
@@ -70,16 +70,16 @@ def merge_branches(
 
     The report mentions only a branch that `is_written` in the source.
     """
-    forms: Forms = {}
+    schemas: Schemas = {}
     for slot in wanted:
-        found = [outcome[slot].form(e) for outcome in outcomes if slot in outcome]
+        found = [outcome[slot].schema(e) for outcome in outcomes if slot in outcome]
         if found:
-            forms[slot] = join(slot, found[0], found[-1])
+            schemas[slot] = join(slot, found[0], found[-1])
     for block, outcome in zip(blocks, outcomes, strict=True):
         with e.inside(block):
-            e.add("scf.yield", flatten(e, forms, outcome))
+            e.add("scf.yield", flatten(e, schemas, outcome))
     marks = {} if is_written else IMPLICIT
-    return rebuild(e, forms, e.add("scf.if", [condition], types_of(e, forms), marks, blocks))
+    return rebuild(e, schemas, e.add("scf.if", [condition], types_of(e, schemas), marks, blocks))
 
 
 def choose(
@@ -107,6 +107,6 @@ def select(e: Emitter, condition: Condition, if_true: Value, if_false: Value) ->
     """One of two values that are both at hand, without a branch."""
     if isinstance(condition, bool):
         return if_true if condition else if_false
-    form = join(EXPRESSION, if_true.form(e), if_false.form(e))
-    pairs = zip(form.flatten(e, if_true), form.flatten(e, if_false), strict=True)
-    return form.rebuild(e, iter([e.select(condition, *pair) for pair in pairs]))
+    schema = join(EXPRESSION, if_true.schema(e), if_false.schema(e))
+    pairs = zip(schema.flatten(e, if_true), schema.flatten(e, if_false), strict=True)
+    return schema.rebuild(e, iter([e.select(condition, *pair) for pair in pairs]))

@@ -1,4 +1,4 @@
-"""Numbers whose type depends on the path that was taken, and the form of all numbers.
+"""Numbers whose type depends on the path that was taken, and the schema of all numbers.
 
 After `best = -1` and `if c: best = a[i]`, Python has either its own int or one of NumPy's. A Mixed
 has a case for each, and a flag that tells them apart. Beside those it has the value in one common
@@ -20,11 +20,11 @@ from ..emitter import Condition, Emitter, Ir
 from ..kinds import BOOL, INT, INT64, Bounds, Kind, numpy_kind, promote
 from ..memo import memoized
 from ..signals import DeadEnd, Refusal
-from .base import Boxed, Form, Value
+from .base import Boxed, Schema, Value
 from .merging import choose, select
 from .numbers import Literal, Number, Scalar
 
-# A form keeps only these bounds, so that those of a loop's variable soon stop growing.
+# A schema keeps only these bounds, so that those of a loop's variable soon stop growing.
 LIMITS = (0, 2**48, 2**53)
 COMMON_INTEGERS = [numpy_kind(name) for name in ("int16", "int32", "int64", "uint64")]
 
@@ -75,8 +75,8 @@ def _any_within(kind: Kind, bounds: Bounds) -> Case:
     return Case(kind, Bounds(low, high))
 
 
-def any_of(kind: Kind) -> NumberForm:
-    return NumberForm((Case(kind, kind.exact_integers),))
+def any_of(kind: Kind) -> NumberSchema:
+    return NumberSchema((Case(kind, kind.exact_integers),))
 
 
 def _case_of(e: Emitter, number: Number) -> Case:
@@ -85,11 +85,11 @@ def _case_of(e: Emitter, number: Number) -> Case:
     return _any_within(number.kind, number.bounds)
 
 
-def form_of(e: Emitter, number: Number) -> NumberForm:
-    return NumberForm((_case_of(e, number),))
+def schema_of(e: Emitter, number: Number) -> NumberSchema:
+    return NumberSchema((_case_of(e, number),))
 
 
-def _joined(cases: Sequence[Case]) -> NumberForm:
+def _joined(cases: Sequence[Case]) -> NumberSchema:
     """One case for each kind, and one more for a wide constant. Only real kinds are kept apart."""
     if not all(case.kind.is_real for case in cases):
         return any_of(reduce(promote, (case.kind for case in cases)))
@@ -100,12 +100,12 @@ def _joined(cases: Sequence[Case]) -> NumberForm:
         key = case.kind, False
         by_kind[key] = by_kind.get(key, _any_within(INT, case.bounds) if case.is_wide else case)
         by_kind[key] = by_kind[key].join(case)
-    form = NumberForm(tuple(sorted(by_kind.values(), key=lambda c: (str(c.kind), c.is_wide))))
-    return any_of(form.promoted) if len(by_kind) > 1 and form.acts_as_promoted else form
+    schema = NumberSchema(tuple(sorted(by_kind.values(), key=lambda c: (str(c.kind), c.is_wide))))
+    return any_of(schema.promoted) if len(by_kind) > 1 and schema.acts_as_promoted else schema
 
 
 @dataclass(frozen=True)
-class NumberForm(Form):
+class NumberSchema(Schema):
     """Its parts are the value in the common kind; a flag for each case but the last; and a value
     for each case that is neither known nor to be had from the common one."""
 
@@ -147,32 +147,32 @@ class NumberForm(Form):
     def describe(self) -> str:
         return " or ".join(dict.fromkeys(str(case.kind) for case in self.cases))
 
-    def join(self, other: Form) -> Form | None:
+    def join(self, other: Schema) -> Schema | None:
         with suppress(Refusal):
-            return _joined(self.cases + other.cases) if isinstance(other, NumberForm) else None
+            return _joined(self.cases + other.cases) if isinstance(other, NumberSchema) else None
         return None
 
-    def loosened(self) -> Form:
+    def loosened(self) -> Schema:
         [first, *others] = self.cases
         return self if others or first.is_wide else any_of(first.kind)
 
-    def widened(self, start: Form, outcome: Form) -> Form | None:
+    def widened(self, start: Schema, outcome: Schema) -> Schema | None:
         wider = self.join(outcome)
         if wider in (self, None) or self != start.loosened():
             return wider
         # The first guess was too loose if its kind comes only from the start, as in `s = 0`. If the
         # loop makes other numbers of that kind, the next pass brings them back.
-        assert isinstance(start, NumberForm) and isinstance(outcome, NumberForm)
+        assert isinstance(start, NumberSchema) and isinstance(outcome, NumberSchema)
         kinds = {case.kind for case in self.cases}
         guess = _joined([*start.cases, *(c for c in outcome.cases if c.kind not in kinds)])
         return wider if guess == self else guess
 
-    def across_call(self, buffers: Mapping[Ir, Ir], keeps_constants: bool) -> Form:
+    def across_call(self, buffers: Mapping[Ir, Ir], keeps_constants: bool) -> Schema:
         def is_kept(case: Case) -> bool:
             is_flag = case.kind.is_bool or case.is_wide or len(self.cases) > 1
             return isinstance(case.known, Literal) and (keeps_constants or is_flag)
 
-        return NumberForm(
+        return NumberSchema(
             tuple(c if is_kept(c) else Case(c.kind, c.kind.exact_integers) for c in self.cases)
         )
 
@@ -251,7 +251,7 @@ def alternatives(number: Number) -> Sequence[tuple[Condition, Number]]:
 
 @dataclass(eq=False)
 class Mixed(Number):
-    layout: NumberForm
+    layout: NumberSchema
     common: Scalar
     alternatives: tuple[tuple[Ir, Number], ...]
     """Exactly one of the flags holds, and its number is the value."""
@@ -272,8 +272,8 @@ class Mixed(Number):
     def describe(self) -> str:
         return self.layout.describe()
 
-    def form(self, e: Emitter) -> Form:
-        return NumberForm(tuple(_case_of(e, number) for _, number in self.alternatives))
+    def schema(self, e: Emitter) -> Schema:
+        return NumberSchema(tuple(_case_of(e, number) for _, number in self.alternatives))
 
     def _converts_as_common(self, target: Kind) -> bool:
         common, cases = self.common.kind, self.layout.cases
@@ -311,7 +311,7 @@ class Mixed(Number):
             return self.cast(e, self.layout.promoted).boxed(e)
         boxes = [Scalar(BOOL, flag).boxed(e) for flag, _ in self.alternatives]
         boxes += [number.boxed(e) for _, number in self.alternatives]
-        return [_chosen, tuple(form for form, _ in boxes)], [
+        return [_chosen, tuple(spec for spec, _ in boxes)], [
             ir for _, parts in boxes for ir in parts
         ]
 

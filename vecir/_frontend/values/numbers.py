@@ -13,7 +13,7 @@ from ..emitter import Condition, Emitter, Ir
 from ..kinds import BOOL, FLOAT, INT, UINT64, Bounds, Kind, kind_of_type, numpy_kind
 from ..memo import memoized
 from ..signals import Refusal
-from .base import Boxed, Form, Value
+from .base import Boxed, Schema, Value
 
 NUMBER_TYPES = (int, float, complex, np.number, np.bool_, np.datetime64)
 
@@ -71,18 +71,18 @@ class Number(Value):
             wide = e.with_int("arith.minui", wide, 2**63 - 1)
         return e.op("arith.index_cast", wide, to=e.index_type)
 
-    def form(self, e: Emitter) -> Form:
-        # The form of a number can stand for several types, and rebuilds values of this module.
-        from .mixed import form_of
+    def schema(self, e: Emitter) -> Schema:
+        # The schema of a number can stand for several types, and rebuilds values of this module.
+        from .mixed import schema_of
 
-        return form_of(e, self)
+        return schema_of(e, self)
 
     def boxed(self, e: Emitter) -> Boxed:
         kind = self.kind
         if kind.is_record:
             return super().boxed(e)
-        python_form = [complex, kind.dtype] if kind.is_complex else kind.python_type
-        return python_form if kind.weak else kind.dtype, [self.convert(e, kind)]
+        python_spec = [complex, kind.dtype] if kind.is_complex else kind.python_type
+        return python_spec if kind.weak else kind.dtype, [self.convert(e, kind)]
 
 
 def _require_real(source: Kind, target: Kind) -> None:

@@ -14,7 +14,7 @@ from ..._kernels.advice import NO_STRINGS
 from ..._kernels.signatures import Declared
 from ..emitter import Emitter
 from ..signals import Refusal
-from .base import Form, Value
+from .base import Schema, Value
 from .constants import Constant
 from .indices import Slice
 from .numbers import Literal, known_int
@@ -30,7 +30,7 @@ class Text(Value):
     def describe(self) -> str:
         return "a string that is made at run time"
 
-    def form(self, e: Emitter) -> Form:
+    def schema(self, e: Emitter) -> Schema:
         raise Refusal(NO_STRINGS)
 
     def truth(self, e: Emitter) -> bool:

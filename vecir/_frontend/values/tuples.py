@@ -11,7 +11,7 @@ from typing import Any
 from ..._core import Type
 from ..emitter import Condition, Emitter, Ir
 from ..signals import Refusal
-from .base import Boxed, Counted, Form, Value, joined
+from .base import Boxed, Counted, Schema, Value, joined
 from .indices import Slice, checked_index
 from .merging import choose, select
 from .numbers import Literal, known_int
@@ -43,8 +43,8 @@ class Tuple(Value):
     def describe(self) -> str:
         return _describe(len(self.values), self.named)
 
-    def form(self, e: Emitter) -> Form:
-        return TupleForm(tuple(item.form(e) for item in self.values), self.named)
+    def schema(self, e: Emitter) -> Schema:
+        return TupleSchema(tuple(item.schema(e) for item in self.values), self.named)
 
     def bound_to_name(self, e: Emitter) -> Value:
         return replace(self, values=tuple(item.bound_to_name(e) for item in self.values))
@@ -64,9 +64,9 @@ class Tuple(Value):
 
     def boxed(self, e: Emitter) -> Boxed:
         boxes = [item.boxed(e) for item in self.values]
-        forms = tuple(form for form, _ in boxes)
+        specs = tuple(spec for spec, _ in boxes)
         parts = [part for _, parts in boxes for part in parts]
-        return [partial(tuple.__new__, self.named), forms] if self.named else forms, parts
+        return [partial(tuple.__new__, self.named), specs] if self.named else specs, parts
 
     def truth(self, e: Emitter) -> Condition:
         return bool(self.values)
@@ -132,31 +132,31 @@ def named_class(given: type) -> type | None:
 
 
 @dataclass(frozen=True)
-class TupleForm(Form):
-    items: tuple[Form, ...]
+class TupleSchema(Schema):
+    items: tuple[Schema, ...]
     named: type | None = None
 
     def describe(self) -> str:
         return _describe(len(self.items), self.named)
 
-    def _with(self, items: Sequence[Form | None]) -> Form | None:
+    def _with(self, items: Sequence[Schema | None]) -> Schema | None:
         found = tuple(filter(None, items))
         return replace(self, items=found) if len(found) == len(items) else None
 
-    def _pairs_with(self, other: TupleForm) -> bool:
-        ours, theirs = ((type(form), form.named, len(form.items)) for form in (self, other))
+    def _pairs_with(self, other: TupleSchema) -> bool:
+        ours, theirs = ((type(schema), schema.named, len(schema.items)) for schema in (self, other))
         return ours == theirs
 
-    def join(self, other: Form) -> Form | None:
-        if not isinstance(other, TupleForm) or not self._pairs_with(other):
+    def join(self, other: Schema) -> Schema | None:
+        if not isinstance(other, TupleSchema) or not self._pairs_with(other):
             return None
         return self._with(list(map(joined, self.items, other.items)))
 
-    def loosened(self) -> Form:
+    def loosened(self) -> Schema:
         return replace(self, items=tuple(item.loosened() for item in self.items))
 
-    def widened(self, start: Form, outcome: Form) -> Form | None:
-        if not (isinstance(start, TupleForm) and isinstance(outcome, TupleForm)):
+    def widened(self, start: Schema, outcome: Schema) -> Schema | None:
+        if not (isinstance(start, TupleSchema) and isinstance(outcome, TupleSchema)):
             return joined(self, outcome)
         if not self._pairs_with(outcome):
             return None
@@ -166,7 +166,7 @@ class TupleForm(Form):
     def buffers(self) -> Iterator[Ir]:
         return (buffer for item in self.items for buffer in item.buffers())
 
-    def across_call(self, buffers: Mapping[Ir, Ir], keeps_constants: bool) -> Form:
+    def across_call(self, buffers: Mapping[Ir, Ir], keeps_constants: bool) -> Schema:
         items = tuple(item.across_call(buffers, keeps_constants) for item in self.items)
         return replace(self, items=items)
 
@@ -176,13 +176,13 @@ class TupleForm(Form):
     def flatten(self, e: Emitter, value: Tuple | None) -> list[Ir]:
         values = value.values if value else [None] * len(self.items)
         pairs = zip(self.items, values, strict=True)
-        return [part for form, item in pairs for part in form.flatten(e, item)]
+        return [part for schema, item in pairs for part in schema.flatten(e, item)]
 
     def rebuild(self, e: Emitter, parts: Iterator[Ir]) -> Value:
         return Tuple(tuple(item.rebuild(e, parts) for item in self.items), self.named)
 
 
-class SliceForm(TupleForm):
+class SliceSchema(TupleSchema):
     def describe(self) -> str:
         return "a slice"
 

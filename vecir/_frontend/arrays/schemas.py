@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from ..._core import Type
 from ..emitter import Emitter, Ir
 from ..kinds import Kind
-from ..values.base import Form
+from ..values.base import Schema
 from .views import (
     Array,
     Axis,
@@ -22,7 +22,7 @@ from .views import (
 
 
 @dataclass(frozen=True)
-class MemrefForm(Form):
+class MemrefSchema(Schema):
     """Any array of one dtype and rank, as a memref."""
 
     kind: Kind
@@ -35,9 +35,9 @@ class MemrefForm(Form):
     def describe(self) -> str:
         return describe_array(self.kind, self.rank) + " in records" * (self.word != self.kind.word)
 
-    def join(self, other: Form) -> Form | None:
-        other = other.as_memref if isinstance(other, ViewForm) else other
-        if not isinstance(other, MemrefForm):
+    def join(self, other: Schema) -> Schema | None:
+        other = other.as_memref if isinstance(other, ViewSchema) else other
+        if not isinstance(other, MemrefSchema):
             return None
         if (self.kind, self.rank, self.word) != (other.kind, other.rank, other.word):
             return None
@@ -67,32 +67,32 @@ class MemrefForm(Form):
 
 
 @dataclass(frozen=True)
-class ViewForm(Form):
+class ViewSchema(Schema):
     """Views of a buffer that is at hand pass as their indices, so each lane can have its own."""
 
     buffer: Ir
     along: tuple[int | None, ...]
     has_start: tuple[bool, ...]
     has_step: tuple[bool, ...]
-    as_memref: MemrefForm
+    as_memref: MemrefSchema
 
     def describe(self) -> str:
         return self.as_memref.describe()
 
-    def join(self, other: Form) -> Form | None:
+    def join(self, other: Schema) -> Schema | None:
         as_memref = self.as_memref.join(other)
-        if not isinstance(as_memref, MemrefForm) or not isinstance(other, ViewForm):
+        if not isinstance(as_memref, MemrefSchema) or not isinstance(other, ViewSchema):
             return as_memref
         if (self.buffer, self.along) != (other.buffer, other.along):
             return as_memref
         has_start = tuple(map(max, self.has_start, other.has_start))
         has_step = tuple(map(max, self.has_step, other.has_step))
-        return ViewForm(self.buffer, self.along, has_start, has_step, as_memref)
+        return ViewSchema(self.buffer, self.along, has_start, has_step, as_memref)
 
     def buffers(self) -> Iterator[Ir]:
         yield self.buffer
 
-    def across_call(self, buffers: Mapping[Ir, Ir], keeps_constants: bool) -> Form:
+    def across_call(self, buffers: Mapping[Ir, Ir], keeps_constants: bool) -> Schema:
         if self.buffer not in buffers:
             return self.as_memref
         return replace(self, buffer=buffers[self.buffer])
@@ -124,18 +124,18 @@ class ViewForm(Form):
         ]
         steps = [next(parts) if is_given else None for is_given in self.has_step]
         axes = tuple(map(Axis, sizes, self.along, steps))
-        form = self.as_memref
-        source = source_of(form.kind, self.buffer, form.word)
-        return Array(form.kind, source, starts, axes, form.has_python_items)
+        schema = self.as_memref
+        source = source_of(schema.kind, self.buffer, schema.word)
+        return Array(schema.kind, source, starts, axes, schema.has_python_items)
 
 
-def form_of(e: Emitter, array: Array) -> Form:
+def schema_of(e: Emitter, array: Array) -> Schema:
     buffer = array.source.buffer(e)
     type = any_shape_type(e, array.word or array.kind, buffer) if array.is_whole else None
-    as_memref = MemrefForm(array.kind, array.rank, type, array.has_python_items, array.word)
+    as_memref = MemrefSchema(array.kind, array.rank, type, array.has_python_items, array.word)
     if not e.is_visible(buffer):
         return as_memref
-    return ViewForm(
+    return ViewSchema(
         buffer,
         tuple(axis.along for axis in array.axes),
         tuple(start is not None for start in array.starts),
