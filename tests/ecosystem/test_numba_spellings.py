@@ -38,6 +38,23 @@ def test_declared_types_cast_as_in_numba(signature, options, source, args):
     assert ours(*args) == theirs(*args) == pickle.loads(pickle.dumps(ours))(*args)
 
 
+@pytest.mark.parametrize("counter", ["uint8", "int8", "uint16", "int32"])
+@pytest.mark.parametrize("bounds", ["stop", "start, stop"])
+def test_a_narrow_counter_loads_consecutively_until_it_wraps(counter, bounds):
+    function = define(f"""
+def f(a, start, stop):
+    total = 0
+    for i in range({bounds}):
+        total += a[i]
+    return total""")
+    ours = vecir.jit(locals={"i": counter})(function)
+    theirs = numba.njit(locals={"i": getattr(numba, counter)})(function)
+    a = np.arange(2**16) ** 2
+    for start, stop in [(0, 128), (0, 129), (5, 256), (5, 257), (-3, 99), (-200, 9), (9, 0)]:
+        assert ours(a, start, stop) == theirs(a, start, stop)
+    assert "a: load of consecutive elements" in ours.inspect(a, 0, 9).report
+
+
 def test_an_array_must_fit_a_signature():
     with pytest.raises(TypeError, match=r"takes only int32\(int64\[:\]\)"):
         vecir.jit("i4(i8[:])")(define(TOTAL))(np.ones(2))

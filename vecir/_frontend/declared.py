@@ -115,8 +115,10 @@ def cast_counter(e: Emitter, items: Counted, type: Declared) -> Counted:
     bounds = kind.exact_integers
     if kind.bits == 64:
         return items
-    above = e.compare("sge", items.lower, bounds.low)
-    fits = e.usually("arith.andi", above, e.compare("sle", items.upper, bounds.high + 1))
+    # One comparison tests both ends, since an `and` with a constant would fold and lose its hint.
+    limit = e.index(bounds.high + 1)
+    end = e.select(e.compare("sge", items.lower, bounds.low), items.upper, e.index(bounds.high + 2))
+    fits = e.usually("arith.cmpi", end, limit, predicate="sle")
 
     def item(counter: Ir) -> Value:
         number = items.item(counter).number(e)
