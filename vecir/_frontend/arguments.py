@@ -13,6 +13,7 @@ from .._calls.lists import Layout
 from .._core import Argument, Key
 from .arrays.assignment import as_array
 from .arrays.views import Array, whole_array
+from .effects import ListPassing
 from .emitter import Emitter, Ir
 from .kinds import SUPPORTED_DTYPES, Kind, kind_of_type, numpy_kind
 from .lists.given import Unpacker
@@ -69,18 +70,18 @@ class GivenLists:
 def _declare_list(
     e: Emitter, name: str, layout: Layout, entries: list[Argument], lists: GivenLists
 ) -> Value:
-    """Numbers that are only read need no list, and run faster as an array."""
+    passing = e.effects.plan.list_passing
     columns = [_declare_array(e, name, _kind_of(label(name), entry), entry) for entry in entries]
     remaining = iter(columns)
     unpacker = Unpacker(e, remaining)
     make, whole = unpacker.maker(layout, (name,)), next(remaining, None)
-    if whole and not e.effects.plan.takes_lists:
+    if whole and passing is not ListPassing.AS_LISTS:
         while layout[0] == "lists":
             layout = layout[1]
         lists.as_arrays.add(whole.source.buffer(e))
         return replace(whole, has_python_items=layout != ("numbers", False))
     assert make
-    if e.effects.plan.stacks_lists:
+    if passing is ListPassing.ALL_AS_ARRAYS:
         stacked = as_array(e, make(e.index(0)).for_numpy(e)).stored(e)
         lists.as_arrays.add(stacked.source.buffer(e))
         return stacked

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import TYPE_CHECKING
 
 from .lists.types import ListTypes
@@ -16,6 +17,16 @@ from .lists.types import ListTypes
 if TYPE_CHECKING:
     from .arrays.expression import Expression
     from .emitter import Emitter, Ir
+
+
+class ListPassing(Enum):
+    """What a kernel takes its list arguments for, in the order in which the ways are tried."""
+
+    NUMBERS_AS_ARRAYS = auto()
+    """Numbers that are only read need no list, and run faster as an array."""
+    AS_LISTS = auto()
+    ALL_AS_ARRAYS = auto()
+    """Lists of tuples or arrays too, for a kernel that indexes them as `rows[i, j]`."""
 
 
 @dataclass
@@ -29,12 +40,9 @@ class Plan:
     keeps_constants: bool = False
     """Whether even a large callee is compiled for the constants that it is given."""
     lists: ListTypes = field(default_factory=ListTypes)
-    takes_lists: bool = False
-    """Whether an argument that is a list of numbers must be one here too, and not an array."""
-    stacks_lists: bool = False
-    """Whether an argument that is a list of tuples or arrays becomes one array, on entry."""
+    list_passing: ListPassing = ListPassing.NUMBERS_AS_ARRAYS
     wants_lists: bool = False
-    """Whether such an argument was used in a way in which lists and arrays differ."""
+    """Whether a list that passed as an array was used in a way in which the two differ."""
 
     def size(self) -> int:
         return len(self.stored) + len(self.checked)

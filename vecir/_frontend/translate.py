@@ -14,7 +14,7 @@ from .._errors import CompileError, compile_error
 from . import library
 from .arguments import GivenLists, declare
 from .definition import Definition
-from .effects import Plan
+from .effects import ListPassing, Plan
 from .emitter import Emitter
 from .functions import Function, Functions
 from .outer import Guard, Resolver
@@ -121,33 +121,24 @@ class _Translation:
 
 
 def translate(definition: Definition, parameters: list[str], key: _core.Key) -> Translated:
-    """A kernel that fails on lists of rows, but only reads them, may take them for 2-D arrays."""
-    try:
-        return _with_lists(definition, parameters, key)
-    except CompileError:
-        plan = Plan(stacks_lists=True)
-        with suppress(CompileError):
-            if any(entry.sort == "list" for entry in key):
-                stacked = _Translation(definition, parameters, key, plan).run()
-                if not plan.wants_lists:
-                    return stacked
-        raise
+    """List arguments pass in the first way that compiles, and that gives what lists would.
 
-
-def _with_lists(definition: Definition, parameters: list[str], key: _core.Key) -> Translated:
-    """Lists of numbers are taken for arrays, unless the kernel then fails or would differ."""
-    plan, with_arrays = Plan(), None
-    first = _Translation(definition, parameters, key, plan)
-    try:
-        with_arrays = first.run()
-        if not (plan.wants_lists and first.lists.as_arrays):
-            return with_arrays
-    except CompileError:
-        if not first.lists.as_arrays:
-            raise
-    try:
-        return _Translation(definition, parameters, key, Plan(takes_lists=True)).run()
-    except CompileError:
-        if with_arrays is None:
-            raise
-    return with_arrays
+    If no way does both, a kernel that uses a list of numbers as an array gets an array.
+    """
+    if not any(entry.sort == "list" for entry in key):
+        return _Translation(definition, parameters, key, Plan()).run()
+    translated: dict[ListPassing, Translated] = {}
+    errors: dict[ListPassing, CompileError] = {}
+    for passing in ListPassing:
+        plan = Plan(list_passing=passing)
+        translation = _Translation(definition, parameters, key, plan)
+        try:
+            translated[passing] = translation.run()
+        except CompileError as error:
+            errors[passing] = error
+            continue
+        if not (plan.wants_lists and translation.lists.as_arrays):
+            return translated[passing]
+    if ListPassing.NUMBERS_AS_ARRAYS in errors:
+        raise errors[ListPassing.AS_LISTS]
+    return translated[ListPassing.NUMBERS_AS_ARRAYS]
