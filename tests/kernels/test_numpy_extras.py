@@ -47,6 +47,31 @@ def test_bad_matrices_raise_numpys_error(call):
         kernel(f"def f():\n    return np.linalg.{call}")()
 
 
+@pytest.mark.parametrize(
+    "call",
+    [
+        "np.kron(a[0], a)",
+        "np.trace(a)",
+        "a.trace()",
+        "a.diagonal()",
+        "np.fill_diagonal(a, 0)",
+        "np.linalg.solve(a[0], b=a)",
+        *(f"np.linalg.{name}(a)" for name in ("inv", "det", "slogdet", "cholesky")),
+    ],
+)
+def test_a_stack_of_matrices_is_refused_with_advice(call):
+    with pytest.raises(vecir.CompileError, match="array has 3; loop over the other axes"):
+        kernel(f"def f(a):\n    return {call}")(np.ones((2, 2, 2)))
+
+
+@pytest.mark.parametrize(("x", "bins"), [(V + 1j, np.sort(V)), (1j, np.sort(V))])
+def test_complex_numbers_have_no_bin(x, bins):
+    compiled = kernel("def f(x, bins):\n    return np.digitize(x, bins)")
+    for function in compiled, compiled.py_func:
+        with pytest.raises(TypeError, match="complex"):
+            function(x, bins)
+
+
 @pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
 def test_searching_among_special_floats(dtype):
     tiny = np.finfo(dtype).smallest_subnormal

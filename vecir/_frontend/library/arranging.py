@@ -8,6 +8,7 @@ import numpy as np
 
 from ..arrays.views import Array
 from ..registry import implements, in_python, method
+from .matrices import without_stacks
 
 
 @implements(np.array_split)
@@ -87,6 +88,7 @@ def _diagflat(v: Any, k: int = 0) -> Any:
 
 
 @implements(np.kron)
+@without_stacks
 @in_python
 def _kron(a: Any, b: Any) -> Any:
     x, y = np.asarray(a), np.asarray(b)
@@ -135,6 +137,7 @@ def _ediff1d(ary: Any, to_end: Any = None, to_begin: Any = None) -> Any:
 
 @implements(np.diagonal)
 @method(Array, "diagonal")
+@without_stacks
 @in_python
 def _diagonal(a: Any, offset: int = 0) -> Any:
     """A copy."""

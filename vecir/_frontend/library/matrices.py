@@ -2,11 +2,32 @@
 
 from __future__ import annotations
 
+from functools import wraps
 from typing import Any
 
 import numpy as np
 
-from ..registry import implements, in_python
+from ..arrays.views import Array
+from ..emitter import Emitter
+from ..registry import Implementation, implements, in_python
+from ..signals import Refusal
+from ..values.base import Value
+
+
+def without_stacks(implementation: Implementation) -> Implementation:
+    """For a function that NumPy also applies to each matrix of a larger array."""
+
+    @wraps(implementation)
+    def call(e: Emitter, /, *args: Value, **keywords: Value) -> Value:
+        for value in (*args, *keywords.values()):
+            if isinstance(value, Array) and value.rank > 2:
+                raise Refusal(
+                    f"in a kernel, this function takes at most 2 dimensions, and this array has "
+                    f"{value.rank}; loop over the other axes"
+                )
+        return implementation(e, *args, **keywords)
+
+    return call
 
 
 @implements(np.diag)
@@ -24,12 +45,14 @@ def _diag(v: Any, k: int = 0) -> Any:
 
 
 @implements(np.trace)
+@without_stacks
 @in_python
 def _trace(a: Any, offset: int = 0) -> Any:
     return np.diag(a[:, :], offset).sum()
 
 
 @implements(np.fill_diagonal)
+@without_stacks
 @in_python
 def _fill_diagonal(a: Any, val: Any) -> None:
     rows, columns = a.shape

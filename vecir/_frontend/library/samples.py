@@ -14,6 +14,8 @@ from ..registry import implements, in_python
 @in_python
 def _digitize(x: Any, bins: Any, right: bool = False) -> Any:
     edges = np.asarray(bins)
+    if np.issubdtype(np.asarray(x).dtype, np.complexfloating):
+        raise TypeError("digitize takes no complex numbers")
     rises = not (edges[1:] < edges[:-1]).any()
     if not rises and (edges[1:] > edges[:-1]).any():
         raise ValueError("the bins must only rise or only fall")

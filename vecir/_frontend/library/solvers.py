@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..registry import implements, in_python
+from .matrices import without_stacks
 
 
 @in_python
@@ -52,6 +53,7 @@ def _triangulate(a: Any, sides: Any) -> Any:
 
 
 @implements(np.linalg.solve)
+@without_stacks
 @in_python
 def _solve(a: Any, b: Any) -> Any:
     matrix, given = np.asarray(a), np.asarray(b)
@@ -73,6 +75,7 @@ def _solve(a: Any, b: Any) -> Any:
 
 
 @implements(np.linalg.inv)
+@without_stacks
 @in_python
 def _inverse(a: Any) -> Any:
     return np.linalg.solve(a, np.eye(len(a), dtype=np.asarray(a).dtype))
@@ -87,6 +90,7 @@ def _pivots(a: Any) -> Any:
 
 
 @implements(np.linalg.slogdet)
+@without_stacks
 @in_python
 def _sign_and_log(a: Any) -> Any:
     pivots, sign = _pivots(np.asarray(a))
@@ -95,6 +99,7 @@ def _sign_and_log(a: Any) -> Any:
 
 
 @implements(np.linalg.det)
+@without_stacks
 @in_python
 def _determinant(a: Any) -> Any:
     pivots, sign = _pivots(np.asarray(a))
@@ -104,6 +109,7 @@ def _determinant(a: Any) -> Any:
 
 
 @implements(np.linalg.cholesky)
+@without_stacks
 @in_python
 def _cholesky(a: Any) -> Any:
     matrix = np.asarray(a)
