@@ -34,14 +34,14 @@ static inline bool lies_in(const void *address, Allocation *allocation)
 
 /* Which buffers one sweep frees. */
 typedef struct {
-    int64_t mark;
+    int64_t watermark;
     void *const *kept;
     int64_t count;
 } Sweep;
 
 static inline bool is_swept(const Sweep *sweep, Allocation *allocation)
 {
-    bool is_kept = allocation->number < sweep->mark;
+    bool is_kept = allocation->number < sweep->watermark;
     for (int64_t i = 0; i < sweep->count; i++)
         is_kept |= lies_in(sweep->kept[i], allocation);
     return !is_kept;

@@ -55,8 +55,8 @@ void *runtime_allocate(Call *call, const int64_t *factors, int64_t count, int64_
 void runtime_release(Call *call, void *buffer);
 
 /* For the ops `vecir.mark` and `vecir.sweep`. */
-int64_t runtime_mark(const Call *call);
-void runtime_sweep(Call *call, int64_t mark, void *const *kept, int64_t count);
+int64_t runtime_watermark(const Call *call);
+void runtime_sweep(Call *call, int64_t watermark, void *const *kept, int64_t count);
 
 /* For the ops `vecir.put` and `vecir.resize`. Each returns 1 with a failure. */
 int32_t runtime_hold(Call *call, void *holder, int64_t word, const void *buffer);

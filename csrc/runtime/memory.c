@@ -147,15 +147,15 @@ void runtime_release(Call *call, void *buffer)
         free_buffer(buffer);
 }
 
-int64_t runtime_mark(const Call *call)
+int64_t runtime_watermark(const Call *call)
 {
     return call->allocations_made;
 }
 
-void runtime_sweep(Call *call, int64_t mark, void *const *kept, int64_t count)
+void runtime_sweep(Call *call, int64_t watermark, void *const *kept, int64_t count)
 {
-    Sweep sweep = {mark, kept, count};
-    for (Allocation **link = &call->allocations; *link && (*link)->number >= mark;) {
+    Sweep sweep = {watermark, kept, count};
+    for (Allocation **link = &call->allocations; *link && (*link)->number >= watermark;) {
         Allocation *allocation = *link;
         if (is_swept(&sweep, allocation)) {
             *link = allocation->earlier;

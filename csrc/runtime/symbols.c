@@ -44,7 +44,7 @@ const RuntimeSymbol runtime_symbols[] = {
     OURS(print_flops),
     OURS(nanoseconds),
     OURS(print),
-    OURS(mark),
+    OURS(watermark),
     OURS(sweep),
     OURS(launch),
     OURS(threads_for),

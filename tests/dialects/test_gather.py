@@ -202,9 +202,9 @@ def test_addresses_are_wider_than_the_indices(each_cpu, tmp_path):
 
 
 def test_a_false_claim_of_a_small_base_is_ignored_under_checks():
-    text = EXAMPLE.replace("%on, %v\n", "%on, %v {vecir.small}\n")
-    assert "vecir.small" in str(vecir.parse(text))
-    assert "vecir.small" not in str(vecir.parse(text).run_passes("insert-checks"))
+    text = EXAMPLE.replace("%on, %v\n", "%on, %v {vecir.small_base}\n")
+    assert "vecir.small_base" in str(vecir.parse(text))
+    assert "vecir.small_base" not in str(vecir.parse(text).run_passes("insert-checks"))
 
 
 def test_a_base_whose_reach_overflows_lowers_to_valid_ir():

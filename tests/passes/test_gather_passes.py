@@ -304,7 +304,7 @@ def test_a_source_is_not_small_because_its_view_is():
         return memref.subview(m, [n], [4], [1])
 
     text = str(through_view("memref<?xf32>", view, [1], 1))
-    marked = vecir.parse(re.sub(r"(vector.gather [^:]*)", r"\1{vecir.small} ", text))
+    marked = vecir.parse(re.sub(r"(vector.gather [^:]*)", r"\1{vecir.small_base} ", text))
     assert "xi32>" in str(marked.run_passes("linearize-gather-indices"))
     assert "xi32>" not in str(marked.run_passes("fold-memref-alias-ops,linearize-gather-indices"))
 

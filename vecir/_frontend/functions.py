@@ -25,7 +25,7 @@ from .syntax.frame import Frame
 from .syntax.paths import RESULT
 from .syntax.statements import run_function
 from .syntax.tree import Tree
-from .values.base import Schema, Keywords, Value
+from .values.base import Keywords, Schema, Value
 from .values.closures import Closure
 from .values.merging import Slots, join
 from .values.tuples import Tuple
@@ -264,7 +264,9 @@ class Functions:
                 return callee
         return None
 
-    def _add(self, definition: Definition, schema: Schema, buffers: list[Ir], bound: Slots) -> Callee:
+    def _add(
+        self, definition: Definition, schema: Schema, buffers: list[Ir], bound: Slots
+    ) -> Callee:
         e = self._e
         stand_ins = e.new_block([buffer.type for buffer in buffers])[1]
         self._names_given += 1

@@ -1,5 +1,5 @@
-/* Every attribute that vecir puts on the ops of other dialects. Printed IR holds these names, so
- * they never change. */
+/* Every attribute that vecir puts on the ops of other dialects. Printed IR holds these names, so a
+ * name never gets another meaning. An attribute that is not listed here has no effect. */
 #pragma once
 
 /* The marks, which say what the author allows. They stand on a counted loop: an `scf.for` over
@@ -54,7 +54,7 @@
 #define ROW_END_ATTR "vecir.row_end"
 
 /* On a gather or scatter: the base spans fewer than 2^31 elements, so offsets fit 32 bits. */
-#define SMALL_BASE_ATTR "vecir.small"
+#define SMALL_BASE_ATTR "vecir.small_base"
 
 /* On a gather, a position and a length: each lane's element is at that position among so many
  * neighbours in its row, which other gathers read too. */
@@ -78,7 +78,7 @@
 
 /* On a linalg op: an output shares memory only with inputs that are the same value, read through
  * the same map. */
-#define DISJOINT_OUTPUTS_ATTR "vecir.disjoint"
+#define DISJOINT_OUTPUTS_ATTR "vecir.disjoint_outputs"
 
 /* On a linalg op: an index that its maps compute may be out of range, and must be checked. */
 #define CHECKED_MAPS_ATTR "vecir.checked"

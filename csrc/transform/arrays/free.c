@@ -93,16 +93,17 @@ static Values united(Arena *arena, Values first, Values second, const Op *withou
     return all.values;
 }
 
-static void build_sweep(Builder b, Value *mark, Values kept)
+static void build_sweep(Builder b, Value *watermark, Values kept)
 {
-    build_op(&b, (OpSpec){.code = OP_VECIR_SWEEP, .operands = joined(b.arena, VALUES(mark), kept)});
+    build_op(
+        &b, (OpSpec){.code = OP_VECIR_SWEEP, .operands = joined(b.arena, VALUES(watermark), kept)});
 }
 
 /* `live` holds what is used after the block. */
-static void sweep_block(Block *block, Values live, Value *mark)
+static void sweep_block(Block *block, Values live, Value *watermark)
 {
     Arena *arena = block->ctx->arena;
-    for (Op *op = block->last, *earlier; op && op != mark->op; op = earlier) {
+    for (Op *op = block->last, *earlier; op && op != watermark->op; op = earlier) {
         earlier = op->prev;
         Values before = united(arena, live, used_by(op, true), op);
         bool makes = holds_allocation(op);
@@ -113,18 +114,18 @@ static void sweep_block(Block *block, Values live, Value *mark)
         for (int i = live.count; i < all.count; i++)
             has_died |= !is_from_list(all.items[i]);
         if (!is_last && (has_died || (makes && !is_op(op, OP_MEMREF_ALLOC))))
-            build_sweep(builder_after(op), mark, live);
+            build_sweep(builder_after(op), watermark, live);
         if (makes && op->regions.count) {
             Values after = united(arena, live, used_by(op, false), op);
             FOR_EACH (region, op->regions)
                 FOR_EACH (inner, region->blocks)
-                    sweep_block(inner, after, mark);
+                    sweep_block(inner, after, watermark);
         }
         live = before;
     }
     /* An iteration may have been handed an array that it does not use. */
     if (is_loop(block->region->op))
-        build_sweep(builder_at_start(block, block->region->op->loc), mark, live);
+        build_sweep(builder_at_start(block, block->region->op->loc), watermark, live);
 }
 
 /* A raw pointer would keep a buffer in use unseen. */

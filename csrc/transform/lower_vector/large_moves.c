@@ -288,30 +288,30 @@ static Value *spill_bitcast(Spiller *s, Builder *b, Op *op)
     return end_generator(s, b, &g, with_same_bits(&g.body, bits, to));
 }
 
-static void print_mark(Builder *b, const char *punctuation, Values value)
+static void print_punctuated(Builder *b, const char *punctuation, Values value)
 {
-    Attr *mark = dialect_attr(b->ctx, "vector.punctuation", punctuation);
+    Attr *attr = dialect_attr(b->ctx, "vector.punctuation", punctuation);
     build_op(b, (OpSpec){.code = OP_VECTOR_PRINT,
                          .operands = value,
-                         .attrs = NAMED({"punctuation", mark})});
+                         .attrs = NAMED({"punctuation", attr})});
 }
 
 static void print_lanes(Spiller *s, Builder *b, Value *vector, Values position)
 {
     if (position.count == rank_of(vector->type)) {
-        print_mark(b, "no_punctuation", VALUES(lane_at(s, b, vector, position)));
+        print_punctuated(b, "no_punctuation", VALUES(lane_at(s, b, vector, position)));
         return;
     }
-    print_mark(b, "open", NO_VALUES);
+    print_punctuated(b, "open", NO_VALUES);
     Value *size = build_index(b, vector->type->shape.items[position.count]);
     Op *loop = build_for(b, build_index(b, 0), size, build_index(b, 1), NO_VALUES);
     Builder body = builder_in(loop, 0);
     Builder later = build_when(&body, build_cmpi_with(&body, CMP_NE, for_counter(loop), 0));
-    print_mark(&later, "comma", NO_VALUES);
+    print_punctuated(&later, "comma", NO_VALUES);
     PUSH(b->arena, position, for_counter(loop));
     print_lanes(s, &body, vector, position);
     build_yield(&body, NO_VALUES);
-    print_mark(b, "close", NO_VALUES);
+    print_punctuated(b, "close", NO_VALUES);
 }
 
 /* NULL if it cannot take the op. */

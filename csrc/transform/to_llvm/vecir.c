@@ -45,7 +45,7 @@ bool convert_vecir(Converter *c, Op *op)
         convert_print(c, op);
         return true;
     case OP_VECIR_MARK:
-        define(c, op_result(op), call_runtime(c, "mark", VALUES(c->call), i64));
+        define(c, op_result(op), call_runtime(c, "watermark", VALUES(c->call), i64));
         return true;
     case OP_VECIR_SWEEP: {
         Values kept = op_named_group(op, "kept");

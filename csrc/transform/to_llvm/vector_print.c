@@ -41,15 +41,15 @@ static void emit_write(Converter *c, const char *function, Attr *text, Value *mo
 
 void convert_vector_print(Converter *c, Op *op)
 {
-    static const char *const marks[] = {[PUNCTUATION_NONE] = "",
-                                        [PUNCTUATION_NEWLINE] = "\n",
-                                        [PUNCTUATION_COMMA] = ", ",
-                                        [PUNCTUATION_OPEN] = "( ",
-                                        [PUNCTUATION_CLOSE] = " )"};
+    static const char *const symbols[] = {[PUNCTUATION_NONE] = "",
+                                          [PUNCTUATION_NEWLINE] = "\n",
+                                          [PUNCTUATION_COMMA] = ", ",
+                                          [PUNCTUATION_OPEN] = "( ",
+                                          [PUNCTUATION_CLOSE] = " )"};
     Value *source = op_named(op, "source");
     Attr *text = op_attr(op, "stringLiteral");
     if (!source) {
-        text = text ? text : string_attr(op->ctx, marks[punctuation_of(op)]);
+        text = text ? text : string_attr(op->ctx, symbols[punctuation_of(op)]);
         if (text->length)
             emit_write(c, "write", text, emit_i64(c, (int64_t)text->length));
         return;
@@ -60,7 +60,7 @@ void convert_vector_print(Converter *c, Op *op)
                    is_float(element)          ? "g"
                    : prints_unsigned(element) ? "u"
                                               : "d");
-    append(&pattern, marks[punctuation_of(op)]);
+    append(&pattern, symbols[punctuation_of(op)]);
     emit_write(c, "write_numbers", bytes_attr(op->ctx, pattern.bytes, pattern.length + 1),
                emit_printed_lanes(c, source));
 }

@@ -19,7 +19,7 @@ def _merged(e: Emitter, name: str, kind: Kind, *operands: Ir) -> Ir:
     return e.add(name, list(operands), [e.type_of(kind)], MERGED)[0]
 
 
-def marks_of_word(number: int, word: Kind, kind: Kind) -> dict[str, str]:
+def attributes_of_word(number: int, word: Kind, kind: Kind) -> dict[str, str]:
     """For the load or store of that word of a value."""
     return MERGED if number % (kind.word or kind).count_of(word) else {}
 

@@ -14,7 +14,7 @@ from ..._core import Type
 from ..emitter import Emitter, Ir
 from ..kinds import Kind, numpy_kind
 from ..signals import Refusal
-from ..values.base import Boxed, Schema, Method, Place, Value, joined
+from ..values.base import Boxed, Method, Place, Schema, Value, joined
 from ..values.constants import Constant
 from ..values.numbers import Literal, Number, known_int
 from ..values.tuples import Tuple
@@ -54,7 +54,7 @@ def field_place(e: Emitter, array: Array, name: str, is_item: bool = False) -> P
 
 
 def assign_record(e: Emitter, target: Array, value: Value) -> None:
-    """As `assign`, but the items of a tuple go straight into the fields."""
+    """As `assign`, but a tuple goes into the fields one item at a time, with no record between."""
     if not target.kind.is_record or not isinstance(value, Tuple) or value.is_list:
         assign(e, target, value)
         return

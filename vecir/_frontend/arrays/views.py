@@ -13,12 +13,12 @@ from typing import Any
 import numpy as np
 
 from ..._core import Type
-from ..arithmetic.words import from_words, marks_of_word, to_words
+from ..arithmetic.words import attributes_of_word, from_words, to_words
 from ..emitter import Condition, Emitter, Ir
 from ..kinds import INT, UINT64, Kind, python_kind
 from ..record_layout import words_in_use
 from ..signals import Refusal
-from ..values.base import Boxed, Counted, Schema, Place, Value
+from ..values.base import Boxed, Counted, Place, Schema, Value
 from ..values.numbers import Number, Scalar, from_size
 
 DYNAMIC = -(2**63)  # in an op's list of static sizes, one that an operand gives
@@ -73,9 +73,12 @@ class Packed(Source):
     def load(self, e: Emitter, position: Sequence[Ir]) -> Ir:
         places = self._places(e, position, range(self.kind.count_of(self.word)))
         words = [
-            e.add("memref.load", [self.memref, *place], [], marks_of_word(n, self.word, self.kind))[
-                0
-            ]
+            e.add(
+                "memref.load",
+                [self.memref, *place],
+                [],
+                attributes_of_word(n, self.word, self.kind),
+            )[0]
             for n, place in enumerate(places)
         ]
         return from_words(e, words, self.word, self.kind)
@@ -87,8 +90,8 @@ class Packed(Source):
         words = to_words(e, element, self.kind, self.word)
         offsets = words_in_use(self.kind.dtype, self.word.dtype.itemsize)
         for offset, place in zip(offsets, self._places(e, position, offsets), strict=True):
-            marks = marks_of_word(offset, self.word, self.kind)
-            e.add("memref.store", [words[offset], self.memref, *place], [], marks)
+            attributes = attributes_of_word(offset, self.word, self.kind)
+            e.add("memref.store", [words[offset], self.memref, *place], [], attributes)
 
 
 def source_of(kind: Kind, buffer: Ir, word: Kind | None = None) -> Memory | Packed:

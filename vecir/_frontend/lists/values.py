@@ -21,7 +21,7 @@ from ..emitter import Condition, Emitter, Ir
 from ..kinds import FLOAT64, INT
 from ..registry import METHODS
 from ..signals import DeadEnd, Refusal
-from ..values.base import Boxed, Counted, Schema, Place, Value
+from ..values.base import Boxed, Counted, Place, Schema, Value
 from ..values.choices import ChoiceSchema
 from ..values.indices import Slice, checked_index
 from ..values.mixed import NumberSchema

@@ -189,8 +189,8 @@ def all_for_numpy(
 class Schema(ABC):
     """A type together with its layout as a flat list of IR values, its parts.
 
-    Values pass through branches, loops and calls as their parts. What a schema knows already, such as
-    a constant, needs no part. Equal schemas compare equal.
+    Values pass through branches, loops and calls as their parts. What a schema knows already, such
+    as a constant, needs no part. Equal schemas compare equal.
     """
 
     @abstractmethod

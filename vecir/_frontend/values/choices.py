@@ -11,7 +11,7 @@ from ..._core import Type
 from ..emitter import Condition, Emitter, Ir
 from ..kinds import INT
 from ..signals import Refusal
-from .base import Boxed, Counted, Schema, Keywords, Place, Value, joined
+from .base import Boxed, Counted, Keywords, Place, Schema, Value, joined
 from .constants import Constant, ConstantSchema, is_none
 from .maybe import MaybeSchema
 from .merging import choose

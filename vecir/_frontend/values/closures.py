@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Protocol
 from ..._core import Type
 from ..emitter import Emitter, Ir
 from ..signals import Refusal
-from .base import Schema, Keywords, Value, joined
+from .base import Keywords, Schema, Value, joined
 from .tuples import Tuple
 
 if TYPE_CHECKING:

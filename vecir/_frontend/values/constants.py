@@ -10,7 +10,7 @@ import numpy as np
 
 from ..._core import Type
 from ..emitter import Condition, Emitter, Ir
-from .base import Boxed, Schema, Keywords, Value
+from .base import Boxed, Keywords, Schema, Value
 from .numbers import Literal
 
 

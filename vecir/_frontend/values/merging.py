@@ -78,8 +78,10 @@ def merge_branches(
     for block, outcome in zip(blocks, outcomes, strict=True):
         with e.inside(block):
             e.add("scf.yield", flatten(e, schemas, outcome))
-    marks = {} if is_written else IMPLICIT
-    return rebuild(e, schemas, e.add("scf.if", [condition], types_of(e, schemas), marks, blocks))
+    attributes = {} if is_written else IMPLICIT
+    return rebuild(
+        e, schemas, e.add("scf.if", [condition], types_of(e, schemas), attributes, blocks)
+    )
 
 
 def choose(
