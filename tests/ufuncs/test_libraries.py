@@ -6,6 +6,7 @@ import pickle
 import numpy as np
 import pytest
 from kernel_tools import define, kernel
+from processes import run_python
 
 import vecir
 
@@ -119,3 +120,34 @@ def test_numbas_types_and_ufuncs():
     )
     f(X, out)
     assert np.array_equal(out, 4 * (X // 2).sum(1))
+
+
+ONLY_NUMBAS_UFUNCS = """
+import numba, numpy as np, vecir
+
+@numba.guvectorize("(n)->()")
+def total(row, out):
+    out[0] = row.sum()
+
+@numba.vectorize
+def plus(x, y):
+    return x + y
+
+plus_at = plus.at
+
+@vecir.jit
+def f(x, given, out):
+    total(x, out[:2])
+    given(x.T, out[2:])
+    plus_at(out, np.zeros(2, np.intp), 10.0)
+    return out
+
+print(f(np.arange(4.0).reshape(2, 2), total, np.zeros(4)).tolist())
+"""
+
+
+def test_numbas_ufuncs_in_a_process_that_has_made_none_of_ours(tmp_path):
+    pytest.importorskip("numba")
+    script = tmp_path / "script.py"
+    script.write_text(ONLY_NUMBAS_UFUNCS)
+    assert run_python(script) == "[21.0, 5.0, 2.0, 4.0]\n"

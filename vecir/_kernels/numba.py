@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from functools import lru_cache
+from types import MethodType
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from .signatures import numba_classes, parse_type
 from .threads import get_num_threads
 
 OUR_OWN = {"prange": prange, "pndindex": np.ndindex, "get_num_threads": get_num_threads}
+UFUNC_CLASSES = {"DUFunc", "GUFunc"}
 
 
 def numba_name(value: object) -> str | None:
@@ -41,12 +43,15 @@ def _kernel_for(function: Any) -> Any:
 
 @lru_cache(_options.MOST_SHARED)
 def _ufunc_for(ufunc: Any) -> Any:
-    """For what `numba.vectorize` has made."""
-    from .._ufuncs.decorators import vectorize
+    """For what `numba.vectorize` or `numba.guvectorize` has made."""
+    from .._ufuncs import guvectorize, vectorize
 
     dispatcher = ufunc._dispatcher
     signatures = [loop.signature for loop in dispatcher.overloads.values()] if ufunc._frozen else []
-    return vectorize(signatures)(dispatcher.py_func)
+    fastmath = dispatcher.targetoptions.get("fastmath", False)
+    if ufunc.signature:
+        return guvectorize(signatures, ufunc.signature, fastmath=fastmath)(dispatcher.py_func)
+    return vectorize(signatures, fastmath=fastmath)(dispatcher.py_func)
 
 
 def without_numba(value: Any) -> Any:
@@ -56,8 +61,10 @@ def without_numba(value: Any) -> Any:
     classes = numba_classes(value)
     if "Dispatcher" in classes:
         return _kernel_for(value)
-    if "DUFunc" in classes:
+    if classes & UFUNC_CLASSES:
         return _ufunc_for(value)
+    if isinstance(value, MethodType) and numba_classes(value.__self__) & UFUNC_CLASSES:
+        return getattr(_ufunc_for(value.__self__), value.__name__, value)
     if classes & {"Number", "Boolean"}:
         return np.dtype(parse_type(value).dtype).type
     return OUR_OWN.get(numba_name(value) or "", value)

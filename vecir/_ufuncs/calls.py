@@ -1,4 +1,4 @@
-"""Calls of these ufuncs, and of Numba's, from kernels."""
+"""Calls of these ufuncs from kernels."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -31,8 +30,7 @@ from .._frontend.values.constants import NONE, is_none
 from .._frontend.values.mixed import by_case
 from .._frontend.values.numbers import Literal, Number, Scalar
 from .._frontend.values.tuples import Tuple
-from .._kernels.signatures import numba_classes
-from .decorators import guvectorize, recipe_of, vectorize
+from .decorators import recipe_of
 from .dynamic import operands_for
 from .fixed import owner_of
 from .loop import Loop, Operand, emit_result_dtype
@@ -253,26 +251,8 @@ def _call(callee: Callee, e: Emitter, /, *args: Value, out: Value = NONE) -> Val
 
 # What is called.
 
-_twins: WeakKeyDictionary[object, Any] = WeakKeyDictionary()
-
-
-def _twin_of(theirs: Any) -> Any:
-    """One of Numba's ufuncs, made again from its function and its signatures."""
-    if theirs not in _twins:
-        dispatcher = theirs._dispatcher
-        signatures = [each.signature for each in dispatcher.overloads.values() if theirs._frozen]
-        options = {"fastmath": dispatcher.targetoptions.get("fastmath", False)}
-        if theirs.signature:
-            decorate = guvectorize(signatures, theirs.signature, **options)
-        else:
-            decorate = vectorize(signatures, **options)
-        _twins[theirs] = decorate(dispatcher.py_func)
-    return _twins[theirs]
-
 
 def _as_callee(ufunc: object) -> Callee | None:
-    if numba_classes(ufunc) & {"DUFunc", "GUFunc"}:
-        ufunc = _twin_of(ufunc)
     recipe = recipe_of(ufunc)
     return Callee(ufunc, recipe) if recipe else None
 
