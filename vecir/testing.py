@@ -23,6 +23,11 @@ from ._modules.passes import Passes, as_passes
 __all__ = ["assert_matches", "assert_preserves", "index_patterns"]
 
 
+def __dir__() -> list[str]:
+    """Completion offers the public names, and not what this file imports."""
+    return __all__
+
+
 def _spaced(step: int) -> Copier:
     def copy(array: Array) -> Array:
         room = np.zeros([size * abs(step) for size in array.shape], array.dtype)

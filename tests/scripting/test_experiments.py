@@ -65,6 +65,13 @@ def test_with_options_changes_only_what_it_is_given():
         take.with_options(wdith=4)
 
 
+@pytest.mark.parametrize("field", ["signatures", "warns_of_wrapping"])
+def test_the_fields_of_a_pickle_are_no_options(field):
+    for function in (vecir.jit, vecir.njit, vecir.jit(lambda: 0).with_options):
+        with pytest.raises(TypeError, match=f"no option '{field}'"):
+            function(**{field: ()})
+
+
 def test_compare_times_each_call_from_the_same_data(clock):
     calls, counts = [], np.zeros(2)
 

@@ -34,7 +34,7 @@ def numbered(filename: str, text: str, language: str, first: int = 1) -> list[So
 class Listing(str):
     """Text that IPython shows as code."""
 
-    language = "mlir"
+    _language = "mlir"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return str, (str(self),)
@@ -47,12 +47,12 @@ class Listing(str):
     def _repr_html_(self) -> str | None:
         from .._notebook import views
 
-        return views.listing(self, self.language)
+        return views.listing(self, self._language)
 
 
 def _listing(text: str, language: str) -> Listing:
     listing = Listing(text)
-    listing.language = language
+    listing._language = language
     return listing
 
 

@@ -142,7 +142,7 @@ class Kernel(Portable, _core.Dispatcher, Generic[Parameters, Result]):
         width = options.pop("width", self._width)
         if width is not None and not 1 <= operator.index(width) <= MOST_LANES:
             raise ValueError(f"width must be from 1 to {MOST_LANES}, not {width}")
-        changed = decorator(**self._options | options)(self.py_func)
+        changed = decorator(**self._options | _public(options))(self.py_func)
         changed._width = width and operator.index(width)
         if options.get("source") is None:
             # The file may have been edited since this kernel read it.
@@ -241,6 +241,17 @@ class _Keywords(TypedDict, total=False):
     forceobj: bool
 
 
+def _public(options: dict[str, Any]) -> dict[str, Any]:
+    """Refuses the options that `jit` does not take, and leaves out the idle ones."""
+    for name in options:
+        if name not in _Keywords.__annotations__ and name not in IDLE_OPTIONS:
+            raise TypeError(
+                f"vecir.jit has no option '{name}': its options are boundscheck, fastmath, cache, "
+                "gather, passes, source and locals, and it takes Numba's others too"
+            )
+    return {name: value for name, value in options.items() if name not in IDLE_OPTIONS}
+
+
 def _allows_reordering(fastmath: Any) -> bool:
     """Numba also takes LLVM's flags, as a set or as a dict of switches."""
     if isinstance(fastmath, Mapping):
@@ -262,14 +273,11 @@ def decorator(
     locals: Mapping[str, object] | None = None,
     warns_of_wrapping: bool = False,
     forceobj: bool = False,
-    **others: Any,
 ) -> Callable[[Any], Kernel[Any, Any]]:
-    """Checks the options at once. A kernel's `_options` are such keywords, in their stored form."""
-    for name in others.keys() - IDLE_OPTIONS:
-        raise TypeError(
-            f"vecir.jit has no option '{name}': its options are boundscheck, fastmath, cache, "
-            "gather, passes, source and locals, and it takes Numba's others too"
-        )
+    """Checks the values at once. A kernel's `_options` are such keywords, in their stored form.
+
+    `signatures` and `warns_of_wrapping` are private, so a user's keywords go through `_public`.
+    """
     _options.gather_choice(gather)
     translation = Options(
         boundscheck is None or bool(boundscheck),
@@ -306,8 +314,9 @@ def decorator(
     return decorate
 
 
-def _jit(fn: Any, options: dict[str, Any]) -> Any:
+def _jit(fn: Any, options: dict[str, Any], warns_of_wrapping: bool) -> Any:
     fn = options.pop("signature_or_function", fn)
+    options = _public(options) | {"warns_of_wrapping": warns_of_wrapping}
     if isinstance(fn, str | tuple | list) or "Signature" in numba_classes(fn):
         return decorator(**options, signatures=fn if isinstance(fn, list) else [fn])
     decorate = decorator(**options)
@@ -333,7 +342,7 @@ def jit(fn: Any = None, **options: Any) -> Any:
     It takes Numba's options too. A signature in place of the function, or a list of them, casts the
     arguments and the result, and `locals` casts variables.
     """
-    return _jit(fn, options)
+    return _jit(fn, options, warns_of_wrapping=False)
 
 
 @overload
@@ -346,4 +355,4 @@ def njit(
 ) -> Kernel[Parameters, Result]: ...
 def njit(fn: Any = None, **options: Any) -> Any:
     """`jit`, which also warns where Numba would widen an integer sum or product that wraps here."""
-    return _jit(fn, options | {"warns_of_wrapping": True})
+    return _jit(fn, options, warns_of_wrapping=True)
