@@ -7,7 +7,7 @@ from pathlib import Path
 
 import vecir._core as _core
 from vecir._builder.table import dialects, row_of
-from vecir._cli.commands import IDLE_FLAGS
+from vecir._cli.flags import IDLE_FLAGS
 
 PAGE = Path(__file__).parent.parent / "docs" / "ops.md"
 ATTRIBUTES = PAGE.parent.parent / "csrc" / "dialect" / "vecir" / "attributes.h"
