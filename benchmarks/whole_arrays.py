@@ -38,8 +38,14 @@ def greatest(a: np.ndarray, b: np.ndarray) -> Any:
     return a.max()
 
 
-OPERATIONS = {"copy": copy, "b[:] = a": assign, "fill": fill, "sum": total, "min": least}
-OPERATIONS["max"] = greatest
+OPERATIONS = {
+    "copy": copy,
+    "b[:] = a": assign,
+    "fill": fill,
+    "sum": total,
+    "min": least,
+    "max": greatest,
+}
 DTYPES = ("uint8", "int32", "float32", "float64")
 
 # Each takes a function that makes a C-contiguous array of a shape.

@@ -108,7 +108,7 @@ class Argument:
     sort: Literal["constant", "number", "array", "tuple", "list"]
     detail: Any
     """A constant itself; the dtype of an array or a NumPy scalar; the layout of a list, from
-    `_lists.pack`; or else the Python type."""
+    `_calls.lists.pack`; or else the Python type."""
     count: int
     """An array's rank, a tuple's length, or the number of a list's columns."""
     order: Literal["C", "rows", "columns", "any"]

@@ -20,7 +20,6 @@ import numpy as np
 from . import __version__, _options
 from ._core import Function, parse
 from ._errors import CompileError
-from ._experiments.copies import like
 from ._frontend.bytecode import nested_code
 from ._frontend.definition import Definition, Options
 from ._frontend.outer import is_fixed, outer_variables
@@ -29,6 +28,7 @@ from ._kernels.kernel import Kernel, decorator
 from ._kernels.numba import without_numba
 from ._modules.module import Compilation, Executable, Module, Source
 from ._modules.passes import Pass, Pattern
+from ._tuples import tuple_like
 from ._ufuncs.decorators import fields_of, from_fields
 
 VERSION = 2
@@ -123,7 +123,7 @@ class _Writer:
         """
         value = without_numba(value)
         if isinstance(value, tuple) and not (hasattr(value, "_fields") and all(uses)):
-            return like(value, (self.portable(item, [()], home) for item in value))
+            return tuple_like(value, (self.portable(item, [()], home) for item in value))
         if isinstance(value, Kernel):
             return self.callee(value)
         if fields := fields_of(value):
@@ -258,7 +258,7 @@ def _resolved(value: Any, member: Callable[[int], Any]) -> Any:
     if isinstance(value, _UfuncOfMember):
         return from_fields(**_all_resolved(value.fields, member))
     if isinstance(value, tuple):
-        return like(value, (_resolved(item, member) for item in value))
+        return tuple_like(value, (_resolved(item, member) for item in value))
     if type(value) is SimpleNamespace:
         return SimpleNamespace(**_all_resolved(vars(value), member))
     if isinstance(value, Pattern):

@@ -10,10 +10,10 @@ import numpy as np
 
 import vecir._core as _core
 
-from .._experiments.copies import leaves
 from .._kernels.kernel import Kernel
 from .._modules.module import Compilation
 from .._modules.spelling import element_of, kind_of, shape_of
+from .._tuples import leaves, tuple_like
 from .draft import current_draft, faults_at, invalid, users_place
 from .functions import _Built, call
 from .ops import op_function
@@ -60,8 +60,7 @@ def _dtype(element: str) -> np.dtype[Any] | None:
 def _stand_in(given: Any) -> Any:
     """What a call from Python would have to pass, for the kernel to be compiled for this type."""
     if isinstance(given, tuple):
-        items = list(map(_stand_in, given))
-        return getattr(given, "_make", tuple)(items)
+        return tuple_like(given, map(_stand_in, given))
     if isinstance(given, list | range | np.ndarray):
         raise invalid("a kernel that is called here takes each array as a memref value")
     if not isinstance(given, Value):

@@ -59,7 +59,8 @@ class Editor(Draft):
             place, where = (error.filename, error.line), ""
             if place not in self.authors:
                 # The fault is in an op that was left alone, such as the call of an erased function.
-                place, where = _place_of(functions[0]), " ({}:{})".format(*place) * bool(error.line)
+                where = f" ({error.filename}:{error.line})" if error.line else ""
+                place = _place_of(functions[0])
             names = ", ".join(map(name_of, functions))
             raise invalid(f"{names} left invalid IR: {error.message}{where}", place) from None
 

@@ -44,7 +44,7 @@ def define(
 ) -> None:
     """Each of `types` may be followed by the dictionary of its argument's attributes.
 
-    One that takes the place of a declaration is private, as that was.
+    With `declared_at`, the function replaces a declaration at that place, and is private too.
     """
     place = declared_at or users_place()
     if not all(isinstance(type, str) for type in types):

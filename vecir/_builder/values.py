@@ -224,7 +224,8 @@ def emit(
 ) -> list[Value]:
     """Adds an op, given one list of operands for each slot; later slots may be left out.
 
-    One that does not stand alone has rules that look at the ops around it, and waits for the end.
+    It is verified at once if it `stands_alone`. Otherwise its rules concern the ops around it, so
+    it is verified with the finished module.
     """
     draft, row, place = current_draft(), row_of(name), place or users_place()
     scope = draft.scope

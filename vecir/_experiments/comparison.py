@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from .._calls.arrays import Array
-from .copies import arrays_in, copies_as_given, with_copies, with_own_memory
+from .copies import arrays_in, copies_as_given, unbroadcast, with_copies, with_own_memory
 from .outcomes import Outcome, argument_names, attempt, difference
 from .progress import Progress
 
@@ -71,9 +71,7 @@ def _memory_of(args: tuple[Any, ...]) -> list[Array]:
 
 
 def _bytes_of(array: Array) -> bytes:
-    """A broadcast array may have far more elements than memory."""
-    once: Any = (..., *(slice(None if stride else 1) for stride in array.strides))
-    return np.asarray(array[once]).tobytes()
+    return unbroadcast(array).tobytes()
 
 
 def _check(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from copy import deepcopy
 from numbers import Number
 from typing import Any
@@ -11,10 +11,17 @@ import numpy as np
 from numpy.lib.array_utils import byte_bounds
 
 from .._calls.arrays import Array, as_array
+from .._tuples import leaves, tuple_like
 
 CACHE_LINE = 64  # bytes
 
 Copier = Callable[[list[Array]], list[Array]]
+
+
+def unbroadcast(array: Array) -> Array:
+    """A view without the repeats of a broadcast array, which may far outnumber its bytes."""
+    once: Any = (..., *(slice(None if stride else 1) for stride in array.strides))
+    return np.asarray(array[once])
 
 
 def copies_as_given(arrays: list[Array]) -> list[Array]:
@@ -36,24 +43,14 @@ def copies_as_given(arrays: list[Array]) -> list[Array]:
             copy = copies[position] = np.ndarray(
                 array.shape, array.dtype, memory, offset, array.strides
             )
-            # A broadcast array may have far more elements than memory.
-            once: Any = (..., *(slice(None if stride else 1) for stride in array.strides))
-            copy[once] = array[once]
+            unbroadcast(copy)[...] = unbroadcast(array)
             copy.flags.writeable = array.flags.writeable
     return copies
 
 
-def leaves(name: str, value: Any) -> Iterator[tuple[str, Any]]:
-    if isinstance(value, tuple):
-        for position, item in enumerate(value):
-            yield from leaves(f"{name}[{position}]", item)
-    else:
-        yield name, value
-
-
 def _own_memory(value: Any) -> Any:
     if isinstance(value, tuple):
-        return like(value, map(_own_memory, value))
+        return tuple_like(value, map(_own_memory, value))
     if value is None or isinstance(value, Number | np.generic | np.ndarray | list | range):
         return value
     try:
@@ -65,12 +62,6 @@ def _own_memory(value: Any) -> Any:
 def with_own_memory(args: tuple[Any, ...]) -> tuple[Any, ...]:
     """With an array in place of any other object through which a call could write."""
     return tuple(map(_own_memory, args))
-
-
-def like(original: tuple[Any, ...], items: Iterator[Any]) -> tuple[Any, ...]:
-    """A named tuple keeps its class."""
-    made: tuple[Any, ...] = getattr(original, "_make", tuple)(items)
-    return made
 
 
 def _is_plain(array: Array) -> bool:
@@ -90,7 +81,7 @@ def with_copies(args: tuple[Any, ...], copier: Copier) -> tuple[Any, ...]:
 
     def swap(value: Any) -> Any:
         if isinstance(value, tuple):
-            return like(value, map(swap, value))
+            return tuple_like(value, map(swap, value))
         if isinstance(value, np.void):
             return value.copy()
         if not isinstance(value, list | np.ndarray) and _own_memory(value) is value:

@@ -9,7 +9,7 @@ import numpy as np
 
 from .._calls.arrays import Array
 from .._errors import CompileError
-from .copies import leaves
+from .._tuples import leaves
 
 _DEFAULT_RTOL = {2: 1e-2, 4: 1e-4, 8: 1e-10}
 

@@ -12,14 +12,16 @@ LOOPS = "scf.for", "scf.while"
 
 
 def _is_substitute(op: Op) -> bool:
-    """Whether it is a loop that runs just what a faster one leaves over."""
+    """Whether it is a loop that runs only the iterations that a faster one has left."""
     return bool({"vecir.fallback", "vecir.remainder"} & op.attributes.keys())
 
 
 def _usual_regions(op: Op) -> tuple[Region, ...]:
-    """Without a branch that is rarely taken."""
+    """Without a branch that is rarely taken, which is the first of an op with `vecir.cold`."""
     regions = op.regions
-    return () if not regions or _is_substitute(op) else regions["vecir.cold" in op.attributes :]
+    if not regions or _is_substitute(op):
+        return ()
+    return regions[1:] if "vecir.cold" in op.attributes else regions
 
 
 def usual_ops(root: Op) -> Iterator[Op]:

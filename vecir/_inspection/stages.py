@@ -121,7 +121,10 @@ def _annotated(source: list[SourceLine], remarks: list[_core.Remark]) -> list[So
 def _untold(
     lowerings: list[_core.Remark], told: list[_core.Remark], is_kernel: bool
 ) -> list[_core.Remark]:
-    """The vectorizer has described its own accesses, unless a pass has rewritten them since."""
+    """The remarks from lowering that add something to those in `told`.
+
+    The vectorizer has described its own accesses, unless a pass has rewritten them since.
+    """
     rewritten = {remark[:2] for remark in told if remark[2].startswith("rewritten by ")}
     described = {remark[:2] for remark in told}
     return [

@@ -107,12 +107,10 @@ class Compilation(Portable):
     def __init__(
         self, module: Module, boundscheck: bool, gather: str, passes: tuple[Pass, ...] = ()
     ) -> None:
-        self.module, self.boundscheck, self.gather, self.passes = (
-            module,
-            boundscheck,
-            gather,
-            passes,
-        )
+        self.module = module
+        self.boundscheck = boundscheck
+        self.gather = gather
+        self.passes = passes
 
     def job(self, cpu: str | None) -> _options.Job:
         return _options.Job(

@@ -55,11 +55,15 @@ def own_element(literal: Any, integer: str = "index") -> str:
 
 
 def _float_text(number: float, element: str) -> str:
+    """MLIR has no words for infinity and NaN, so they are written as their bits."""
     if math.isfinite(number):
         return f"{number:.17e}"
     width, fraction = _FLOATS[element]
-    infinity = (1 << width - 1) - (1 << fraction)
-    return hex(infinity | (number == -math.inf) << width - 1 | math.isnan(number) << fraction - 1)
+    sign, quiet = 1 << (width - 1), 1 << (fraction - 1)
+    infinity = sign - (1 << fraction)
+    if math.isnan(number):
+        return hex(infinity | quiet)
+    return hex(infinity | sign if number < 0 else infinity)
 
 
 def numbers_text(literal: Any, element: str) -> str:
@@ -95,9 +99,8 @@ def numpy_constant(bits: bytes, type: str) -> Any:
     elif integer:
         width = int(integer[2])
         dtype = np.min_scalar_type(2**width - 1 if integer[1] == "u" else -(2 ** (width - 1)))
-        numbers = (words.view(np.uint64) & 2**width - 1 if integer[1] == "u" else words).astype(
-            dtype
-        )
+        wide = words.view(np.uint64) & (2**width - 1) if integer[1] == "u" else words
+        numbers = wide.astype(dtype)
     else:
         size = _FLOATS[element][0] // 8
         numbers = words.astype(f"i{size}").view(f"f{size}")

@@ -14,9 +14,10 @@ import vecir._core as _core
 from .. import _options
 from .._calls.arrays import Array
 from .._calls.lists import pack
-from .._experiments.copies import copies_as_given, leaves, with_copies, with_own_memory
+from .._experiments.copies import copies_as_given, with_copies, with_own_memory
 from .._kernels.kernel import Kernel
 from .._modules.module import Compilation
+from .._tuples import leaves
 from .decode import Statistics, Traced, decode
 from .shuffles import Shuffle, shuffles_in
 

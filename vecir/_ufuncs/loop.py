@@ -163,6 +163,7 @@ class Loop:
         call_function(e, self.recipe, args)
 
     def _arrays(self, e: Emitter, operands: Value) -> list[Any]:
+        """An input that is also the output, as in `reduce`, comes as None."""
         given = operands.unpack(e, len(self.operands))
         return [given[-1] if is_none(each) else each for each in given]
 
