@@ -7,7 +7,9 @@
 
 #include "runtime/call.h"
 #include "runtime/interrupt.h"
+#include "support/floats.h"
 #include "support/limits.h"
+#include "support/list.h"
 #include "support/stack.h"
 
 void runtime_fail(Call *call, const char *site, int64_t count, int64_t a, int64_t b, int64_t c)
@@ -17,16 +19,20 @@ void runtime_fail(Call *call, const char *site, int64_t count, int64_t a, int64_
 
 enum { LONGEST_NUMBER = 32 };
 
-/* With as few digits as read back to the same number, and never like an integer. */
+/* As Python's `repr` does: with as few digits as read back to the same number, and with an exponent
+ * only for a very large or a very small one. */
 static int write_float(char *text, int64_t bits)
 {
-    double value;
-    memcpy(&value, &bits, sizeof value);
-    int length = 0;
-    for (int digits = DBL_DIG;
-         !length || (digits <= DBL_DECIMAL_DIG && strtod(text, NULL) != value); digits++)
-        length = snprintf(text, LONGEST_NUMBER, "%.*g", digits, isnan(value) ? NAN : value);
-    return strpbrk(text, ".en") ? length : length + snprintf(text + length, sizeof ".0", ".0");
+    double value = decode_float(FLOAT_F64, (uint64_t)bits);
+    if (!isfinite(value))
+        return write_double(text, LONGEST_NUMBER, 'f', 0, isnan(value) ? NAN : value);
+    int decimals = 0, length = write_double(text, LONGEST_NUMBER, 'e', decimals, value);
+    while (decimals < DBL_DECIMAL_DIG - 1 && read_double(text, NULL) != value)
+        length = write_double(text, LONGEST_NUMBER, 'e', ++decimals, value);
+    int exponent = (int)strtol(strchr(text, 'e') + 1, NULL, 10);
+    if (exponent < -4 || exponent >= 16)
+        return length;
+    return write_double(text, LONGEST_NUMBER, 'f', (int)max_int(decimals - exponent, 1), value);
 }
 
 static int write_value(char *text, char style, int64_t value)

@@ -86,6 +86,15 @@ vecir.compile('''
         call @printFlops(%x) : (f64) -> ()
         return
     }''').f()
+
+@vecir.jit
+def refuse(x):
+    raise ValueError(f"got {x}")
+
+try:
+    refuse(1.5)
+except ValueError as error:
+    print(error)
 """
 
 
@@ -95,5 +104,6 @@ vecir.compile('''
 )
 def test_numbers_keep_their_decimal_point_in_any_locale(tmp_path):
     subprocess.run(["localedef", "-i", "de_DE", "-f", "ISO-8859-1", tmp_path / "de_DE"], check=True)
-    process = start_python("-c", IN_GERMAN, LOCPATH=str(tmp_path))
-    assert process.communicate() == ("2.5e+09\n", "2.500000 GFLOPS\n")
+    (tmp_path / "script.py").write_text(IN_GERMAN)
+    process = start_python(str(tmp_path / "script.py"), LOCPATH=str(tmp_path))
+    assert process.communicate() == ("2.5e+09\ngot 1.5\n", "2.500000 GFLOPS\n")

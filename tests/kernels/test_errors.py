@@ -1,5 +1,6 @@
-"""What cannot be compiled is refused at the user's line, with what to write instead."""
+"""What cannot be compiled is refused at the user's line, and what a kernel raises reads well."""
 
+import re
 import traceback
 
 import numpy as np
@@ -75,3 +76,16 @@ def test_other_misuse():
         vecir.jit(gather="fast")
     with pytest.raises(ValueError, match="'pentium9' is no CPU"):
         kernel("def f(): pass").inspect(cpu="pentium9")
+
+
+def test_a_float_in_a_raised_message_is_spelled_as_python_does():
+    @vecir.jit
+    def refuse(x):
+        raise ValueError(f"got {x}")
+
+    rng = np.random.default_rng(0)
+    edges = [0.0, -0.0, 0.1, 100.0, 1e-4, 9e-5, 1e15, 1e16, 1e23, 5e-324, np.inf, -np.inf, -np.nan]
+    ordinary = rng.normal(size=300) * 10.0 ** rng.integers(-6, 19, 300)
+    for x in [*edges, *ordinary.tolist(), *np.frombuffer(rng.bytes(800)).tolist()]:
+        with pytest.raises(ValueError, match=f"^got {re.escape(repr(x))}$"):
+            refuse(x)
