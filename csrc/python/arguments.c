@@ -17,12 +17,16 @@ PyArrayObject *as_array(PyObject *object, const char *name)
     return (PyArrayObject *)array;
 }
 
+PyArray_Descr *in_byte_order_of(PyArrayObject *array, PyArray_Descr *dtype)
+{
+    return PyArray_ISNOTSWAPPED(array) ? (PyArray_Descr *)Py_NewRef(dtype)
+                                       : PyArray_DescrNewByteorder(dtype, NPY_SWAP);
+}
+
 PyArrayObject *view_bytes(PyArrayObject *array, PyArray_Descr *dtype, int rank, npy_intp *shape,
                           npy_intp *strides)
 {
-    PyArray_Descr *ordered = PyArray_ISNOTSWAPPED(array)
-                                 ? (PyArray_Descr *)Py_NewRef(dtype)
-                                 : PyArray_DescrNewByteorder(dtype, NPY_SWAP);
+    PyArray_Descr *ordered = in_byte_order_of(array, dtype);
     PyArrayObject *view = (PyArrayObject *)PyArray_NewFromDescr(
         &PyArray_Type, ordered, rank, shape, strides, PyArray_DATA(array),
         PyArray_FLAGS(array) & NPY_ARRAY_WRITEABLE, NULL);

@@ -50,11 +50,17 @@ static void require_same_entries(Op *before, Op *after)
     }
 }
 
+void run_early_phases(Job *job, bool inserts_checks, const Observer *observer)
+{
+    for (Phase phase = PHASE_DESUGAR; phase <= PHASE_CHECK; phase++)
+        if (phase != PHASE_CHECK || inserts_checks)
+            run_phase(job->module, phase, &job->cpu.target, observer);
+}
+
 bool run_to_vector_ir(Job *job, const Observer *observer)
 {
-    for (Phase phase = PHASE_DESUGAR; phase <= PHASE_OPTIMIZE; phase++)
-        if (phase != PHASE_CHECK || job->inserts_checks)
-            run_phase(job->module, phase, &job->cpu.target, observer);
+    run_early_phases(job, job->inserts_checks, observer);
+    run_phase(job->module, PHASE_OPTIMIZE, &job->cpu.target, observer);
     Op *before = job->module;
     if (!run_steps(&job->module, job->steps, &job->cpu.target, observer))
         return false;
@@ -68,9 +74,7 @@ void prepare_for_lowering(Job *job, const Observer *observer)
 {
     if (!job->is_edited)
         return;
-    for (Phase phase = PHASE_DESUGAR; phase <= PHASE_CHECK; phase++)
-        if (phase != PHASE_CHECK || job->checks_edits)
-            run_phase(job->module, phase, &job->cpu.target, observer);
+    run_early_phases(job, job->checks_edits, observer);
     run_pipeline(job->module, "bufferize-for-python,lower-linalg", &job->cpu.target, observer);
 }
 

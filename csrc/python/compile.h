@@ -20,6 +20,9 @@ typedef struct {
  * set. */
 bool read_job(PyObject *args, Job *job);
 
+/* The phases before PHASE_OPTIMIZE. */
+void run_early_phases(Job *job, bool inserts_checks, const Observer *observer);
+
 /* The phases that lead to the vector IR, and then the job's own steps. */
 bool run_to_vector_ir(Job *job, const Observer *observer);
 
@@ -29,7 +32,7 @@ void prepare_for_lowering(Job *job, const Observer *observer);
 /* What follows PHASE_LOWER. */
 void convert_to_llvm_dialect(Job *job, const Observer *observer);
 
-/* A borrowed list. */
+/* A borrowed list of the remarks from number `first` on. */
 PyObject *list_remarks(Context *ctx, int first);
 
 /* Takes the vector IR to machine code, and gives a borrowed list of its public functions. */

@@ -35,7 +35,7 @@
 PyObject *call_protected(PyCFunction body, PyObject *self, PyObject *args);
 PyObject *defer_decref(PyObject *object);
 
-/* `protect`, with that hold on an object. */
+/* `protect`, with `object` to itself in the same way. */
 bool protect_holding(PyObject *object, void (*body)(void *data), void *data, Error *error);
 
 /* For a thread whose stack is too small: another runs the body with the GIL, while this one waits
@@ -102,14 +102,15 @@ PyObject *inspect(PyObject *self, PyObject *args);
 PyObject *assembly_by_op(PyObject *self, PyObject *args);
 
 /* tools.c */
+
 PyObject *list_pass_aliases(PyObject *self, PyObject *args);
 PyObject *remarks_of(PyObject *self, PyObject *args);
 PyObject *direct_llvm_ir(PyObject *self, PyObject *args);
 
 /* trace.c */
 
-PyObject *instrument(PyObject *self,
-                     PyObject *args); /* its code runs only while its recorder lives */
+/* The functions that this gives may be called only while the recorder that it gives is alive. */
+PyObject *instrument(PyObject *self, PyObject *args);
 PyObject *read_recorder(PyObject *self, PyObject *owner);
 
 /* ufunc.c */

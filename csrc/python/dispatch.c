@@ -106,14 +106,6 @@ static PyObject *specialize(Dispatcher *self, Flattened *flat)
     return specialization;
 }
 
-static bool flatten_all(const Dispatcher *self, PyObject *const *values, Flattened *flat)
-{
-    bool added = true;
-    for (Py_ssize_t i = 0; added && i < PyTuple_GET_SIZE(self->names); i++)
-        added = flatten(flat, values[i], PyTuple_GET_ITEM(self->names, i));
-    return added;
-}
-
 static PyObject *find_or_specialize(Dispatcher *self, Flattened *flat)
 {
     PyObject *specialization = find_specialization(self, flat);
@@ -124,7 +116,7 @@ static PyObject *dispatch(Dispatcher *self, PyObject *const *values)
 {
     Flattened flat;
     start_flattening(&flat);
-    bool added = flatten_all(self, values, &flat);
+    bool added = flatten_all(&flat, values, self->names);
     PyObject *specialization = added ? find_or_specialize(self, &flat) : NULL, *results = NULL;
     if (specialization)
         results = call_function((Function *)FIELD(specialization, function), flat.leaves,
@@ -139,7 +131,7 @@ PyObject *select_function(PyObject *kernel, PyObject *const *values, Flattened *
 {
     Dispatcher *self = (Dispatcher *)kernel;
     PyObject *specialization =
-        flatten_all(self, values, flat) ? find_or_specialize(self, flat) : NULL;
+        flatten_all(flat, values, self->names) ? find_or_specialize(self, flat) : NULL;
     PyObject *function = specialization ? Py_NewRef(FIELD(specialization, function)) : NULL;
     Py_XDECREF(specialization);
     return function;

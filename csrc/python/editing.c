@@ -1,11 +1,10 @@
-/* What passes and patterns in Python do to a builder's module. Each edit names its author's line.
- */
+/* The edits that Python's passes and patterns make. Each names the line of its author. */
 #include "python/builder.h"
 #include "python/handles.h"
 
 #include "rewrite/worklist.h"
 
-static Loc kept(PyObject *builder, Loc loc)
+static Loc interned(PyObject *builder, Loc loc)
 {
     loc.file = intern(journal_of(builder)->root->ctx, loc.file);
     return loc;
@@ -17,7 +16,7 @@ static PyObject *erase_method_body(PyObject *self, PyObject *args)
     Loc author = {0};
     if (!PyArg_ParseTuple(args, "O(si)", &op, &author.file, &author.line))
         return NULL;
-    edit_erase(journal_of(self), target_of(self, &OpType, op, author), kept(self, author));
+    edit_erase(journal_of(self), target_of(self, &OpType, op, author), interned(self, author));
     Py_RETURN_NONE;
 }
 PROTECTED(erase_method)
@@ -33,7 +32,7 @@ static PyObject *replace_method_body(PyObject *self, PyObject *args)
     for (Py_ssize_t i = 0; i < PyList_GET_SIZE(list); i++)
         PUSH(journal->root->ctx->arena, values,
              target_of(self, &ValueType, PyList_GET_ITEM(list, i), author));
-    edit_replace(journal, target_of(self, &OpType, op, author), values, kept(self, author));
+    edit_replace(journal, target_of(self, &OpType, op, author), values, interned(self, author));
     Py_RETURN_NONE;
 }
 PROTECTED(replace_method)
@@ -46,7 +45,7 @@ static PyObject *set_operand_method_body(PyObject *self, PyObject *args)
     if (!PyArg_ParseTuple(args, "OiO(si)", &op, &position, &value, &author.file, &author.line))
         return NULL;
     edit_operand(journal_of(self), target_of(self, &OpType, op, author), position,
-                 target_of(self, &ValueType, value, author), kept(self, author));
+                 target_of(self, &ValueType, value, author), interned(self, author));
     Py_RETURN_NONE;
 }
 PROTECTED(set_operand_method)

@@ -204,10 +204,7 @@ static PyObject *call_on_this_stack(Function *function, PyObject *const *args, R
     Bound *bound = memset(frame + function->frame_words, 0, sizeof(Bound) * (size_t)count);
 
     PyObject *results = bind_and_run(function, args, returning, bound, frame, cancellation);
-    for (int i = 0; i < count; i++) {
-        Py_XDECREF(bound[i].array);
-        Py_XDECREF(bound[i].copy);
-    }
+    release_bound(bound, count);
     if (frame != nearby)
         PyMem_Free(frame);
     return results;

@@ -43,6 +43,14 @@ typedef struct {
     PyArrayObject *copy;  /* what the code sees in its place, or NULL */
 } Bound;
 
+static inline void release_bound(const Bound *bound, int count)
+{
+    for (int i = 0; i < count; i++) {
+        Py_XDECREF(bound[i].array);
+        Py_XDECREF(bound[i].copy);
+    }
+}
+
 /* function.c */
 
 extern PyTypeObject FunctionType;
@@ -55,13 +63,13 @@ PyObject *new_function(Op *entry, PyObject *code, void *address);
  *     None                   None, which takes no result
  *     int, float or bool     a Python scalar
  *     a dtype                a NumPy scalar or an array
- *     (spec, ...)          a tuple
- *     [function, spec]     what the function makes of that spec's object
- *     [constants, spec]    the constant at the position that the next result gives; or, past the
+ *     (spec, ...)            a tuple
+ *     [function, spec]       what the function makes of that spec's object
+ *     [constants, spec]      the constant at the position that the next result gives; or, past the
  *                            end of that tuple, the spec's object
- *     [None, spec]         a list with the spec's object for each row of the next result. The
+ *     [None, spec]           a list with the spec's object for each row of the next result. The
  *                            spec's own results follow that, and only say what types a row has.
- *     dict                   one that lasts for the call, and starts as `lent` */
+ *     dict                   one that all results share, which starts as `lent` */
 typedef struct {
     PyObject *spec;
     PyObject *lent; /* see Flattened; may be NULL */
@@ -81,6 +89,9 @@ void raise_failure_of(const Call *call);
 /* A new reference to `object` as an array, without a copy where it allows that. What can only be
  * copied, such as a list, comes back read-only. */
 PyArrayObject *as_array(PyObject *object, const char *name);
+
+/* A new reference to the native `dtype`, swapped if the array's is. */
+PyArray_Descr *in_byte_order_of(PyArrayObject *array, PyArray_Descr *dtype);
 
 /* A view that starts where `array` does, and has its byte order. */
 PyArrayObject *view_bytes(PyArrayObject *array, PyArray_Descr *dtype, int rank, npy_intp *shape,

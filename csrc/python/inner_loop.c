@@ -94,10 +94,8 @@ static PyObject *view_run(const PyArrayMethod_Context *context, const Run *run, 
 
 static void drop_function(Selection *s)
 {
-    for (int i = 0; s->bound && i < s->function->arguments.count; i++) {
-        Py_XDECREF(s->bound[i].array);
-        Py_XDECREF(s->bound[i].copy);
-    }
+    if (s->bound)
+        release_bound(s->bound, s->function->arguments.count);
     Py_CLEAR(s->function);
     PyMem_Free(s->frame);
     s->frame = NULL;

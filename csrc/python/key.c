@@ -16,8 +16,8 @@ static Order order_of(PyArrayObject *array)
     return PyArray_STRIDE(array, 0) == PyArray_ITEMSIZE(array) ? ORDER_COLUMNS : ORDER_ANY;
 }
 
-/* Points, pixels and their kind get code for their own length, if there are enough of them to pay
- * for compiling it. 0 for any other array. */
+/* Short rows, such as points or pixels, get code for their exact length, if there are enough of
+ * them to be worth compiling it. 0 for any other array. */
 static uint8_t short_row_length(PyArrayObject *array)
 {
     enum { LONGEST_ROW = 8, FEWEST_ROWS = 32 };
@@ -259,10 +259,8 @@ static PyObject *key_new(PyTypeObject *type, PyObject *args, PyObject *keywords)
         return NULL;
     Flattened flat;
     start_flattening(&flat);
-    bool added = true;
-    for (Py_ssize_t i = 0; added && i < PyTuple_GET_SIZE(names); i++)
-        added = flatten(&flat, PyTuple_GET_ITEM(values, i), PyTuple_GET_ITEM(names, i));
-    PyObject *key = added ? new_key(&flat) : NULL;
+    PyObject *key =
+        flatten_all(&flat, PySequence_Fast_ITEMS(values), names) ? new_key(&flat) : NULL;
     shorten(&flat, 0, 0);
     return key;
 }

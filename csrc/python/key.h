@@ -1,13 +1,17 @@
-/* The key of a call: all that selects the compiled code, of each argument. It is defined only here.
- * The front end reads it as a sequence of `Argument` records, which _core.pyi describes. */
+/* The key of a call: those facts about each argument that select the compiled code. The front end
+ * reads it as a sequence of `Argument` records, which _core.pyi describes. */
 #pragma once
 
 #include "python/core.h"
 
 typedef enum { SORT_CONSTANT, SORT_NUMBER, SORT_ARRAY, SORT_TUPLE, SORT_LIST } Sort;
 
-/* Which axis has stride 1: the last without gaps between rows, the last, the first, or none. */
-typedef enum { ORDER_C, ORDER_ROWS, ORDER_COLUMNS, ORDER_ANY } Order;
+typedef enum {
+    ORDER_C,       /* row-major without gaps, as is the copy of an array that needs one */
+    ORDER_ROWS,    /* the last axis has stride 1 */
+    ORDER_COLUMNS, /* the first axis has stride 1 */
+    ORDER_ANY,
+} Order;
 
 /* It has no padding, so `memcmp` compares it. */
 typedef struct {
@@ -45,6 +49,15 @@ bool init_argument_type(void);
 
 /* Appends one argument, which messages call `name`. False with an exception set. */
 bool flatten(Flattened *flat, PyObject *object, PyObject *name);
+
+/* Appends one argument for each item of the tuple `names`. */
+static inline bool flatten_all(Flattened *flat, PyObject *const *values, PyObject *names)
+{
+    bool added = true;
+    for (Py_ssize_t i = 0; added && i < PyTuple_GET_SIZE(names); i++)
+        added = flatten(flat, values[i], PyTuple_GET_ITEM(names, i));
+    return added;
+}
 
 /* Goes back to these numbers of entries and leaves. */
 void shorten(Flattened *flat, int count, int leaf_count);

@@ -1,4 +1,4 @@
-/* How a module that is being built comes by the functions of others, and by calls of them. */
+/* Copies other modules' functions into a module that is being built, and builds calls of them. */
 #include "python/builder.h"
 
 #include "dialect/func/func.h"
@@ -96,18 +96,15 @@ static PyObject *prepare_for_inclusion_body(PyObject *self, PyObject *args)
     Job job;
     if (!read_job(args, &job))
         return NULL;
-    if (PyTuple_GET_SIZE(job.steps) == 0) {
-        for (Phase phase = PHASE_DESUGAR; phase <= PHASE_CHECK; phase++)
-            if (phase != PHASE_CHECK || job.inserts_checks)
-                run_phase(job.module, phase, &job.cpu.target, NULL);
-    } else if (run_to_vector_ir(&job, NULL)) {
+    if (PyTuple_GET_SIZE(job.steps) == 0)
+        run_early_phases(&job, job.inserts_checks, NULL);
+    else if (run_to_vector_ir(&job, NULL))
         prepare_for_lowering(&job, NULL);
-    }
     return PyErr_Occurred() ? NULL : wrap_module(job.module);
 }
 PROTECTED(prepare_for_inclusion)
 
-/* A borrowed list. A tensor is told from the memref that it has become. */
+/* A borrowed list. An argument that was a tensor has the type "tensor", not its memref's. */
 static PyObject *describe_parameters(Parameters parameters)
 {
     PyObject *list = defer_decref(PyList_New(0));

@@ -79,9 +79,7 @@ static PyObject *view_original(PyArrayObject *view, const Bound *argument)
     if (!is_placed)
         return PyErr_Occurred() ? NULL : with_base(view, argument->copy);
 
-    PyArray_Descr *dtype = PyArray_ISNOTSWAPPED(original)
-                               ? (PyArray_Descr *)Py_NewRef(PyArray_DESCR(view))
-                               : PyArray_DescrNewByteorder(PyArray_DESCR(view), NPY_SWAP);
+    PyArray_Descr *dtype = in_byte_order_of(original, PyArray_DESCR(view));
     PyObject *moved = PyArray_NewFromDescr(
         &PyArray_Type, dtype, PyArray_NDIM(view), PyArray_DIMS(view), numbers + 1,
         PyArray_BYTES(original) + numbers[0], PyArray_FLAGS(view) & NPY_ARRAY_WRITEABLE, NULL);
