@@ -2,11 +2,6 @@
  * this runs after it. */
 #include "codegen/translation.h"
 
-static bool is_llvm_vector(LLVMTypeRef type)
-{
-    return LLVMGetTypeKind(type) == LLVMVectorTypeKind;
-}
-
 /* With AVX-512, LLVM 14 ends the process on a scalar condition that chooses between two masks of
  * three lanes. */
 static bool chooses_between_odd_masks(LLVMValueRef instruction)
@@ -49,9 +44,7 @@ static bool packs_lanes_into_words(Translation *t, LLVMValueRef instruction)
 /* A fence costs no instruction, but only floats can pass it. */
 static void hide_known_bits(Translation *t, LLVMValueRef cast)
 {
-    LLVMTypeRef words = LLVMTypeOf(cast), floats = LLVMDoubleTypeInContext(t->context);
-    if (is_llvm_vector(words))
-        floats = LLVMVectorType(floats, LLVMGetVectorSize(words));
+    LLVMTypeRef floats = shaped_like(cast, LLVMDoubleTypeInContext(t->context));
     LLVMPositionBuilderBefore(t->builder, cast);
     LLVMValueRef bits = LLVMBuildBitCast(t->builder, LLVMGetOperand(cast, 0), floats, "");
     LLVMSetOperand(cast, 0, call_intrinsic(t, "llvm.arithmetic.fence", &floats, 1, &bits, 1));

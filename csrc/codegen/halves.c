@@ -24,14 +24,6 @@ bool is_half(const Type *type)
 
 /* Each of these builders works on a scalar or on every lane of a vector. */
 
-static LLVMTypeRef shaped_like(LLVMValueRef like, LLVMTypeRef element)
-{
-    LLVMTypeRef type = LLVMTypeOf(like);
-    return LLVMGetTypeKind(type) == LLVMVectorTypeKind
-               ? LLVMVectorType(element, LLVMGetVectorSize(type))
-               : element;
-}
-
 static LLVMValueRef to_int(Translation *t, LLVMOpcode cast, LLVMValueRef x, unsigned width)
 {
     return LLVMBuildCast(t->builder, cast, x,
@@ -50,7 +42,7 @@ static LLVMValueRef to_float(Translation *t, LLVMOpcode cast, LLVMValueRef x, un
 static LLVMValueRef constant_like(Translation *t, LLVMValueRef like, uint64_t bits)
 {
     LLVMTypeRef type = LLVMTypeOf(like);
-    bool has_lanes = LLVMGetTypeKind(type) == LLVMVectorTypeKind;
+    bool has_lanes = is_llvm_vector(type);
     LLVMTypeRef element = has_lanes ? LLVMGetElementType(type) : type;
     unsigned width =
         LLVMGetTypeKind(element) == LLVMFloatTypeKind ? 32 : LLVMGetIntTypeWidth(element);

@@ -297,8 +297,9 @@ static LLVMValueRef translate_intrinsic(Translation *t, Op *op, LLVMValueRef *ar
                           overloads, overload_count, args, count);
 }
 
-/* LLVM would end the process on an intrinsic that the CPU lacks. */
-static LLVMValueRef translate_shuffle_call(Translation *t, Op *op, LLVMValueRef *args)
+/* LLVM would end the process on an intrinsic that the CPU lacks. So code that is to run may call
+ * only the shuffles that its target is known to have. */
+static LLVMValueRef translate_call_intrinsic(Translation *t, Op *op, LLVMValueRef *args)
 {
     const char *name = op_text(op, "intrin");
     unsigned id = t->is_direct ? LLVMLookupIntrinsicID(name, strlen(name)) : 0;
@@ -398,7 +399,7 @@ LLVMValueRef build_instruction(Translation *t, Op *op, LLVMValueRef *args, LLVMT
     case OP_LLVM_CALL:
         return translate_call(t, op, args);
     case OP_LLVM_CALL_INTRINSIC:
-        return translate_shuffle_call(t, op, args);
+        return translate_call_intrinsic(t, op, args);
     case OP_LLVM_ALLOCA:
         return translate_alloca(t, op, args[0]);
     case OP_LLVM_GEP:

@@ -29,6 +29,18 @@ struct Translation {
     LLVMMetadataRef debug_file;
 };
 
+static inline bool is_llvm_vector(LLVMTypeRef type)
+{
+    return LLVMGetTypeKind(type) == LLVMVectorTypeKind;
+}
+
+/* `element`, in as many lanes as `like` has, if that is a vector. */
+static inline LLVMTypeRef shaped_like(LLVMValueRef like, LLVMTypeRef element)
+{
+    LLVMTypeRef type = LLVMTypeOf(like);
+    return is_llvm_vector(type) ? LLVMVectorType(element, LLVMGetVectorSize(type)) : element;
+}
+
 /* budget.c */
 
 Weight weigh_module(Op *module, const Target *target); /* fails if it passes a limit */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "codegen/translation.h"
+#include "dialect/llvm/llvm.h"
 
 const char *llvm_version(void)
 {
@@ -25,9 +26,7 @@ int llvm_major(void)
 
 LLVMValueRef pointer_to(Translation *t, LLVMValueRef pointer, LLVMTypeRef pointee)
 {
-    LLVMTypeRef given = LLVMTypeOf(pointer), wanted = LLVMPointerType(pointee, 0);
-    if (LLVMGetTypeKind(given) == LLVMVectorTypeKind)
-        wanted = LLVMVectorType(wanted, LLVMGetVectorSize(given));
+    LLVMTypeRef wanted = shaped_like(pointer, LLVMPointerType(pointee, 0));
     return LLVMBuildPointerCast(t->builder, pointer, wanted, "");
 }
 
@@ -112,7 +111,6 @@ void set_fast_math(Translation *t, LLVMValueRef instruction, const char *flags)
 void set_promises(Translation *t, Op *op, LLVMValueRef instruction)
 {
 #if LLVM_VERSION_MAJOR >= 19
-    enum { NO_SIGNED_WRAP = 1, NO_UNSIGNED_WRAP = 2, ALL_GEP_FLAGS = 7 };
     if (!t->is_direct || !LLVMIsAInstruction(instruction))
         return;
     FOR_EACH (slot, op->def->slots.attrs) {
@@ -122,7 +120,7 @@ void set_promises(Translation *t, Op *op, LLVMValueRef instruction)
             LLVMSetNSW(instruction, (op_int(op, slot.name) & NO_SIGNED_WRAP) != 0);
             LLVMSetNUW(instruction, (op_int(op, slot.name) & NO_UNSIGNED_WRAP) != 0);
         } else if (equal(slot.name, "noWrapFlags")) {
-            LLVMGEPSetNoWrapFlags(instruction, op_int(op, slot.name) & ALL_GEP_FLAGS);
+            LLVMGEPSetNoWrapFlags(instruction, op_int(op, slot.name) & (GEP_INBOUNDS | GEP_NUW));
         } else if (equal(slot.name, "isExact")) {
             LLVMSetExact(instruction, true);
         } else if (equal(slot.name, "isDisjoint")) {

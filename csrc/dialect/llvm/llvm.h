@@ -6,6 +6,12 @@
 /* In a getelementptr's `rawConstantIndices`: this index is the next operand. */
 #define DYNAMIC_GEP_INDEX INT32_MIN
 
+/* The bits of `overflowFlags`. */
+enum { NO_SIGNED_WRAP = 1, NO_UNSIGNED_WRAP = 2 };
+
+/* The bits of `noWrapFlags`. An address that stays in bounds does not wrap as a signed number. */
+enum { GEP_NUSW = 2, GEP_INBOUNDS = 1 | GEP_NUSW, GEP_NUW = 4 };
+
 /* Whether LLVM has this type: no index, signedness, memref, or vector of another rank than 1. */
 bool is_llvm_type(const Type *type);
 
