@@ -211,6 +211,14 @@ Ops nested_ops(const Op *root)
     return ops;
 }
 
+Ops with_nested(Op *root)
+{
+    Ops ops = {0};
+    PUSH(root->ctx->arena, ops, root);
+    PUSH_ALL(root->ctx->arena, ops, nested_ops(root));
+    return ops;
+}
+
 static const char *symbol_name(const Op *op)
 {
     Attr *name = has_trait(op, TRAIT_SYMBOL) ? op_attr(op, "sym_name") : NULL;
@@ -221,14 +229,6 @@ static Op *cached_symbol(const Op *table, const char *name)
 {
     Op *symbol = map_get(&table->ctx->symbols, name);
     return symbol && parent_op(symbol) == table && symbol_name(symbol) == name ? symbol : NULL;
-}
-
-Ops with_nested(Op *root)
-{
-    Ops ops = {0};
-    PUSH(root->ctx->arena, ops, root);
-    PUSH_ALL(root->ctx->arena, ops, nested_ops(root));
-    return ops;
 }
 
 Op *lookup_symbol(const Op *from, const char *name)

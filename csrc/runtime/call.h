@@ -47,7 +47,7 @@ bool has_stack_for_call(Call *call);
 /* Returns 1 if there is no stack for a call, or if a poll says to stop. */
 int32_t runtime_check_stack(Call *call);
 
-/* A zeroed buffer of as many bytes as the product of `factors`; or NULL, with a failure. */
+/* A buffer of as many bytes as the product of `factors`; or NULL, with a failure. */
 void *runtime_allocate(Call *call, const int64_t *factors, int64_t count, int64_t alignment,
                        int64_t is_zeroed);
 

@@ -11,17 +11,18 @@ typedef struct {
     int64_t strides[MAX_RANK];
 } Side;
 
-/* Each position in `sizes` holds a run of `bytes`. */
+/* What is copied: a run of `bytes` at each position within `sizes`. A run starts as one element,
+ * and takes in the last axes if they are contiguous on both sides. */
 typedef struct {
     int64_t rank, bytes;
     const int64_t *sizes;
-} Shape;
+} Runs;
 
-static Side side_of(const Descriptor *memref, Shape shape)
+static Side side_of(const Descriptor *memref, Runs runs)
 {
-    Side side = {.first = memref->buffer + memref->offset * shape.bytes};
-    for (int d = 0; d < shape.rank; d++)
-        side.strides[d] = memref->sizes_and_strides[shape.rank + d] * shape.bytes;
+    Side side = {.first = memref->buffer + memref->offset * runs.bytes};
+    for (int d = 0; d < runs.rank; d++)
+        side.strides[d] = memref->sizes_and_strides[runs.rank + d] * runs.bytes;
     return side;
 }
 
@@ -46,7 +47,7 @@ static void copy_strip(const char *from, int64_t from_step, char *to, int64_t to
 
 typedef struct {
     Call *call;
-    Shape shape;
+    Runs runs;
     const Side *source, *target;
     int64_t unpolled_bytes;
 } Copy;
@@ -56,8 +57,8 @@ static bool copy_from(Copy *copy, int d, const char *from, char *to)
 {
     enum { STRIP = 1 << 12, BYTES_BETWEEN_POLLS = 1 << 22 };
     int64_t from_step = copy->source->strides[d], to_step = copy->target->strides[d];
-    int64_t count = copy->shape.sizes[d];
-    if (d + 1 < copy->shape.rank) {
+    int64_t count = copy->runs.sizes[d];
+    if (d + 1 < copy->runs.rank) {
         for (int64_t i = 0; i < count; i++)
             if (!copy_from(copy, d + 1, from + i * from_step, to + i * to_step))
                 return false;
@@ -66,8 +67,8 @@ static bool copy_from(Copy *copy, int d, const char *from, char *to)
     for (int64_t i = 0, length; i < count; i += length) {
         length = min_int(count - i, STRIP);
         copy_strip(from + i * from_step, from_step, to + i * to_step, to_step, length,
-                   copy->shape.bytes);
-        copy->unpolled_bytes += length * copy->shape.bytes;
+                   copy->runs.bytes);
+        copy->unpolled_bytes += length * copy->runs.bytes;
         if (copy->unpolled_bytes < BYTES_BETWEEN_POLLS)
             continue;
         copy->unpolled_bytes = 0;
@@ -77,29 +78,31 @@ static bool copy_from(Copy *copy, int d, const char *from, char *to)
     return true;
 }
 
-static bool copy_all(Call *call, Shape shape, const Side *source, const Side *target)
+static bool copy_all(Call *call, Runs runs, const Side *source, const Side *target)
 {
-    return copy_from(&(Copy){call, shape, source, target, 0}, 0, source->first, target->first);
+    return copy_from(&(Copy){call, runs, source, target, 0}, 0, source->first, target->first);
 }
 
-static bool lies_below(Shape shape, const Side *a, const Side *b)
+/* Whether every byte of `a` comes before every byte of `b`. */
+static bool lies_below(Runs runs, const Side *a, const Side *b)
 {
-    int64_t reach = shape.bytes;
-    for (int d = 0; d < shape.rank; d++)
-        reach += (shape.sizes[d] - 1) * (max_int(a->strides[d], 0) - min_int(b->strides[d], 0));
+    int64_t reach = runs.bytes;
+    for (int d = 0; d < runs.rank; d++)
+        reach += (runs.sizes[d] - 1) * (max_int(a->strides[d], 0) - min_int(b->strides[d], 0));
     return (uintptr_t)a->first + (uintptr_t)reach <= (uintptr_t)b->first;
 }
 
-static int32_t copy_staged(Call *call, Shape shape, const Side *source, const Side *target)
+/* For two sides that may overlap. */
+static int32_t copy_staged(Call *call, Runs runs, const Side *source, const Side *target)
 {
-    int64_t factors[MAX_RANK + 1] = {shape.bytes};
-    memcpy(factors + 1, shape.sizes, sizeof(int64_t) * (size_t)shape.rank);
-    Side staged = {.first = runtime_allocate(call, factors, shape.rank + 1, 1, false)};
+    int64_t factors[MAX_RANK + 1] = {runs.bytes};
+    memcpy(factors + 1, runs.sizes, sizeof(int64_t) * (size_t)runs.rank);
+    Side staged = {.first = runtime_allocate(call, factors, runs.rank + 1, 1, false)};
     if (!staged.first)
         return 1;
-    for (int64_t d = shape.rank - 1, stride = shape.bytes; d >= 0; stride *= shape.sizes[d--])
+    for (int64_t d = runs.rank - 1, stride = runs.bytes; d >= 0; stride *= runs.sizes[d--])
         staged.strides[d] = stride;
-    bool copied = copy_all(call, shape, source, &staged) && copy_all(call, shape, &staged, target);
+    bool copied = copy_all(call, runs, source, &staged) && copy_all(call, runs, &staged, target);
     runtime_release(call, staged.first);
     return !copied;
 }
@@ -107,23 +110,23 @@ static int32_t copy_staged(Call *call, Shape shape, const Side *source, const Si
 int32_t runtime_copy(Call *call, const Descriptor *source, const Descriptor *target, int64_t rank,
                      int64_t element_bytes)
 {
-    Shape shape = {rank, element_bytes, source->sizes_and_strides};
+    Runs runs = {rank, element_bytes, source->sizes_and_strides};
     for (int d = 0; d < rank; d++)
-        if (shape.sizes[d] == 0)
+        if (runs.sizes[d] == 0)
             return 0;
-    Side from = side_of(source, shape), to = side_of(target, shape);
-    for (; shape.rank > 0; shape.rank--) {
-        int64_t d = shape.rank - 1;
-        if (shape.sizes[d] != 1 && (from.strides[d] != shape.bytes || to.strides[d] != shape.bytes))
+    Side from = side_of(source, runs), to = side_of(target, runs);
+    for (; runs.rank > 0; runs.rank--) {
+        int64_t d = runs.rank - 1;
+        if (runs.sizes[d] != 1 && (from.strides[d] != runs.bytes || to.strides[d] != runs.bytes))
             break;
-        shape.bytes *= shape.sizes[d];
+        runs.bytes *= runs.sizes[d];
     }
-    if (shape.rank == 0)
-        memmove(to.first, from.first, (size_t)shape.bytes);
-    else if (lies_below(shape, &from, &to) || lies_below(shape, &to, &from))
-        return !copy_all(call, shape, &from, &to);
+    if (runs.rank == 0)
+        memmove(to.first, from.first, (size_t)runs.bytes);
+    else if (lies_below(runs, &from, &to) || lies_below(runs, &to, &from))
+        return !copy_all(call, runs, &from, &to);
     else
-        return copy_staged(call, shape, &from, &to);
+        return copy_staged(call, runs, &from, &to);
     return 0;
 }
 

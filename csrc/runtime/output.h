@@ -1,5 +1,4 @@
-/* Text from compiled code, for Python's sys.stdout. Each function returns 0, or 1 with a failure.
- */
+/* Text from compiled code, for sys.stdout. Each function returns 0, or 1 with a failure. */
 #pragma once
 
 #include "runtime/call.h"

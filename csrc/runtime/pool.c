@@ -224,7 +224,7 @@ static bool works_for_this_thread(const Worker *worker)
     return worker->job && pthread_equal(worker->job->owner, pthread_self());
 }
 
-/* True once all have. */
+/* True once all of them have paused. */
 static bool ask_workers_to_pause(void)
 {
     bool have_paused = true;

@@ -20,7 +20,6 @@ typedef struct {
     bool dense;
     LIST(Literal) numbers;
     Ints shape;
-    int depth; /* of the brackets around the numbers */
     Attr *hex;
 } Literals;
 

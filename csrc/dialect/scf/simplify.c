@@ -58,7 +58,7 @@ static bool drop_carried_values(Builder *b, Op *loop)
     return !keeps_all;
 }
 
-/* A loop that runs never -> its initial values */
+/* A loop that never runs -> its initial values */
 bool simplify_for(Builder *b, Op *loop)
 {
     int64_t lower, upper;

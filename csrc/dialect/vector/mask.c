@@ -26,7 +26,7 @@ void verify_constant_mask(Op *op)
         if (bound < 0 || bound > size)
             op_error(op, "has the bound %lld out of range for %s", (long long)bound,
                      type_text(type));
-        if (type->scalable >> d & 1 && bound != 0 && bound != size)
+        if (is_scalable(type, d) && bound != 0 && bound != size)
             op_error(op, "must set all of a scalable dimension or none");
     }
     if (ints_count(bounds, 0) && !ints_all(bounds, 0))
