@@ -41,6 +41,11 @@ bool is_cold(const Op *op)
     return false;
 }
 
+Builder builder_outside_mask(Op *op)
+{
+    return builder_before(is_op(parent_op(op), OP_VECTOR_MASK) ? parent_op(op) : op);
+}
+
 bool is_speculatable(const Op *op)
 {
     int64_t divisor;
@@ -52,6 +57,22 @@ bool is_speculatable(const Op *op)
 bool is_math_op(const Op *op)
 {
     return starts_with(op->def->name, "math.");
+}
+
+bool is_unsigned_cast(const Op *op)
+{
+    return is_op(op, OP_ARITH_EXTUI) || is_op(op, OP_ARITH_INDEX_CASTUI);
+}
+
+bool is_packed_access(const Op *op)
+{
+    return is_op(op, OP_VECTOR_EXPANDLOAD) || is_op(op, OP_VECTOR_COMPRESSSTORE);
+}
+
+bool exposes_buffer(const Op *op)
+{
+    return is_op(op, OP_MEMREF_EXTRACT_ALIGNED_POINTER_AS_INDEX) &&
+           !op_attr(op, COMPARED_ONLY_ATTR);
 }
 
 void push_unseen(Arena *arena, Map *seen, Values *values, Value *value)
@@ -124,11 +145,8 @@ static bool writes_through(const Use *use)
 {
     Op *op = use->user;
     Value *buffer = used_value(use);
-    if (is_op(op, OP_FUNC_CALL_INDIRECT))
+    if (is_op(op, OP_FUNC_CALL_INDIRECT) || exposes_buffer(op))
         return true;
-    /* A raw pointer can be written through unseen. */
-    if (is_op(op, OP_MEMREF_EXTRACT_ALIGNED_POINTER_AS_INDEX))
-        return !op_attr(op, COMPARED_ONLY_ATTR);
     if (is_op(op, OP_BUFFERIZATION_TO_TENSOR))
         return op_attr(op, "writable");
     if (is_linalg(op))
@@ -150,29 +168,4 @@ bool may_be_written(Value *buffer)
         }
     }
     return false;
-}
-
-Value *build_buffer_address(Builder *b, Value *memref)
-{
-    return build_value(b, (OpSpec){.code = OP_MEMREF_EXTRACT_ALIGNED_POINTER_AS_INDEX,
-                                   .operands = VALUES(memref),
-                                   .attrs = NAMED({COMPARED_ONLY_ATTR, unit_attr(b->ctx)})});
-}
-
-Value *build_element_address(Builder *b, Value *memref, Values indices, bool is_written)
-{
-    Layout layout = build_layout(b, memref);
-    Value *element = layout.offset;
-    for (int d = 0; d < indices.count; d++)
-        element = build_add(b, element, build_mul(b, indices.items[d], layout.strides.items[d]));
-    Value *start = is_written ? build_unary(b, OP_MEMREF_EXTRACT_ALIGNED_POINTER_AS_INDEX, memref)
-                              : build_buffer_address(b, memref);
-    return build_add(b, start,
-                     build_with_int(b, OP_ARITH_MULI, element, byte_size(memref->type->element)));
-}
-
-Value *build_pointer(Builder *b, Value *address)
-{
-    return build_cast(b, OP_LLVM_INTTOPTR, build_int_cast(b, address, int_type(b->ctx, 64), false),
-                      pointer_type(b->ctx));
 }

@@ -24,22 +24,33 @@ bool is_in_loop(const Op *op);
 /* Whether `op` is in a branch that is rarely taken, or in a fallback. */
 bool is_cold(const Op *op);
 
+/* Before `op`, or before the `vector.mask` around it. */
+Builder builder_outside_mask(Op *op);
+
 /* What ops do. */
 
 /* Whether `op`, which has no regions, may run where the program would not have run it. */
 bool is_speculatable(const Op *op);
 
 bool is_math_op(const Op *op);
+bool is_unsigned_cast(const Op *op); /* between integers: it extends with zeros */
+bool is_packed_access(const Op *op); /* an expandload or a compressstore */
 
-/* to_llvm/arithmetic.c: whether the op is a call to the C math library, which takes scalars only.
- */
+/* Whether `op` gives a raw pointer, through which a buffer can be used unseen. */
+bool exposes_buffer(const Op *op);
+
+/* to_llvm/arithmetic.c: whether `op` becomes a call to libm, which takes only scalars. */
 bool needs_libm(const Op *op);
+
+/* Parts of passes that others run too. */
 
 /* simplify/licm.c: as the pass does, for one loop and those in it. */
 void hoist_invariants_of(Op *loop);
 
-/* simplify/inline.c: returns whether any went. */
+/* simplify/inline.c: returns whether it has erased any. */
 bool erase_unused_private_functions(Op *module);
+
+/* simplify/twins.c: sends the calls of equal private functions to one of them. */
 void merge_twin_functions(Op *module);
 
 /* Following values. */
@@ -53,12 +64,3 @@ Value *counterpart_in(Values targets, const Use *use);
 
 /* Whether the program may write to this buffer, through any view of it or any call. */
 bool may_be_written(Value *buffer);
-
-/* The address of a memref's buffer, as an index through which nothing is ever written. It
- * has COMPARED_ONLY_ATTR, so that it does not count as a way to reach the buffer. */
-Value *build_buffer_address(Builder *b, Value *memref);
-
-/* The same for an element, which need not exist. With `is_written`, the address does count as a way
- * to write to the buffer. */
-Value *build_element_address(Builder *b, Value *memref, Values indices, bool is_written);
-Value *build_pointer(Builder *b, Value *address);

@@ -37,11 +37,15 @@ typedef struct {
     bool shows_lanes;        /* for a trace: a lanes loop runs wholly in SIMD, whatever it costs */
 } Target;
 
+static inline bool has_instruction(const Target *target, Instruction kind, int bits)
+{
+    return target->narrowest[kind] && bits >= target->narrowest[kind];
+}
+
 /* Only speed may depend on this answer, since it may be measured. */
 static inline bool uses_instruction(const Target *target, Instruction kind, int bits)
 {
-    return target->narrowest[kind] && bits >= target->narrowest[kind] &&
-           (!target->measure || target->measure(kind, bits));
+    return has_instruction(target, kind, bits) && (!target->measure || target->measure(kind, bits));
 }
 
 /* For passes that are run by hand, whose output should not depend on the machine. */

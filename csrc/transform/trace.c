@@ -9,6 +9,7 @@
 #include "dialect/vector/gather.h"
 #include "transform/abi.h"
 #include "transform/analysis.h"
+#include "transform/buffers.h"
 #include "transform/loops/loops.h"
 #include "transform/passes.h"
 
@@ -158,9 +159,7 @@ static void record_scalar_access(Tracer *t, Builder *b, int site, Op *op, Access
                each ? element_count(op_named(each, "mask")->type) : 1);
 
     Values strides = build_strides(b, access.base);
-    Value *offset = build_index(b, 0);
-    for (int d = 0; d < strides.count; d++)
-        offset = build_add(b, offset, build_mul(b, access.indices.items[d], strides.items[d]));
+    Value *offset = build_strided_offset(b, build_index(b, 0), access.indices, strides);
     build_touch(t, b, site, each ? op_block(each, 0)->args.items[0] : build_index(b, 0),
                 access.base, offset);
 }
@@ -183,7 +182,7 @@ static Value *build_packed_positions(Builder *b, Value *mask)
 static Values index_vectors_of(Builder *b, Op *op, Access access)
 {
     Values vectors = access.index_vectors;
-    if (is_op(op, OP_VECTOR_EXPANDLOAD) || is_op(op, OP_VECTOR_COMPRESSSTORE))
+    if (is_packed_access(op))
         PUSH(b->arena, vectors, build_packed_positions(b, access.mask));
     else if (!is_indexed_access(op))
         for (int d = 0; d < rank_of(access.type); d++)

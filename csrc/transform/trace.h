@@ -16,8 +16,8 @@ enum { EVENT_DETAILS = 3 };
 /* An access, or a place where a buffer comes into being. */
 typedef struct {
     Op *op; /* the traced function, for one of its arguments */
-    const char
-        *buffer; /* its name; for an access, that of the argument it is known to view, or "" */
+    /* Its name; for an access, that of the argument that it is known to view, or "". */
+    const char *buffer;
 } Site;
 
 typedef LIST(Site) Sites;

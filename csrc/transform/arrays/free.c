@@ -133,8 +133,7 @@ static bool can_follow_uses(Op *function)
 {
     Ops ops = nested_ops(function);
     FOR_EACH (op, ops)
-        if (is_op(op, OP_MEMREF_EXTRACT_ALIGNED_POINTER_AS_INDEX) &&
-            !op_attr(op, COMPARED_ONLY_ATTR))
+        if (exposes_buffer(op))
             return false;
     return function->regions.items[0]->blocks.count == 1;
 }

@@ -74,9 +74,6 @@ Targets buffer_successors(const Use *use);
 /* Whether `op` is a gather or scatter whose one index vector may run on into other rows. */
 bool may_leave_row(const Op *op);
 
-/* Before `op`, or before the `vector.mask` around it. */
-Builder builder_outside_mask(Op *op);
-
 /* The steps. */
 
 void prepare_function(Op *function);

@@ -1,4 +1,5 @@
-/* By now each update may work in place, and each copy is an op of its own. */
+/* Replaces each tensor with its buffer. By now each update may work in place, and each copy is an
+ * op of its own. */
 #include "dialect/arith/arith.h"
 #include "dialect/func/func.h"
 #include "dialect/linalg/linalg.h"

@@ -7,6 +7,7 @@
 #include "dialect/arith/arith.h"
 #include "dialect/scf/scf.h"
 #include "transform/bufferize/bufferize.h"
+#include "transform/buffers.h"
 
 /* How long a buffer is needed in its owner's block. */
 typedef struct {
@@ -61,9 +62,7 @@ static bool loses_track(const Use *use)
     Op *op = use->user;
     if (has_trait(op, TRAIT_TERMINATOR))
         return !is_op(op, OP_FUNC_RETURN) && (op->successors.count || passed_to(use).count == 0);
-    return is_op(op, OP_MEMREF_DEALLOC) || is_op(op, OP_MEMREF_REALLOC) ||
-           (is_op(op, OP_MEMREF_EXTRACT_ALIGNED_POINTER_AS_INDEX) &&
-            !op_attr(op, COMPARED_ONLY_ATTR));
+    return is_op(op, OP_MEMREF_DEALLOC) || is_op(op, OP_MEMREF_REALLOC) || exposes_buffer(op);
 }
 
 /* One buffer can arrive in several values at once, of which only one gets to own it. */

@@ -94,8 +94,3 @@ bool may_leave_row(const Op *op)
 {
     return op_named_group(op, "index_vectors").count == 1 && access_indices(op).count > 1;
 }
-
-Builder builder_outside_mask(Op *op)
-{
-    return builder_before(is_op(parent_op(op), OP_VECTOR_MASK) ? parent_op(op) : op);
-}

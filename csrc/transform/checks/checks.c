@@ -1,12 +1,14 @@
 /* Puts a check before each op that has undefined behaviour for some operands. It runs first, so
  * the bounds are those of the program as written, whatever later passes make of its accesses. */
+#include "transform/checks/checks.h"
+
 #include "dialect/arith/arith.h"
 #include "dialect/memref/memref.h"
 #include "dialect/scf/scf.h"
 #include "dialect/vecir/vecir.h"
 #include "dialect/vector/gather.h"
 #include "rewrite/rewrite.h"
-#include "transform/checks/views.h"
+#include "transform/analysis.h"
 #include "transform/desugar/desugar.h"
 #include "transform/lower_vector/lower_vector.h"
 #include "transform/passes.h"
@@ -72,7 +74,7 @@ static void hint_at_rows(const Op *op, int axis, Value *checked)
 
 static void check_contiguous_access(Builder *b, Op *op, Access access)
 {
-    bool packed = is_op(op, OP_VECTOR_EXPANDLOAD) || is_op(op, OP_VECTOR_COMPRESSSTORE);
+    bool packed = is_packed_access(op);
     int spanned = packed ? 1 : access.base->type->element == access.type ? 0 : rank_of(access.type);
     int leading = access.indices.count - spanned;
     for (int d = 0; d < access.indices.count; d++) {

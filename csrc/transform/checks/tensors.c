@@ -5,7 +5,7 @@
 #include "dialect/tensor/tensor.h"
 #include "dialect/vecir/vecir.h"
 #include "ir/affine.h"
-#include "transform/checks/views.h"
+#include "transform/checks/checks.h"
 
 void check_size(Builder *b, Value *shaped, int axis, Value *size, const char *what)
 {

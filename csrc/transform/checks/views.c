@@ -1,9 +1,9 @@
-#include "transform/checks/views.h"
-
+/* The checks that keep each memref inside its buffer. */
 #include "dialect/arith/arith.h"
 #include "dialect/memref/memref.h"
 #include "dialect/vecir/vecir.h"
 #include "transform/abi.h"
+#include "transform/checks/checks.h"
 
 static void check_equal(Builder *b, Value *when, Value *actual, Value *promised, const char *what)
 {

@@ -5,7 +5,7 @@
 #include "dialect/tensor/tensor.h"
 #include "dialect/vecir/attributes.h"
 #include "rewrite/rewrite.h"
-#include "transform/checks/views.h"
+#include "transform/checks/checks.h"
 #include "transform/desugar/desugar.h"
 #include "transform/loops/loops.h"
 #include "transform/passes.h"

@@ -8,7 +8,7 @@
 #include "ir/affine.h"
 #include "rewrite/rewrite.h"
 #include "transform/analysis.h"
-#include "transform/checks/views.h"
+#include "transform/checks/checks.h"
 #include "transform/desugar/desugar.h"
 #include "transform/loops/dependence.h"
 #include "transform/loops/loops.h"

@@ -7,7 +7,8 @@
 #include "dialect/scf/scf.h"
 #include "dialect/vector/vector.h"
 #include "ir/spelling.h"
-#include "transform/checks/views.h"
+#include "transform/buffers.h"
+#include "transform/checks/checks.h"
 #include "transform/desugar/desugar.h"
 
 enum { LANES = 16 };
@@ -131,10 +132,8 @@ Value *lower_tensor_gather(Builder *b, Op *op)
     m.dimensions = op_ints(op, m.scatters ? "scatter_dims" : "gather_dims");
 
     Values declared = build_sizes(b, indices);
-    Value *columns = declared.items[--declared.count], *count = build_index(b, 1);
+    Value *columns = declared.items[--declared.count], *count = build_product(b, 1, declared);
     bool keeps_ones = rank_of(slices) == declared.count + rank_of(whole->type);
-    FOR_EACH (size, declared)
-        count = build_mul(b, count, size);
     PUSH(b->arena, m.sizes, count);
     for (int d = 0; d < rank_of(whole->type); d++) {
         bool has_coordinate = ints_count(m.dimensions, d);

@@ -4,7 +4,7 @@
 #include "dialect/memref/memref.h"
 #include "dialect/tensor/tensor.h"
 #include "rewrite/rewrite.h"
-#include "transform/checks/views.h"
+#include "transform/checks/checks.h"
 #include "transform/desugar/desugar.h"
 #include "transform/passes.h"
 

@@ -3,7 +3,8 @@
 #include "dialect/arith/arith.h"
 #include "dialect/memref/memref.h"
 #include "dialect/vecir/vecir.h"
-#include "transform/checks/views.h"
+#include "transform/buffers.h"
+#include "transform/checks/checks.h"
 #include "transform/desugar/desugar.h"
 
 /* Row-major, from the start of `buffer`. */
@@ -58,9 +59,7 @@ static Layout reshaped_layout(Builder *b, Op *op)
 {
     Values sizes = build_listed_sizes(b, op);
     Layout source = build_layout(b, op_operand(op, 0));
-    Value *count = build_index(b, 1);
-    FOR_EACH (size, source.sizes)
-        count = build_mul(b, count, size);
+    Value *count = build_product(b, 1, source.sizes);
     build_check(b, build_is_product(b, count, sizes), "ValueError",
                 "the new sizes do not multiply to the memref's {} elements", VALUES(count));
     return dense_layout(b, source.buffer, sizes);

@@ -5,15 +5,13 @@
 #include "dialect/memref/memref.h"
 #include "dialect/vector/gather.h"
 #include "rewrite/rewrite.h"
+#include "transform/buffers.h"
 #include "transform/passes.h"
 
 static Value *build_one_row(Builder *b, Value *memref)
 {
     Layout layout = build_layout(b, memref);
-    Value *count = build_index(b, 1);
-    FOR_EACH (size, layout.sizes)
-        count = build_mul(b, count, size);
-    layout.sizes = VALUES(count);
+    layout.sizes = VALUES(build_product(b, 1, layout.sizes));
     layout.strides = VALUES(build_index(b, 1));
     return build_view(b, layout);
 }
@@ -26,8 +24,7 @@ static void merge(Builder *b, Op *op, void *data)
     Access access = access_of(op);
     Values strides = build_strides(b, access.base);
     Value *start = build_index(b, 0), *row = build_one_row(b, access.base);
-    for (int d = 0; d < strides.count; d++)
-        start = build_add(b, start, build_mul(b, access.indices.items[d], strides.items[d]));
+    start = build_strided_offset(b, start, access.indices, strides);
 
     /* The rows of an n-D vector stay as far apart as those of its base. */
     int rank = rank_of(access.type);

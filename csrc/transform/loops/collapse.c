@@ -40,8 +40,7 @@ static bool find_nest(Op *outer, Nest *nest)
 
 static Form unchecked_form(Value *index)
 {
-    Op *check = defined_by(index, OP_VECIR_INDEX);
-    return form_of(check ? op_named(check, "index") : index);
+    return form_of(unchecked_index(index));
 }
 
 /* Whether the access is [..., x + d, c] in an array whose rows have the inner loop's length. */

@@ -89,26 +89,26 @@ static bool find_count(const Op *loop, Count *count)
     return false;
 }
 
-/* The new loop. Its variable is `origin + step * counter`. */
+/* The new loop. Its variable is `origin + step * counter`, and `end` is the counter after it. */
 
 typedef struct {
     Value *lower, *upper, *end, *origin;
-} Range;
+} Iterations;
 
-static Range build_range(Builder *b, Op *loop, Count count)
+static Iterations build_bounds(Builder *b, Op *loop, Count count)
 {
     Type *index = index_type(b->ctx);
     Value *init = op_operand(loop, count.position), *zero = build_index(b, 0);
     if (count.step == 0) {
         Value *bits = build_int_cast(b, build_unary(b, OP_MATH_CTPOP, init), index, true);
-        return (Range){zero, bits, bits, NULL};
+        return (Iterations){zero, bits, bits, NULL};
     }
     init = build_int_cast(b, init, index, false);
     Value *first = build_with_int(b, OP_ARITH_ADDI, init, count.offset);
     Value *bound = build_int_cast(b, count.bound, index, false);
     if (count.step == 1 && count.is_strict)
-        return (Range){first, bound, build_binary(b, OP_ARITH_MAXSI, first, bound),
-                       build_sub(b, zero, build_index(b, count.offset))};
+        return (Iterations){first, bound, build_binary(b, OP_ARITH_MAXSI, first, bound),
+                            build_sub(b, zero, build_index(b, count.offset))};
 
     Value *low = count.step > 0 ? first : bound, *high = count.step > 0 ? bound : first;
     Value *span = build_with_int(b, OP_ARITH_ADDI, build_sub(b, high, low), -count.is_strict);
@@ -117,13 +117,13 @@ static Range build_range(Builder *b, Op *loop, Count count)
     later = build_with_int(b, OP_ARITH_MINUI, later, INT64_MAX - 1);
     Value *trips = build_select(b, build_cmpi(b, count.is_strict ? CMP_SLT : CMP_SLE, low, high),
                                 build_with_int(b, OP_ARITH_ADDI, later, 1), zero);
-    return (Range){zero, trips, trips, init};
+    return (Iterations){zero, trips, trips, init};
 }
 
 typedef struct {
     Op *loop;
     Count count;
-    Range range;
+    Iterations range;
     Value *outcome; /* stands in the test for the comparison */
 } Raising;
 
@@ -215,7 +215,7 @@ bool raise_to_counted(Op *loop, bool may_exit, Ops *loops)
         return false;
 
     Builder b = builder_before(loop);
-    r.range = build_range(&b, loop, r.count);
+    r.range = build_bounds(&b, loop, r.count);
     r.outcome = build_unary(&b, OP_LLVM_FREEZE, build_bool(&b, true));
     replace_uses(goes_on, r.outcome);
     Op *attempt = build_attempt(&b, types_of(b.ctx, loop->results));

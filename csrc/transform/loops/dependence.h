@@ -5,7 +5,7 @@
 #include "transform/loops/recurrences.h"
 #include "transform/loops/version.h"
 
-/* How the iterations share the elements of an array. */
+/* How the iterations share the elements of an array, from the least constrained to the most. */
 typedef enum {
     USAGE_READ,
     USAGE_OWN,        /* each iteration has its own elements */

@@ -75,8 +75,7 @@ static bool find_shared_ops(Rows *rows)
             return false;
         Values indices = is_load(op) ? access_indices(op) : NO_VALUES;
         FOR_EACH (index, indices) {
-            Op *check = defined_by(index, OP_VECIR_INDEX);
-            Value *given = check ? op_named(check, "index") : index;
+            Value *given = unchecked_index(index);
             gathers |=
                 is_defined_inside(given, rows->inner) && !get_entry_offset(rows, given, &offset);
         }

@@ -4,6 +4,7 @@
 
 #include "dialect/arith/arith.h"
 #include "dialect/vecir/vecir.h"
+#include "transform/analysis.h"
 
 static const Form lost = {.is_lost = true};
 
@@ -179,6 +180,12 @@ bool is_invariant_form(Form form, const Op *loop, const Value *except)
     return !form.is_lost;
 }
 
+bool get_stride(Form form, const Op *loop, const Value *counter, int64_t *stride)
+{
+    return is_invariant_form(form, loop, counter) &&
+           get_constant_form(coefficient_of(form, counter), stride);
+}
+
 /* From values. `budget` counts the ops that may still be taken apart. */
 
 static Form expand(Value *value, int *budget);
@@ -199,9 +206,7 @@ static Form expand_result(Op *op, int *budget)
     Value *x, *y;
     int64_t count;
     if (is_int_cast(op))
-        return expand_converted(op_operand(op, 0), op_result(op),
-                                is_op(op, OP_ARITH_EXTUI) || is_op(op, OP_ARITH_INDEX_CASTUI),
-                                budget);
+        return expand_converted(op_operand(op, 0), op_result(op), is_unsigned_cast(op), budget);
     switch (op_code(op)) {
     case OP_VECIR_INDEX:
         return may_wrap(op) ? lost

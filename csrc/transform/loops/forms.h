@@ -56,6 +56,9 @@ bool same_form(Form x, Form y);
 /* Whether all atoms but `except`, which may be NULL, are defined outside the loop. */
 bool is_invariant_form(Form form, const Op *loop, const Value *except);
 
+/* Whether the loop changes the form only through `counter`, and by a constant for each step. */
+bool get_stride(Form form, const Op *loop, const Value *counter, int64_t *stride);
+
 /* As an index. The atoms go through `mapping`, which may be NULL. */
 Value *build_form(Builder *b, Form form, const Map *mapping);
 

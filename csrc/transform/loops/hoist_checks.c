@@ -12,8 +12,8 @@
 enum { MOST_PEELED = 8 };
 
 /* What decides whether an op runs. A branch may be there to keep an index in range, and then a test
- * on entry would fail in the ordinary case. */
-typedef enum { ALWAYS, ON_DATA, ON_THE_INDEX, ON_AN_INVARIANT } Dependence;
+ * on entry would fail in the ordinary case. That is likelier for each later kind. */
+typedef enum { ALWAYS, ON_DATA, ON_THE_INDEX, ON_AN_INVARIANT } Control;
 
 typedef struct {
     Version *version;
@@ -23,14 +23,14 @@ typedef struct {
     bool has_changed;
 } Hoister;
 
-static Dependence dependence_on(const Hoister *h, Value *condition, Form index, int depth)
+static Control control_by(const Hoister *h, Value *condition, Form index, int depth)
 {
     Op *op = condition->op;
     if (constant_of(condition))
         return ALWAYS;
     if (!is_defined_inside(condition, h->loop))
         return ON_AN_INVARIANT;
-    Dependence most = ON_DATA;
+    Control most = ON_DATA;
     if (is_op(op, OP_ARITH_CMPI)) {
         FOR_EACH (side, op->operands) {
             Form form = form_of(side);
@@ -45,27 +45,29 @@ static Dependence dependence_on(const Hoister *h, Value *condition, Form index, 
         PUSH_ALL(h->loop->ctx->arena, parts, received_from(condition));
     FOR_EACH (part, parts)
         if (depth > 0 && is_bool(part->type))
-            most = max_int(most, dependence_on(h, part, index, depth - 1));
+            most = max_int(most, control_by(h, part, index, depth - 1));
     return most;
 }
 
-static Dependence dependence_of(const Hoister *h, const Op *op, Form index)
+static Control control_of(const Hoister *h, const Op *op, Form index)
 {
     enum { DEEPEST = 4 };
-    Dependence most = h->has_exit ? ON_DATA : ALWAYS;
+    Control most = h->has_exit ? ON_DATA : ALWAYS;
     for (Op *around; (around = parent_op(op)) != h->loop; op = around) {
         if (is_op(around, OP_SCF_IF))
-            most = max_int(most, dependence_on(h, op_operand(around, 0), index, DEEPEST));
+            most = max_int(most, control_by(h, op_operand(around, 0), index, DEEPEST));
         else if (is_op(around, OP_SCF_WHILE) && op->block == op_block(around, 1))
-            most = max_int(most, dependence_on(h, yielded(around, 0).items[0], index, DEEPEST));
+            most = max_int(most, control_by(h, yielded(around, 0).items[0], index, DEEPEST));
         else if (!is_loop(around))
             most = max_int(most, ON_DATA);
     }
     return most;
 }
 
-/* Goals. Each function adds to `proof`. */
+/* Goals. Each function adds to `proof`, but only if it succeeds. */
 
+/* With `keeps_counter`, the proof may narrow the window. With `may_test`, it may add other tests on
+ * entry. */
 static bool try_proof(Proof *proof, Form goal, bool keeps_counter, bool may_test)
 {
     Proof trial = *proof;
@@ -82,16 +84,15 @@ static bool try_proof(Proof *proof, Form goal, bool keeps_counter, bool may_test
 }
 
 /* For a check that is expected to pass. */
-static bool prove_expected(const Hoister *h, Proof *proof, Form goal, Dependence dependence)
+static bool prove_expected(const Hoister *h, Proof *proof, Form goal, Control control)
 {
     Value *counter = for_counter(h->loop);
     bool is_own = is_invariant_form(goal, h->loop, counter);
-    bool may_peel =
-        h->may_peel && (dependence <= ON_DATA || (dependence == ON_THE_INDEX && is_own));
-    bool prefers_window = may_peel && dependence != ALWAYS && is_own && has_atom(goal, counter);
-    return try_proof(proof, goal, false, dependence <= ON_DATA && !prefers_window) ||
-           (may_peel && try_proof(proof, goal, true, dependence <= ON_DATA)) ||
-           (dependence <= ON_DATA && try_proof(proof, goal, false, true));
+    bool may_peel = h->may_peel && (control <= ON_DATA || (control == ON_THE_INDEX && is_own));
+    bool prefers_window = may_peel && control != ALWAYS && is_own && has_atom(goal, counter);
+    return try_proof(proof, goal, false, control <= ON_DATA && !prefers_window) ||
+           (may_peel && try_proof(proof, goal, true, control <= ON_DATA)) ||
+           (control <= ON_DATA && try_proof(proof, goal, false, true));
 }
 
 /* For a comparison that could go either way. A ragged loop is mostly too short to spare its ends.
@@ -109,17 +110,17 @@ static bool prove_but_for_ends(const Hoister *h, Proof *proof, Form goal)
 
 static bool prove_in_range(Hoister *h, Op *op, Form index, Form limit, int width, bool may_test)
 {
-    Dependence dependence = may_test ? dependence_of(h, op, index) : ON_AN_INVARIANT;
+    Control control = may_test ? control_of(h, op, index) : ON_AN_INVARIANT;
     Proof proof = begin_proof(h->version);
     proof.assumed = inequalities_before(op, h->loop);
     Form room = form_plus(form_difference(limit, index), -1);
-    if (!prove_exact(&proof, limit) || !prove_expected(h, &proof, index, dependence) ||
-        !prove_expected(h, &proof, room, dependence))
+    if (!prove_exact(&proof, limit) || !prove_expected(h, &proof, index, control) ||
+        !prove_expected(h, &proof, room, control))
         return false;
     if (width < 64 &&
         !prove_expected(h, &proof,
                         form_difference(constant_form((INT64_C(1) << (width - 1)) - 1), index),
-                        dependence))
+                        control))
         return false;
     accept_proof(h->version, &proof);
     if (!proof.has_assumed) {
@@ -134,7 +135,7 @@ static bool hoist_invariant_index(Hoister *h, Op *check)
 {
     Value *size = op_named(check, "size"), *index = op_named(check, "index");
     if (is_defined_inside(index, h->loop) || is_defined_inside(size, h->loop) ||
-        dependence_of(h, check, constant_form(0)) > ON_DATA)
+        control_of(h, check, constant_form(0)) > ON_DATA)
         return false;
     Builder b = builder_before(h->loop);
     Value *is_in_range;
@@ -187,7 +188,7 @@ static void learn_range_of_load(Hoister *h, Op *load)
         bool could_move =
             is_in_inner_loop(load, h->loop) || is_invariant_form(index, h->loop, NULL);
         prove_in_range(h, load, index, size_form(access_base(load), d, h->loop), 64,
-                       could_move && dependence_of(h, load, index) == ALWAYS);
+                       could_move && control_of(h, load, index) == ALWAYS);
     }
 }
 
@@ -202,7 +203,7 @@ static bool hoist_check(Hoister *h, Op *check)
     Proof proof = begin_proof(h->version);
     if (!is_defined_inside(condition, h->loop)) {
         /* A failing check under a branch is how the source raises an error in some cases. */
-        if (dependence_of(h, check, constant_form(0)) > ON_DATA)
+        if (control_of(h, check, constant_form(0)) > ON_DATA)
             return false;
         PUSH(check->ctx->arena, h->version->conditions, condition);
     } else if (needed.count == 0) {
@@ -211,7 +212,7 @@ static bool hoist_check(Hoister *h, Op *check)
         FOR_EACH (part, needed)
             if (!prove_exact(&proof, part.greater) || !prove_exact(&proof, part.lesser) ||
                 !prove_expected(h, &proof, margin_of(&part),
-                                dependence_of(h, check, margin_of(&part))))
+                                control_of(h, check, margin_of(&part))))
                 return false;
         accept_proof(h->version, &proof);
     }

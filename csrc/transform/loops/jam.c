@@ -29,8 +29,7 @@ static bool get_lag(const Jam *jam, const Op *loop, const Op *first, const Op *s
     for (int d = 0; d < xs.count; d++) {
         Form x = form_of(xs.items[d]);
         int64_t stride;
-        if (is_invariant_form(x, jam->outer, for_counter(loop)) &&
-            get_constant_form(coefficient_of(x, for_counter(loop)), &stride) &&
+        if (get_stride(x, jam->outer, for_counter(loop), &stride) &&
             (stride == 1 || stride == -1) && get_distance(x, form_of(ys.items[d]), lag) &&
             !__builtin_mul_overflow(*lag, stride, lag))
             return true;
@@ -95,9 +94,7 @@ static bool walks_a_column(const Jam *jam, const Op *access)
         return false;
     Form column = form_of(LAST(indices));
     return has_atom(form_of(indices.items[indices.count - 2]), for_counter(jam->inner)) &&
-           is_invariant_form(column, jam->outer, for_counter(jam->outer)) &&
-           get_constant_form(coefficient_of(column, for_counter(jam->outer)), &stride) &&
-           stride == 1;
+           get_stride(column, jam->outer, for_counter(jam->outer), &stride) && stride == 1;
 }
 
 bool plan_jam(Op *outer, Jam *jam)

@@ -117,11 +117,9 @@ bool walks_an_array(const Op *loop)
                              ? access_indices(op)
                              : NO_VALUES;
         for (int d = 0; d < indices.count; d++) {
-            Op *check = defined_by(indices.items[d], OP_VECIR_INDEX);
-            Form form = form_of(check ? op_named(check, "index") : indices.items[d]);
+            Form form = form_of(unchecked_index(indices.items[d]));
             int64_t stride;
-            if (is_invariant_form(form, loop, for_counter(loop)) &&
-                get_constant_form(coefficient_of(form, for_counter(loop)), &stride) && stride &&
+            if (get_stride(form, loop, for_counter(loop), &stride) && stride &&
                 fills_memory(access_base(op)->type, d))
                 return true;
         }
@@ -168,6 +166,12 @@ bool is_load(const Op *op)
 bool is_store(const Op *op)
 {
     return is_op(op, OP_MEMREF_STORE);
+}
+
+Value *unchecked_index(Value *index)
+{
+    Op *check = defined_by(index, OP_VECIR_INDEX);
+    return check ? op_named(check, "index") : index;
 }
 
 Value *build_wrapped_index(Builder *b, const Op *check, Value **is_in_range)

@@ -39,6 +39,9 @@ void clean_up_loop(Op *loop);
 bool is_load(const Op *op); /* of one element of a memref */
 bool is_store(const Op *op);
 
+/* What `index` was before its `vecir.index`, or itself if it comes from none. */
+Value *unchecked_index(Value *index);
+
 /* What a scalar `vecir.index` gives, from plain arithmetic that cannot fail. */
 Value *build_wrapped_index(Builder *b, const Op *check, Value **is_in_range);
 

@@ -3,6 +3,7 @@
 #include "dialect/arith/arith.h"
 #include "dialect/memref/memref.h"
 #include "dialect/vecir/vecir.h"
+#include "transform/buffers.h"
 #include "transform/loops/scalar.h"
 
 enum {
@@ -29,8 +30,7 @@ static bool reads_next_index(const Op *loop, const Op *load)
     for (int d = 0; fits && d < indices.count; d++) {
         Form index = form_of(indices.items[d]);
         int64_t stride;
-        fits = is_invariant_form(index, loop, for_counter(loop)) &&
-               get_constant_form(coefficient_of(index, for_counter(loop)), &stride) &&
+        fits = get_stride(index, loop, for_counter(loop), &stride) &&
                stride == (d == indices.count - 1);
     }
     return fits;
@@ -103,14 +103,6 @@ void prefetch_row(Builder b, Value *array, Value *row)
     build_prefetch(&each, array, VALUES(row, column), false);
 }
 
-static Value *build_product(Builder *b, Values factors, int64_t scale)
-{
-    Value *product = build_index(b, scale);
-    FOR_EACH (factor, factors)
-        product = build_mul(b, product, factor);
-    return product;
-}
-
 /* The indices are taken as one flat list, so that the look-ahead runs on into their next row. */
 static void build_lookahead(Builder *b, const Slice *slice, Op *access, Value *first, int count)
 {
@@ -124,8 +116,8 @@ static void build_lookahead(Builder *b, const Slice *slice, Op *access, Value *f
         ahead = build_add(
             b, ahead,
             build_mul(b, build_form(b, form_of(indices.items[d]), &start), list.strides.items[d]));
-    Value *length = build_product(b, list.sizes, 1), *lanes = build_index(b, count), *lane;
-    Value *bytes = build_product(b, build_layout(b, array).sizes, byte_size(array->type->element));
+    Value *length = build_product(b, 1, list.sizes), *lanes = build_index(b, count), *lane;
+    Value *bytes = build_product(b, byte_size(array->type->element), build_layout(b, array).sizes);
     Value *starts = build_with_int(b, OP_ARITH_MAXSI, build_sub(b, length, lanes), 0);
     Value *limit = build_select(b, build_cmpi_with(b, CMP_SGE, bytes, UNCACHED_BYTES), starts,
                                 build_index(b, 0));

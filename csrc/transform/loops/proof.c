@@ -14,8 +14,7 @@ static bool is_never_negative(const Value *atom)
     if (!op)
         return false;
     return is_op(op, OP_MEMREF_DIM) || is_checked_index(atom) ||
-           ((is_op(op, OP_ARITH_EXTUI) || is_op(op, OP_ARITH_INDEX_CASTUI)) &&
-            op_operand(op, 0)->type->width < atom->type->width);
+           (is_unsigned_cast(op) && op_operand(op, 0)->type->width < atom->type->width);
 }
 
 static bool is_plainly_true(Form goal)
@@ -174,8 +173,8 @@ Inequality balanced(Form test)
     return sides;
 }
 
-/* Whether a test would fail for ordinary, positive values. An example is -lag >= 0, which x[i -
- * lag] needs at i = 0. */
+/* Whether a test would fail for ordinary, positive values. An example is -lag >= 0, which
+ * x[i - lag] needs at i = 0. */
 static bool is_unlikely(Form test)
 {
     FOR_EACH (term, test)

@@ -3,6 +3,8 @@
 
 #include "transform/loops/combiner.h"
 
+/* The order counts: threads can take the kinds up to REDUCTION, and those from PREVIOUS on need
+ * full chunks. */
 typedef enum {
     RECURRENCE_OTHER, /* none of those below, so the iterations must run in order */
     RECURRENCE_UNCHANGED,

@@ -238,8 +238,7 @@ static bool reads_previous_store(const Op *loop, const Op *load, const Op *store
     for (int d = 0; matches && d < reads.count; d++) {
         Form read = form_of(reads.items[d]);
         int64_t stride, distance;
-        matches = is_invariant_form(read, loop, counter) &&
-                  get_constant_form(coefficient_of(read, counter), &stride) &&
+        matches = get_stride(read, loop, counter, &stride) &&
                   get_distance(form_of(writes.items[d]), read, &distance) && distance == stride;
     }
     return matches;

@@ -6,7 +6,7 @@
 #include "transform/loops/scalar.h"
 #include "transform/passes.h"
 
-static bool passes_values_on(const Op *op)
+static bool is_loop_or_if(const Op *op)
 {
     return is_op(op, OP_SCF_FOR) || is_op(op, OP_SCF_WHILE) || is_op(op, OP_SCF_IF);
 }
@@ -30,7 +30,7 @@ static void mark_live(Liveness *l, Value *value)
 /* Those that it reads, as opposed to passing them on. */
 static void mark_operands(Liveness *l, Op *op)
 {
-    bool passes = passes_values_on(has_trait(op, TRAIT_TERMINATOR) ? parent_op(op) : op);
+    bool passes = is_loop_or_if(has_trait(op, TRAIT_TERMINATOR) ? parent_op(op) : op);
     int read = !passes                                               ? op->operands.count
                : is_op(op, OP_SCF_FOR)                               ? 3
                : is_op(op, OP_SCF_IF) || is_op(op, OP_SCF_CONDITION) ? 1
@@ -52,7 +52,7 @@ static void find_live(Liveness *l, Ops ops)
         Value *value = l->waiting.items[--l->waiting.count];
         if (value->op)
             mark_operands(l, value->op);
-        Values sources = passes_values_on(holder_of(value)) ? received_from(value) : NO_VALUES;
+        Values sources = is_loop_or_if(holder_of(value)) ? received_from(value) : NO_VALUES;
         FOR_EACH (source, sources)
             mark_live(l, source);
     }
@@ -121,7 +121,7 @@ static bool move_together(Lockstep *step, Value *flag, Value *extreme)
                         : move_together(step, op_operand(ours, side), op_operand(theirs, side));
         return agree;
     }
-    if (ours != theirs || flag->block != extreme->block || !passes_values_on(ours) ||
+    if (ours != theirs || flag->block != extreme->block || !is_loop_or_if(ours) ||
         !is_inside(ours, holder_of(step->flag)))
         return false;
     Values flags = received_from(flag), extremes = received_from(extreme);

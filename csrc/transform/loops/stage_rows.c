@@ -16,7 +16,7 @@
 #include "dialect/arith/arith.h"
 #include "dialect/memref/memref.h"
 #include "dialect/vecir/vecir.h"
-#include "transform/checks/views.h"
+#include "transform/checks/checks.h"
 #include "transform/loops/loops.h"
 
 enum { BUFFER_LENGTH = 1024, FEWEST_ROWS = 64, LONGEST_MEAN_ROW = 20 };

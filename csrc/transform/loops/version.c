@@ -270,7 +270,8 @@ void open_window(Version *version)
     build_yield(&between, between.block->args);
 }
 
-/* While the fast loop fails at once, the stretch doubles, so that trying costs next to nothing. */
+/* After a failed guard the fallback runs a stretch of iterations, and then the fast loop tries
+ * again. While it fails at once, the stretch doubles, so that trying costs next to nothing. */
 static void stop_after_stretch(Op *yield, Values state, Progress progress)
 {
     Builder b = builder_before(yield);

@@ -5,6 +5,7 @@
 #include "dialect/memref/memref.h"
 #include "ir/spelling.h"
 #include "rewrite/rewrite.h"
+#include "transform/analysis.h"
 #include "transform/passes.h"
 
 static bool is_native(Access access, const Target *target, Instruction kind)
@@ -146,7 +147,7 @@ static void lower_access(Builder *b, Op *op, void *data)
         return;
     require_compilable_vector(op, access.type);
 
-    bool packed = is_op(op, OP_VECTOR_EXPANDLOAD) || is_op(op, OP_VECTOR_COMPRESSSTORE);
+    bool packed = is_packed_access(op);
     int spanned = packed || access.index_vectors.count ? 1 : rank_of(access.type);
     if (access.indices.count < max_int(spanned, access.mask != NULL))
         fail(ERROR_COMPILE, op->loc, "'%s' cannot fit %s in %s, which has too few dimensions",

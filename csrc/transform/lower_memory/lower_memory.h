@@ -32,8 +32,8 @@ bool fits_shuffles(const Type *vector);
 Value *with_integer_lanes(Builder *b, Value *vector);
 Value *with_lanes_of(Builder *b, Value *integers, Type *element);
 
-Value *build_slice(Builder *b, Value *vector, int64_t first,
-                   int64_t count); /* zeros past its end */
+/* Lanes past the end of `vector` are zeros. */
+Value *build_slice(Builder *b, Value *vector, int64_t first, int64_t count);
 
 /* The operands need only have the instruction's size. The result has the first one's type. */
 Value *call_shuffle(Builder *b, const Shuffle *shuffle, Values operands);

@@ -21,9 +21,9 @@ static bool find_lookup(Op *op, const Target *target, Lookup *lookup)
     if (!bound || !is_memref(access_base(op)->type))
         return false;
     Access access = access_of(op);
-    int bits = access.type->element->width, narrowest = target->narrowest[INSTRUCTION_MASKED_LOAD];
+    int bits = access.type->element->width;
     *lookup = (Lookup){op, access, find_permutation(target, bits), bits,
-                       .can_mask = narrowest && bits >= narrowest};
+                       .can_mask = has_instruction(target, INSTRUCTION_MASKED_LOAD, bits)};
     if (!lookup->permutation || !fits_shuffles(access.type) || access.index_vectors.count != 1 ||
         access.indices.count == 0 || !has_unit_inner_stride(access.base->type))
         return false;

@@ -1,7 +1,7 @@
 /* The tests of where buffers lie, as arithmetic on their addresses, sizes and strides. */
 #include "dialect/arith/arith.h"
 #include "dialect/vecir/vecir.h"
-#include "transform/analysis.h"
+#include "transform/buffers.h"
 #include "transform/linearize.h"
 #include "transform/lower_vecir/lower_vecir.h"
 

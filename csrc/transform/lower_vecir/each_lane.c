@@ -7,6 +7,7 @@
 #include "dialect/scf/scf.h"
 #include "dialect/vector/vector.h"
 #include "transform/analysis.h"
+#include "transform/buffers.h"
 #include "transform/lower_vecir/lower_vecir.h"
 
 enum { MOST_UNROLLED_OPS = 640 };
@@ -58,24 +59,6 @@ static Values unroll(Builder *b, Op *op, bool blends_loads)
     return results;
 }
 
-static Access whole_buffer(Builder *b, Value *buffer)
-{
-    Access access = {.base = buffer,
-                     .type = vector_type(buffer->type->shape, buffer->type->element)};
-    PUSH(b->arena, access.indices, build_index(b, 0));
-    return access;
-}
-
-static Value *spill(Builder *b, Value *vector)
-{
-    Access access =
-        whole_buffer(b, build_stack_buffer(b, vector->type->shape, vector->type->element));
-    access.data = vector;
-    access.is_store = true;
-    build_access(b, access);
-    return access.base;
-}
-
 /* Returns the op before which the work for one lane goes. */
 static Op *build_loop_over_set_bits(Builder *b, Value *mask, Value **lane)
 {
@@ -95,7 +78,7 @@ static Op *build_loop_over_set_bits(Builder *b, Value *mask, Value **lane)
 
 static Op *build_loop_over_lanes(Builder *b, Value *mask, Value **lane)
 {
-    Value *flags = is_all_on(mask) ? NULL : spill(b, mask);
+    Value *flags = is_all_on(mask) ? NULL : build_spill(b, mask);
     Op *loop = build_for(b, build_index(b, 0), build_index(b, element_count(mask->type)),
                          build_index(b, 1), NO_VALUES);
     *lane = for_counter(loop);
@@ -111,10 +94,10 @@ static Values loop_over_lanes(Builder *b, Op *op)
     Values inputs = op_named_group(op, "inputs"), sources = {0}, outputs = {0}, results = {0};
     FOR_EACH (input, inputs) {
         Value *same = splat_source(b, input);
-        PUSH(b->arena, sources, same ? same : spill(b, input));
+        PUSH(b->arena, sources, same ? same : build_spill(b, input));
     }
     FOR_EACH (result, op->results)
-        PUSH(b->arena, outputs, spill(b, build_zero(b, result->type)));
+        PUSH(b->arena, outputs, build_spill(b, build_zero(b, result->type)));
 
     bool as_bits = !is_all_on(mask) && element_count(mask->type) <= MAX_INT_WIDTH;
     Builder body = builder_before(
@@ -126,7 +109,7 @@ static Values loop_over_lanes(Builder *b, Op *op)
     Values values = inline_block(op_block(op, 0), body.before, args);
     for (int i = 0; i < outputs.count; i++) {
         build_store(&body, values.items[i], outputs.items[i], VALUES(lane));
-        PUSH(b->arena, results, op_result(build_access(b, whole_buffer(b, outputs.items[i]))));
+        PUSH(b->arena, results, build_reload(b, outputs.items[i]));
     }
     return results;
 }

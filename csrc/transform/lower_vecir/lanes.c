@@ -30,8 +30,9 @@ Values split_into_lanes(Builder *b, Value *vector)
     return lanes;
 }
 
-/* Lanes `first` and up of one register. The fence keeps LLVM from making inserts of the blends. */
-static Value *blend_into_register(Builder *b, Values lanes, int first, Type *type)
+/* Broadcasts each lane, and blends the halves, so that `lanes` repeat across the register. The
+ * fence keeps LLVM from making inserts of the blends. */
+static Value *blend_into_register(Builder *b, Values lanes, Type *type)
 {
     Type *element = lanes.items[0]->type;
     int width = (int)element_count(type);
@@ -41,8 +42,8 @@ static Value *blend_into_register(Builder *b, Values lanes, int first, Type *typ
                            build_splat(b, is_float(element) ? lanes.items[0] : lane, type));
     }
     int half = lanes.count / 2;
-    Value *low = blend_into_register(b, SLICE(lanes, 0, half), first, type);
-    Value *high = blend_into_register(b, SLICE(lanes, half, lanes.count), first + half, type);
+    Value *low = blend_into_register(b, SLICE(lanes, 0, half), type);
+    Value *high = blend_into_register(b, SLICE(lanes, half, lanes.count), type);
     Ints picks = ints_iota(b->arena, width, 0);
     for (int lane = 0; lane < width; lane++)
         picks.items[lane] += lane & half ? width : 0;
@@ -55,7 +56,7 @@ static Value *blend_loads(Builder *b, Values lanes)
     if (lanes.count * element->width == BLENDED_BITS) {
         Type *floats = float_type(b->ctx, element->width == 32 ? FLOAT_F32 : FLOAT_F64);
         return build_cast(b, OP_ARITH_BITCAST,
-                          blend_into_register(b, lanes, 0, lanes_type(lanes.count, floats)),
+                          blend_into_register(b, lanes, lanes_type(lanes.count, floats)),
                           lanes_type(lanes.count, element));
     }
     Value *low = blend_loads(b, SLICE(lanes, 0, lanes.count / 2));

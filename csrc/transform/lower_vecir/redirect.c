@@ -4,6 +4,7 @@
 #include "dialect/memref/memref.h"
 #include "dialect/vector/vector.h"
 #include "transform/analysis.h"
+#include "transform/buffers.h"
 #include "transform/lower_vecir/lower_vecir.h"
 
 bool can_be_redirected(const Op *op)

@@ -6,6 +6,7 @@
 #include "dialect/scf/scf.h"
 #include "dialect/ub/ub.h"
 #include "transform/analysis.h"
+#include "transform/buffers.h"
 #include "transform/lower_vector/large.h"
 
 /* As tensors. */
@@ -108,35 +109,12 @@ void redirect_calls(Spiller *s, Op *module)
 /* In buffers. A tensor that is used across blocks is not freed before the call ends, so those of a
  * loop would pile up. Each of these buffers is made once. */
 
-static Access whole_access(Builder *b, Value *buffer)
-{
-    Type *type = buffer->type;
-    Ints zeros = ints_filled(b->arena, rank_of(type), 0);
-    return (Access){.base = buffer,
-                    .indices = build_mixed_list(b, zeros, NO_VALUES),
-                    .type = vector_type(type->shape, type->element)};
-}
-
-static Value *stored_in_buffer(Builder b, Value *vector)
-{
-    Value *buffer = build_stack_buffer(&b, vector->type->shape, vector->type->element);
-    Access store = whole_access(&b, buffer);
-    store.is_store = true;
-    store.data = vector;
-    build_access(&b, store);
-    return buffer;
-}
-
-static Value *loaded_from_buffer(Builder b, Value *buffer)
-{
-    return op_result(build_access(&b, whole_access(&b, buffer)));
-}
-
 static void pass_buffers(Spiller *s, Op *branch)
 {
+    Builder b = builder_before(branch);
     for (int i = 0; i < branch->operands.count; i++)
         if (is_large_box(s, op_operand(branch, i)->type))
-            set_operand(branch, i, stored_in_buffer(builder_before(branch), op_operand(branch, i)));
+            set_operand(branch, i, build_spill(&b, op_operand(branch, i)));
 }
 
 static void receive_buffers(Spiller *s, Block *block)
@@ -148,7 +126,7 @@ static void receive_buffers(Spiller *s, Block *block)
         Value *stand_in = build_poison(&b, arg->type);
         replace_uses(arg, stand_in);
         arg->type = memref_type(arg->type->shape, arg->type->element, NULL);
-        replace_op_with(stand_in->op, loaded_from_buffer(b, arg));
+        replace_op_with(stand_in->op, build_reload(&b, arg));
     }
 }
 
@@ -170,12 +148,12 @@ void keep_to_blocks(Spiller *s, Op *function)
             Value *vector = op_operand(user, i);
             if (!is_large_box(s, vector->type) || ancestor_in(user, defining_block(vector)))
                 continue;
-            if (!map_get(&buffers, vector))
-                map_put(s->arena, &buffers, vector,
-                        stored_in_buffer(builder_after_definition(vector), vector));
-            Op *place = is_op(parent_op(user), OP_VECTOR_MASK) ? parent_op(user) : user;
-            set_operand(user, i,
-                        loaded_from_buffer(builder_before(place), map_get(&buffers, vector)));
+            if (!map_get(&buffers, vector)) {
+                Builder early = builder_after_definition(vector);
+                map_put(s->arena, &buffers, vector, build_spill(&early, vector));
+            }
+            Builder b = builder_outside_mask(user);
+            set_operand(user, i, build_reload(&b, map_get(&buffers, vector)));
         }
     }
 }

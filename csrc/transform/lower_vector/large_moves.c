@@ -5,6 +5,7 @@
 #include "dialect/scf/scf.h"
 #include "dialect/ub/ub.h"
 #include "dialect/vector/gather.h"
+#include "transform/analysis.h"
 #include "transform/desugar/desugar.h"
 #include "transform/lower_vector/large.h"
 
@@ -127,7 +128,7 @@ static bool plan_access(const Spiller *s, Builder *b, Op *op, Move *m)
         m->t = transfer_of(op);
         return is_large(s, m->t.type) && m->t.base->type->element == m->t.type->element;
     }
-    if (!is_access(op) || is_op(op, OP_VECTOR_EXPANDLOAD) || is_op(op, OP_VECTOR_COMPRESSSTORE))
+    if (!is_access(op) || is_packed_access(op))
         return false;
     Access access = access_of(op);
     Type *base = access.base->type;

@@ -14,11 +14,12 @@
 /* Each version copies its loop, so there are limits for those that the author has not marked. */
 enum { MOST_OPS_IN_LOOP = 2500, MOST_COPIED_OPS = 30000, DEEPEST_VERSION = 8 };
 
-/* The table is only an estimate, and scalar code is quicker to compile. */
+/* SIMD must cost less than this share of scalar code, since the table of costs is only an estimate,
+ * and scalar code is quicker to compile. */
 #define WORTH_SIMD 0.9
 
-/* A jammed loop goes along more rows at once, which the caches like less, unless the
- * inner loop goes down columns. */
+/* The same for a jammed loop. It goes along more rows at once, which the caches like less, unless
+ * the inner loop goes down columns. */
 #define WORTH_JAMMING 0.7
 
 typedef struct {

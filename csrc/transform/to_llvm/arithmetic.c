@@ -142,8 +142,7 @@ bool convert_arithmetic(Converter *c, Op *op)
     case OP_ARITH_INDEX_CASTUI:
         define(c, op_result(op),
                emit_resized(c, converted(c, op_operand(op, 0)),
-                            element_of(op_result(op)->type)->width,
-                            is_op(op, OP_ARITH_EXTUI) || is_op(op, OP_ARITH_INDEX_CASTUI)));
+                            element_of(op_result(op)->type)->width, is_unsigned_cast(op)));
         return true;
     default:
         if (!counterparts[op_code(op)].code && !needs_libm(op))

@@ -178,7 +178,7 @@ static void convert_indirect_call(Converter *c, Op *op)
 }
 
 /* Leaves the builder in the rare branch, and returns the block in which the program goes on. */
-static Block *begin_failure(Converter *c, Value *condition, Odds odds)
+static Block *begin_rare_branch(Converter *c, Value *condition, Odds odds)
 {
     Edge failure = {.block = new_block(c, NO_TYPES)}, rest = {.block = new_block(c, NO_TYPES)};
     emit_branch(c, condition, odds, odds == RARELY_TRUE ? failure : rest,
@@ -196,12 +196,12 @@ static void end_failure(Converter *c, Block *rest)
 
 void emit_return_if(Converter *c, Value *failed)
 {
-    end_failure(c, begin_failure(c, failed, RARELY_TRUE));
+    end_failure(c, begin_rare_branch(c, failed, RARELY_TRUE));
 }
 
 Block *begin_detour(Converter *c, Value *condition)
 {
-    return begin_failure(c, condition, RARELY_TRUE);
+    return begin_rare_branch(c, condition, RARELY_TRUE);
 }
 
 void end_detour(Converter *c, Block *rest)
@@ -235,7 +235,7 @@ static void emit_check(Converter *c, Op *op, const char *error, const char *mess
         append_format(&site, " (%s:%d)", op->loc.file, op->loc.line);
     append_bytes(&site, "", 1);
 
-    Block *rest = begin_failure(c, converted(c, op_named(op, "condition")), RARELY_FALSE);
+    Block *rest = begin_rare_branch(c, converted(c, op_named(op, "condition")), RARELY_FALSE);
     Values values = op_named_group(op, "values");
     Values args = VALUES(c->call, emit_text(c, bytes_attr(op->ctx, site.bytes, site.length)),
                          emit_i64(c, values.count));
@@ -261,7 +261,7 @@ static void convert_branch(Converter *c, Op *op, OpCode code)
     build_op(&c->b, spec);
 }
 
-bool convert_control(Converter *c, Op *op)
+static bool convert_control(Converter *c, Op *op)
 {
     switch (op_code(op)) {
     case OP_SCF_IF:

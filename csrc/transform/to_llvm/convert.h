@@ -94,7 +94,6 @@ void convert_vector_print(Converter *c, Op *op);
 
 /* Each converts the ops of its file, and returns false for any other. */
 bool convert_arithmetic(Converter *c, Op *op);
-bool convert_control(Converter *c, Op *op);
 bool convert_function_op(Converter *c, Op *op);
 bool convert_list_op(Converter *c, Op *op);
 bool convert_memory(Converter *c, Op *op);

@@ -2,6 +2,7 @@
 #include "dialect/arith/arith.h"
 #include "dialect/memref/memref.h"
 #include "dialect/vector/vector.h"
+#include "transform/analysis.h"
 #include "transform/to_llvm/convert.h"
 
 /* A function's buffers go on the heap once they would take more of the stack than this. */
@@ -160,7 +161,7 @@ static Value *emit_masked(Converter *c, Op *op, Access access, Value *address)
         spec.code = access.is_store ? OP_LLVM_MASKED_SCATTER : OP_LLVM_MASKED_GATHER;
         Value *offsets = converted(c, access.index_vectors.items[0]);
         address = emit_offset(c, address, scalar_of(c, access.base), offsets);
-    } else if (is_op(op, OP_VECTOR_EXPANDLOAD) || is_op(op, OP_VECTOR_COMPRESSSTORE)) {
+    } else if (is_packed_access(op)) {
         spec = (OpSpec){.code = access.is_store ? OP_LLVM_MASKED_COMPRESSSTORE
                                                 : OP_LLVM_MASKED_EXPANDLOAD};
     }

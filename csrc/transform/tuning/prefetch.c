@@ -1,6 +1,6 @@
 /* Turns each `vecir.prefetch` into arithmetic on addresses, where no index can be out of range. */
 #include "rewrite/rewrite.h"
-#include "transform/analysis.h"
+#include "transform/buffers.h"
 #include "transform/passes.h"
 
 /* LLVM's numbers for them. */

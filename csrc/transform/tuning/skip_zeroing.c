@@ -24,8 +24,7 @@ static bool stores_element(const Part *part, const Op *op)
         return false;
     Values indices = access_indices(op);
     for (int d = 0; d < indices.count; d++) {
-        Op *check = defined_by(indices.items[d], OP_VECIR_INDEX);
-        Value *index = check ? op_named(check, "index") : indices.items[d];
+        Value *index = unchecked_index(indices.items[d]);
         if (!part->is_fixed[d] || index->type->width != 64 ||
             !same_form(form_of(index), part->indices[d]))
             return false;

@@ -71,13 +71,8 @@ const Strategy scalar_strategy = {price_scalar, emit_scalar, false};
 
 bool runs_along_rows(const Facts *facts, const Group *group)
 {
-    Op *access = group->members.items[0];
-    Values indices = access_indices(access);
-    for (int d = 0; d < indices.count - 1; d++)
-        if (is_varying(facts, indices.items[d]))
-            return false;
     return group->placement == PLACED_STRIDED && llabs(group->stride) == 1 &&
-           has_unit_inner_stride(access_base(access)->type);
+           has_uniform_row(facts, group->members.items[0]);
 }
 
 static Instruction masked_instruction(const Group *group)
@@ -87,13 +82,13 @@ static Instruction masked_instruction(const Group *group)
 
 Cost price_along_row(const Lanes *lanes, const Group *group)
 {
-    int bits = element_bits(group), narrowest = lanes->target->narrowest[masked_instruction(group)];
+    int bits = element_bits(group);
     Cost turning =
         group->stride < 0 ? vector_cost(lanes->target, WORK_SHUFFLE, lanes->width, bits) : 0;
     Work work = group->is_store ? WORK_STORE : WORK_LOAD;
     if (!group->is_masked && !lanes->is_tail)
         return turning + vector_cost(lanes->target, work, lanes->width, bits);
-    if (narrowest && bits >= narrowest)
+    if (has_instruction(lanes->target, masked_instruction(group), bits))
         return turning + vector_cost(lanes->target,
                                      group->is_store ? WORK_MASKED_STORE : WORK_MASKED_LOAD,
                                      lanes->width, bits);

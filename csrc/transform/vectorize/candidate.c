@@ -4,7 +4,7 @@
 #include "dialect/arith/arith.h"
 #include "dialect/memref/memref.h"
 #include "dialect/vecir/vecir.h"
-#include "transform/checks/views.h"
+#include "transform/checks/checks.h"
 #include "transform/loops/costs.h"
 #include "transform/vectorize/facts.h"
 
@@ -103,12 +103,13 @@ static void guard_index(Op *index, const Op *loop)
         set_attr(index, "wrap", NULL);
 }
 
-static bool holds_store(Op *op)
+static bool may_write(Op *op)
 {
     return effects_of(op) & TRAIT_WRITES;
 }
 
-/* Returns whether it has come to the end of the block without meeting a store. */
+/* Turns the checks and rare branches before the first store into guards. Returns whether it has
+ * come to the end of the block without meeting a store. */
 static bool guard_until_store(const Op *loop, Block *block)
 {
     FOR_EACH_OP (op, block) {
@@ -119,7 +120,7 @@ static bool guard_until_store(const Op *loop, Block *block)
                                                                              : -1;
         if (rare >= 0)
             assume(op_operand(op, 0), rare == 1, block, 0);
-        if (holds_store(op) && !is_op(op, OP_SCF_IF))
+        if (may_write(op) && !is_op(op, OP_SCF_IF))
             return false;
         for (int i = 0; i < op->regions.count; i++)
             if (i != rare && op_block(op, i) && !guard_until_store(loop, op_block(op, i)))
@@ -138,7 +139,7 @@ static bool guard_until_store(const Op *loop, Block *block)
     return true;
 }
 
-/* Stores go last. */
+/* Stores go last, since only the checks before the first store can become guards. */
 
 static Op *final_store(Op *branch, int region)
 {
@@ -213,7 +214,7 @@ static void sink_stores(Candidate *candidate, Block *block)
     for (Op *op = block->first; op != block->last; op = op->next) {
         for (int i = 0; is_op(op, OP_SCF_IF) && i < 2 && op_block(op, i); i++)
             sink_stores(candidate, op_block(op, i));
-        if (!holds_store(op) && can_pass(candidate, &sunk, op))
+        if (!may_write(op) && can_pass(candidate, &sunk, op))
             continue;
         map_put(arena, &sunk.ops, op, op);
         PUSH(arena, sunk.order, op);
@@ -226,7 +227,7 @@ static void sink_stores(Candidate *candidate, Block *block)
         move_op(op, block, block->last);
 }
 
-/* One guard serves k, k + 1 and so on, which then are known to be neighbours. */
+/* Fewer guards. */
 
 static bool get_guard_distance(const Op *first, const Op *other, int64_t *distance)
 {
@@ -239,6 +240,7 @@ static bool get_guard_distance(const Op *first, const Op *other, int64_t *distan
            *distance >= -FARTHEST && *distance <= FARTHEST;
 }
 
+/* One guard serves k, k + 1 and so on, which then are known to be neighbours. */
 static void merge_neighbouring_guards(Op *first)
 {
     Ops merged = {0};
@@ -288,6 +290,8 @@ static bool merge_guards_of_one_index(Op *first, Op *loop)
     }
     return size != own_size;
 }
+
+/* Rewrites into cheaper ops, and into the shapes that recurrences.c and ranges.c know. */
 
 /* x * c  ->  x if c else 0, for a bool c. Products of 64-bit lanes are slow. */
 static void replace_product_by_choice(Op *product)
@@ -387,6 +391,8 @@ static void assume_no_nan(Op *loop, int position)
         select, build_select(&b, build_cmpf(&b, opposites[predicate], left, right), other, old));
     erase_op(test);
 }
+
+/* Loads that run where the program would not have run them. */
 
 /* A load of consecutive elements that is known to be safe costs less than its branch. Without it,
  * the branch may become a select. */

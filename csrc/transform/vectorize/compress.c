@@ -71,7 +71,7 @@ static void flush(Builder *b, const Queue *queue, Value *end)
     build_store(b, end, queue->start, NO_VALUES);
 }
 
-static bool has_instruction(const Target *target)
+static bool can_compress(const Target *target)
 {
     return target->narrowest[INSTRUCTION_COMPRESS];
 }
@@ -84,7 +84,7 @@ static bool needs_queue(const Facts *facts, const Target *target, const Group *g
     bool fixed = !is_defined_inside(size_checked_by(store), facts->loop);
     for (int d = 0; d < indices.count - 1; d++)
         fixed &= !is_defined_inside(indices.items[d], facts->loop);
-    return fixed && !is_in_loop(facts->loop) && !has_instruction(target) &&
+    return fixed && !is_in_loop(facts->loop) && !can_compress(target) &&
            array_of(&facts->dependences, access_base(store))->accesses.count == 1;
 }
 
@@ -185,7 +185,7 @@ static Cost price_compress(const Lanes *lanes, const Group *group)
     if (group->placement != PLACED_COUNTED)
         return INFINITY;
     Cost counting = 4 * prices[WORK_INTEGER].scalar + 2 * prices[WORK_BRANCH].scalar;
-    if (has_instruction(lanes->target) || needs_queue(lanes->facts, lanes->target, group))
+    if (can_compress(lanes->target) || needs_queue(lanes->facts, lanes->target, group))
         return packing_cost(lanes, element_bits(group)) + counting;
     return lanes->width * (prices[WORK_EXTRACT].scalar + prices[WORK_STORE].scalar) / 2 +
            prices[WORK_MISPREDICTION].scalar;
@@ -201,9 +201,9 @@ static void emit_compress(Widener *w, const Group *group, Op *store)
         queue = w->queues.items[i].group == group ? &w->queues.items[i] : queue;
     REPORT(w, store, "%s: compress, since its index is a counter; %s",
            array_name(access_base(store)),
-           queue                                  ? "through a buffer on the stack"
-           : has_instruction(w->schedule->target) ? "by the CPU's instruction"
-                                                  : "by a scalar store for each lane");
+           queue                               ? "through a buffer on the stack"
+           : can_compress(w->schedule->target) ? "by the CPU's instruction"
+                                               : "by a scalar store for each lane");
     if (queue) {
         compress_into_queue(w, queue, data, start, end);
         return;

@@ -20,7 +20,7 @@ Candidate make_candidate(const Version *version, Op *loop);
 
 /* facts.c */
 
-/* Where the lanes of an access lie. */
+/* Where the lanes of an access lie, from the most regular to the least. */
 typedef enum {
     PLACED_UNIFORM, /* all on one element */
     PLACED_STRIDED, /* a constant number of elements apart */
@@ -47,6 +47,7 @@ typedef struct {
     int number;
 } Group;
 
+/* The magnitude up to which a value from outside the loop can be added in lanes of 16 bits. */
 enum { SHORT_VALUE = 1 << 14 };
 
 /* The integers that a value may be, both ends included. */

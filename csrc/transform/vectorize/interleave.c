@@ -5,6 +5,7 @@
 
 #include "dialect/arith/arith.h"
 #include "dialect/memref/memref.h"
+#include "transform/buffers.h"
 #include "transform/vectorize/widen.h"
 
 enum { LONGEST_STRIDE = 4, MOST_ELEMENTS = 256 };
@@ -40,9 +41,7 @@ static Access build_whole(Widener *w, const Group *group, int member)
     Op *op = group->members.items[member];
     Layout layout = build_layout(b, access_base(op));
     Values indices = first_lanes(w, access_indices(op));
-    for (int d = 0; d < indices.count; d++)
-        layout.offset =
-            build_add(b, layout.offset, build_mul(b, indices.items[d], layout.strides.items[d]));
+    layout.offset = build_strided_offset(b, layout.offset, indices, layout.strides);
     layout.offset =
         build_with_int(b, OP_ARITH_ADDI, layout.offset, -position_of(w, group, member, 0));
     int64_t length = (w->schedule->width - 1) * llabs(group->stride) + group->span;

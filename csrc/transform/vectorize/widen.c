@@ -72,9 +72,8 @@ void guard_lanes(Widener *w, Value *condition)
 static Value *widen_cast(Widener *w, Op *op)
 {
     Value *source = op_operand(op, 0);
-    bool is_unsigned = is_op(op, OP_ARITH_EXTUI) || is_op(op, OP_ARITH_INDEX_CASTUI);
     return build_int_cast(&w->b, as_made(w, source), shaped_type(w, op_result(op))->element,
-                          is_unsigned && source->type->width < 64);
+                          is_unsigned_cast(op) && source->type->width < 64);
 }
 
 static Value *widen_elementwise(Widener *w, Op *op)
@@ -151,11 +150,11 @@ Values shaped_like(Widener *w, Values values, Values targets)
 
 Values widen_block(Widener *w, Block *block, Values targets)
 {
-    Values counters = {0}, outside = {0};
+    Values counters = {0};
     FOR_EACH (recurrence, w->facts->dependences.recurrences)
         if (recurrence.kind == RECURRENCE_COUNTER && recurrence.step->block == block)
             PUSH(w->b.arena, counters, op_operand(recurrence.step, 0));
-    outside = all_mapped(w->b.arena, &w->values, counters);
+    Values outside = all_mapped(w->b.arena, &w->values, counters);
     FOR_EACH (counter, counters)
         advance_counter(w, counter);
     for (Op *op = block->first; op; op = op->next) {

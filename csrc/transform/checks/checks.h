@@ -1,14 +1,20 @@
-/* The part of `insert-checks` that keeps each memref inside its buffer. */
+/* The parts of `insert-checks`. Passes that make accesses or views of their own use them too. */
 #pragma once
 
 #include "dialect/ops.h"
 
-/* In checks.c: a `vecir.index` that checks. `mask` may be NULL. */
+/* checks.c */
+
+/* A `vecir.index` that checks. `mask` may be NULL. */
 Value *check_index(Builder *b, Value *index, Value *size, Value *mask, int axis);
 void check_step(Builder *b, Op *loop);
 
-/* In tensors.c. `what` names the tensor or the memref in the message. */
+/* tensors.c */
+
+/* `what` names the tensor or the memref in the message. */
 void check_size(Builder *b, Value *shaped, int axis, Value *size, const char *what);
+
+/* views.c: what keeps each memref inside its buffer. */
 
 /* Whether `parts` are sizes that multiply to `whole`. */
 Value *build_is_product(Builder *b, Value *whole, Values parts);
