@@ -43,6 +43,13 @@ BODIES = [
     "return round(2.675 * n, 2), round(n / 8, 2), round(-n * 1e-9, 3), round(n * 1e300, 9)",
     "return list(map(abs, a)), list(filter(lambda v: v > n, a)), max(zip(a, a), key=min)",
     "return functools.reduce(lambda s, v: s * 2 + v, a[:n]), math.isclose(n, 2 + 1e-12)",
+    "def g(v):|    m[0, 0] += 1|    return v|return max(map(g, a[:n])), min(map(g, a), key=g)",
+    "def g(v):|    m[0, 0] += 1|    return v > n|return any(map(g, a)), all(map(g, a[:n]))",
+    "def g(v): raise KeyError(n)|return sum(map(g, a[:n])), any(map(g, a)) if n else 0",
+    "g = lambda v: 2**60 + 1 if v > n else v|return int(max(map(g, a))), sum(reversed(a))",
+    "def g(v):|    m[0, 0] += 1|    return v|return functools.reduce(lambda s, v: s + m[0, 0], "
+    "map(g, m[1]))",
+    "return bool(a[:n].flat), not m.flat",
     "return m.strides, m.T[::n or 1].strides, m[:, :n].flags.c_contiguous, m.T.flags['F']",
     "return np.result_type(m, n, a[0]), np.issubdtype(m.dtype, np.integer), a[n : n + 1].item()",
     "gs = [lambda v, k=k: v * k + n for k in range(3)]|return gs[n](2)",
@@ -72,6 +79,11 @@ def test_what_would_read_an_outdated_state_is_refused(lines, message):
     source = "def f(a):\n" + "".join(f"    {line}\n" for line in lines.split("|"))
     with pytest.raises(vecir.CompileError, match=message):
         kernel(source, same=kernel("def same(g):\n    return g"))(A)
+
+
+def test_the_truth_of_a_whole_record_is_refused():
+    with pytest.raises(vecir.CompileError, match="test one of its fields"):
+        kernel("def f(a):\n    return bool(a[0])")(np.zeros(1, "i4, f8"))
 
 
 def test_kernels_dtypes_strings_and_named_tuples_as_arguments():

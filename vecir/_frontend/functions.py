@@ -158,6 +158,13 @@ class Functions:
         parameters = {name: value.bound_to_name(e) for name, value in found.items() if value}
         return self.run_inner(closure, parameters)
 
+    def inline(self, definition: Definition, args: Sequence[Value], keywords: Keywords) -> Value:
+        """Translates a library function in place, since no call can pass an iterator."""
+        tree = self.tree_of(definition)
+        given = bind(tree.root.name, tree.signature, args, keywords)
+        parameters = {n: x if x.is_iterator else x.bound_to_name(self._e) for n, x in given.items()}
+        return self.run_inner(Closure(tree, None, (), Tuple(())), parameters)
+
     def run_inner(self, closure: Closure, parameters: Slots) -> Value:
         e = self._e
         self._expanding.append(closure.tree)

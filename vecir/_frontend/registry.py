@@ -66,8 +66,11 @@ class LibraryKernel(Protocol):
     def __call__(self, *args: Any, **keywords: Any) -> Any: ...
 
 
-def in_python(function: Any, fastmath: bool = False) -> LibraryKernel:
-    """An implementation in the kernels' own language. Its errors name the line that calls it."""
+def in_python(function: Any, fastmath: bool = False, takes_iterator: bool = False) -> LibraryKernel:
+    """An implementation in the kernels' own language. Its errors name the line that calls it.
+
+    One that `takes_iterator` must loop over that argument only once, and do nothing else with it.
+    """
 
     @cache
     def definition() -> Definition:
@@ -75,6 +78,8 @@ def in_python(function: Any, fastmath: bool = False) -> LibraryKernel:
 
     @wraps(function)
     def call(e: Emitter, /, *args: Value, **keywords: Value) -> Value:
+        if takes_iterator and any(arg.is_iterator for arg in args):
+            return e.functions.inline(definition(), args, keywords)
         return e.functions.call(definition(), args, keywords)
 
     # Other such kernels call it by its own name.

@@ -100,6 +100,9 @@ class Record(Value):
         will_read(e, self.array)
         return self.array.element(e, [])
 
+    def truth(self, e: Emitter) -> bool:
+        raise Refusal("a kernel cannot test a whole record; test one of its fields")
+
     def length(self, e: Emitter) -> Value:
         return Literal(len(self.names))
 

@@ -29,7 +29,6 @@ from ..values.numbers import Literal, Number, Scalar, from_condition, known_int
 from ..values.texts import Text
 from ..values.tuples import Tuple
 from .elementwise import numpy_round
-from .loops import reusable
 from .modular import modular_power
 from .reductions import fold_items
 
@@ -149,7 +148,7 @@ def _are_numbers(e: Emitter, items: Counted | Sequence[Value]) -> bool:
     return False
 
 
-@in_python
+@partial(in_python, takes_iterator=True)
 def _extreme_by_key(items: Any, key: Any, wants_least: bool) -> Any:
     is_first = True
     for item in items:
@@ -164,9 +163,9 @@ def _extreme_by_key(items: Any, key: Any, wants_least: bool) -> Any:
 def _extreme(relation: str) -> Implementation:
     def emit(e: Emitter, first: Value, /, *others: Value, key: Value = NONE) -> Value:
         items = (first, *others) if others else first.items(e)
-        is_list = isinstance(first, List) and not others
-        if is_list or not is_none(key) or not _are_numbers(e, items):
-            given = Tuple((first, *others)) if others else reusable(e, first)
+        needs_loop = not others and (first.is_iterator or isinstance(first, List))
+        if needs_loop or not is_none(key) or not _are_numbers(e, items):
+            given = Tuple((first, *others)) if others else first
             return _extreme_by_key(e, given, key, Literal(relation == "lt"))
         step = partial(choose_extreme, e, relation)
         if not isinstance(items, Sequence):
@@ -189,14 +188,14 @@ def _sum(e: Emitter, items: Value, /, start: Value = Literal(0)) -> Value:  # no
 
     if isinstance(row := items.items(e), Sequence):
         return reduce(add, row, start)
-    if isinstance(items, List):
+    if items.is_iterator or isinstance(items, List):
         return _sum_in_order(e, items, start)
     if isinstance(items, Array) and items.rank > 1:
         return _sum_of_rows(e, items, start)
     return fold_items(e, items, start, add)
 
 
-@in_python
+@partial(in_python, takes_iterator=True)
 def _sum_in_order(items: Any, total: Any) -> Any:
     for item in items:
         total = total + item
@@ -208,6 +207,15 @@ def _sum_of_rows(rows: Any, start: Any) -> Any:
     return rows.sum(0, rows.dtype if rows.dtype != np.bool_ else np.int64) + start
 
 
+@partial(in_python, takes_iterator=True)
+def _quantify_in_order(items: Any, is_any: bool) -> bool:
+    """It stops at the item that decides, since making the next one may have effects."""
+    for item in items:
+        if bool(item) == is_any:
+            return is_any
+    return not is_any
+
+
 def _quantifier(is_any: bool) -> Implementation:
     def emit(e: Emitter, items: Value, /) -> Value:
         def truth(item: Value) -> Value:
@@ -215,6 +223,8 @@ def _quantifier(is_any: bool) -> Implementation:
 
         if isinstance(row := items.items(e), Sequence):
             return short_circuit(e, is_any, [Literal(not is_any), *row], truth)
+        if items.is_iterator:
+            return _quantify_in_order(e, items, Literal(is_any))
         step = operator.or_ if is_any else operator.and_
         return fold_items(
             e, items, Literal(not is_any), lambda x, y: operate(e, step, [x, truth(y)])

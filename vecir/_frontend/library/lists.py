@@ -22,7 +22,7 @@ from ..values.indices import Slice, to_index
 from ..values.merging import choose
 from ..values.numbers import FALSE, Literal, from_index
 from ..values.tuples import Tuple
-from .loops import Iterable, reusable
+from .loops import Iterable
 from .objects import count_of, position_of
 
 # Making lists.
@@ -56,10 +56,10 @@ def _passing(function: Any, items: Any) -> Any:
 
 @implements(functools.reduce)
 def _reduce(e: Emitter, function: Value, iterable: Value, /, *initial: Value) -> Value:
-    return _folded(e, function, reusable(e, iterable), *initial)
+    return _folded(e, function, iterable, *initial)
 
 
-@in_python
+@functools.partial(in_python, takes_iterator=True)
 def _folded(function: Any, items: Any, *initial: Any) -> Any:
     has_total = len(initial) > 0
     if has_total:

@@ -33,6 +33,8 @@ class Iterable(Value):
     name: str
     content: Items
 
+    is_iterator = True
+
     def describe(self) -> str:
         return f"{self.name}(...)"
 
@@ -43,11 +45,6 @@ class Iterable(Value):
 
     def items(self, e: Emitter) -> Items:
         return self.content
-
-
-def reusable(e: Emitter, iterable: Value) -> Value:
-    """What can be passed to a kernel in its place."""
-    return FUNCTIONS[list](e, iterable) if isinstance(iterable, Iterable) else iterable
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,7 +18,7 @@ from ..arrays.selection import nonzero, selected
 from ..arrays.shapes import are_same, axis_number, product, require_equal, with_new_axes
 from ..arrays.traversal import nest
 from ..arrays.views import Array
-from ..emitter import Emitter, Ir
+from ..emitter import Condition, Emitter, Ir
 from ..kinds import FLOAT64, INT64, NUMPY_BOOL, numpy_kind, promote
 from ..registry import FUNCTIONS, attribute, implements, in_python, method
 from ..signals import Refusal
@@ -182,6 +182,9 @@ class Flat(Value):
 
     def length(self, e: Emitter) -> Value:
         return from_size(e, product(e, self.array.sizes))
+
+    def truth(self, e: Emitter) -> Condition:
+        return self.length(e).truth(e)
 
     def _at(self, e: Emitter, position: Ir) -> Array:
         return self.array.at(e, dict(enumerate(unravel(e, position, self.array.sizes))))

@@ -27,6 +27,8 @@ class Value(ABC):
 
     is_container = False
     """Whether its methods and its items take values as they are, without `for_numpy`."""
+    is_iterator = False
+    """Whether its items are made one by one, by the only loop that ever runs over it."""
 
     @abstractmethod
     def describe(self) -> str:
