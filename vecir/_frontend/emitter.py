@@ -57,7 +57,9 @@ class Emitter:
         self.warnings: dict[tuple[str, int, str], None] = {}
         self._shared: dict[tuple[object, ...], Ir] = {}
         self.broadcast_sizes: dict[Ir, frozenset[Ir]] = {}
+        """For the size of a broadcast axis, the sizes that were checked to agree with it."""
         self.has_read_nesting = False
+        """Whether the code so far depends on the loops around it, and so fits only such a place."""
 
         # Where ops go, and how they are made. `with_settings` changes these for a while.
         self.blocks: tuple[Block, ...] = (self.builder.top_block(),)

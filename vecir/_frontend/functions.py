@@ -233,6 +233,7 @@ class Functions:
             self._global_stand_in(key): b for key, b in zip(contract.globals, shared, strict=True)
         }
         written = [ours[buffer] for buffer in contract.writes]
+        # A value of unknown origin stands for memory that may overlap any buffer.
         written += e.new_block([e.index_type])[1] if contract.writes_elsewhere else []
         for buffer in written:
             e.effects.will_write(buffer)

@@ -102,7 +102,7 @@ def _result_of(e: Emitter, recipe: Recipe, args: Sequence[Value]) -> Number:
 
 
 def _dtype_of(number: Number) -> np.dtype[Any]:
-    return (number.layout.promoted if isinstance(number, Mixed) else number.kind).dtype
+    return (number.carrier.promoted if isinstance(number, Mixed) else number.kind).dtype
 
 
 def emit_result_dtype(e: Emitter, recipe: Recipe, inputs: Sequence[Operand]) -> np.dtype[Any]:

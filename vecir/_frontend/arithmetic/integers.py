@@ -12,14 +12,8 @@ Loop = Callable[..., Ir | tuple[Ir, ...]]
 
 def _plain(signed: str, unsigned: str = "", boolean: str = "") -> Loop:
     def emit(e: Emitter, kind: Kind, *operands: Ir) -> Ir:
-        name = (
-            boolean
-            if kind.is_bool and boolean
-            else signed
-            if kind.is_signed
-            else unsigned or signed
-        )
-        return e.op(f"arith.{name}", *operands)
+        name = boolean if kind.is_bool else signed if kind.is_signed else unsigned
+        return e.op(f"arith.{name or signed}", *operands)
 
     return emit
 

@@ -1,4 +1,4 @@
-"""`and`, `or`, `==`, `is` and `in`, which take values of any kind."""
+"""`and`, `or` and `==`, which take values of any kind."""
 
 from __future__ import annotations
 
@@ -10,8 +10,6 @@ import numpy as np
 
 from ..arrays.views import Array
 from ..emitter import Condition, Emitter
-from ..registry import METHODS
-from ..signals import Refusal
 from ..values.base import Value
 from ..values.constants import Constant, is_none
 from ..values.merging import choose
@@ -39,7 +37,7 @@ def short_circuit(
     return choose(e, first.truth(e), if_true, if_false)
 
 
-def _holds_for(e: Emitter, is_or: bool, pairs: Sequence[tuple[Value, Value]]) -> Condition:
+def pairs_are_equal(e: Emitter, is_or: bool, pairs: Sequence[tuple[Value, Value]]) -> Condition:
     """Whether any of the pairs are equal if `is_or`, and otherwise whether all are."""
     if not pairs:
         return not is_or
@@ -53,7 +51,7 @@ def are_equal(e: Emitter, left: Value, right: Value, is_negated: bool = False) -
     holds: Condition
     if isinstance(left, Tuple) and isinstance(right, Tuple):
         are_alike = (len(left.values), left.is_list) == (len(right.values), right.is_list)
-        holds = are_alike and _holds_for(
+        holds = are_alike and pairs_are_equal(
             e, False, list(zip(left.values, right.values, strict=True))
         )
     elif isinstance(left, Constant | Literal) and isinstance(right, Constant):
@@ -65,18 +63,3 @@ def are_equal(e: Emitter, left: Value, right: Value, is_negated: bool = False) -
     else:
         return operate(e, operator.ne if is_negated else operator.eq, sides)
     return from_condition(e.negate(holds) if is_negated else holds)
-
-
-def is_same(e: Emitter, left: Value, right: Value) -> Condition:
-    if not is_none(left) and not is_none(right):
-        raise Refusal("'is' works only with None in a kernel; use '=='")
-    return is_none(left) and is_none(right)
-
-
-def contains(e: Emitter, container: Value, wanted: Value) -> Condition:
-    if isinstance(container, Array):
-        numbers = METHODS[Array, "astype"](e, container, Constant(container.kind.dtype))
-        return METHODS[Array, "any"](e, are_equal(e, numbers, wanted)).truth(e)
-    if not isinstance(container, Tuple):
-        raise Refusal("'in' works only with a tuple or an array in a kernel")
-    return _holds_for(e, True, [(wanted, item) for item in container.values])

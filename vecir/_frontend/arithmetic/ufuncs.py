@@ -160,8 +160,11 @@ def common_loop(ufunc: np.ufunc, args: Sequence[Number]) -> tuple[Kind, ...] | N
     return loops.pop() if len(loops) == 1 else None
 
 
-def apply(e: Emitter, ufunc: np.ufunc, args: Sequence[Number], is_called: bool = False) -> Value:
-    """`is_called` says that it is no operator on scalars, and that its last operand is a scalar."""
+def apply(
+    e: Emitter, ufunc: np.ufunc, args: Sequence[Number], may_take_root: bool = False
+) -> Value:
+    """NumPy may compute a power of 0.5 as a square root, but only if the exponent is a scalar, and
+    never for `**` between two scalars. `may_take_root` says whether this is such a use."""
     name = ufunc.__name__
     if folded := fold(ufunc, args):
         return folded
@@ -180,7 +183,7 @@ def apply(e: Emitter, ufunc: np.ufunc, args: Sequence[Number], is_called: bool =
     elif shared := common_loop(ufunc, args):
         kinds = shared
     else:
-        return split(e, lambda *numbers: apply(e, ufunc, numbers, is_called), args)
-    if name == "power" and is_called and kinds[0].is_float and _takes_root(kinds[0]):
+        return split(e, lambda *numbers: apply(e, ufunc, numbers, may_take_root), args)
+    if name == "power" and may_take_root and kinds[0].is_float and _takes_root(kinds[0]):
         return Scalar(kinds[-1], _power_or_root(e, kinds, args))
     return as_results(list(map(Scalar, kinds[ufunc.nin :], run_loop(e, name, kinds, args))))

@@ -107,7 +107,7 @@ def _are_parallel(target: Array, source: Array) -> bool:
     return target.axes == source.axes and all(target.starts[n] == source.starts[n] for n in moving)
 
 
-def _tests_of_no_harm(e: Emitter, target: Array, operand: Operand) -> list[Ir] | None:
+def _overlap_tests(e: Emitter, target: Array, operand: Operand) -> list[Ir] | None:
     """What must hold if a loop is to read `operand` while it stores. None if it never can."""
     written, tests = target.source.buffer(e), []
     expression = unstored(operand.array)
@@ -132,7 +132,7 @@ def apart_from(
     """Calls `store` with the operands' arrays, or with copies of those that overlap the target."""
     arrays, tests = [], []
     for operand in operands:
-        needed = _tests_of_no_harm(e, target, operand)
+        needed = _overlap_tests(e, target, operand)
         arrays.append(copy(e, operand.array) if needed is None else operand.array)
         tests.append(needed or [])
 

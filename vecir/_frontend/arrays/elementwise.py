@@ -98,7 +98,7 @@ def apply_ufunc(e: Emitter, ufunc: np.ufunc, args: Sequence[Value]) -> Value:
     numbers = [x for x in operands if isinstance(x, Number)]
     if len(numbers) == len(operands):
         with e.with_settings(is_on_arrays=any(isinstance(arg, Array) for arg in args)):
-            return ufuncs.apply(e, ufunc, numbers, is_called=True)
+            return ufuncs.apply(e, ufunc, numbers, may_take_root=True)
     # A Python int that does not fit raises even if the arrays are empty.
     if name not in ufuncs.RELATIONS and not name.startswith("logical_"):
         kinds = ufuncs.loop_kinds(ufunc, [operand.kind for operand in operands])
@@ -109,8 +109,8 @@ def apply_ufunc(e: Emitter, ufunc: np.ufunc, args: Sequence[Value]) -> Value:
     is_power = name == "power" and isinstance(operands[-1], Literal)
     is_cheap = name in _CHEAP_UFUNCS or (is_power and getattr(operands[-1], "value", 0) == 2)
     cost = CHEAP if is_cheap else GATHER if name in ("divide", "sqrt", "reciprocal") else DEAR
-    is_called = isinstance(operands[-1], Number)
-    return elementwise(e, lambda *x: ufuncs.apply(e, ufunc, x, is_called), operands, cost)
+    may_take_root = isinstance(operands[-1], Number)
+    return elementwise(e, lambda *x: ufuncs.apply(e, ufunc, x, may_take_root), operands, cost)
 
 
 def _stays_constant(number: Number, kind: Kind) -> bool:

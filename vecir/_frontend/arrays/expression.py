@@ -120,6 +120,7 @@ class Expression(Source):
         nest(e, self.sizes, [], visit, {"vecir.final": "unit"} if is_rare else ANY_ORDER)
 
     def store_early(self, e: Emitter) -> None:
+        """Has the next translation store it where it stands, which makes this one void."""
         e.effects.plan.stored.add(self.place)
 
     def parts(self) -> Iterator[Expression]:

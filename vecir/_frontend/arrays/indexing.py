@@ -241,7 +241,7 @@ def _assign_where(e: Emitter, array: Array, mask: Array, value: Value) -> None:
 
 
 def subscript(e: Emitter, array: Array, key: Value) -> Place:
-    if array.kind.is_record and isinstance(key, Constant) and isinstance(key.value, str):
+    if array.kind.is_record and isinstance(key, Constant) and key.is_text:
         return field_place(e, array, key.value)
     if isinstance(key, Array) and _is_mask(key) and key.rank == array.rank > 0:
         mask = key

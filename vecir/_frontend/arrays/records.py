@@ -116,7 +116,7 @@ class Record(Value):
         number = known_int(key)
         if number is not None and -len(self.names) <= number < len(self.names):
             return self.attribute_place(e, self.names[number])
-        if not isinstance(key, Constant) or not isinstance(key.value, str):
+        if not isinstance(key, Constant) or not key.is_text:
             raise Refusal("a record's index must be the name or number of a field, as a constant")
         return self.attribute_place(e, key.value)
 

@@ -37,7 +37,7 @@ def ravel_position(e: Emitter, position: Sequence[Ir], sizes: Sequence[Ir]) -> I
     return flat
 
 
-def _dense_strides(e: Emitter, sizes: Sequence[Ir]) -> list[Ir]:
+def dense_strides(e: Emitter, sizes: Sequence[Ir]) -> list[Ir]:
     return [product(e, sizes[axis + 1 :]) for axis in range(len(sizes))]
 
 
@@ -52,7 +52,7 @@ def as_row(e: Emitter, array: Array) -> Array | None:
 
 
 def _is_contiguous(e: Emitter, layout: Layout) -> Ir:
-    pairs = zip(layout.sizes, layout.strides, _dense_strides(e, layout.sizes), strict=True)
+    pairs = zip(layout.sizes, layout.strides, dense_strides(e, layout.sizes), strict=True)
     tests = [
         e.op("arith.ori", e.compare("eq", size, 1), e.compare("eq", stride, dense))
         for size, stride, dense in pairs
@@ -68,14 +68,14 @@ def with_layout(e: Emitter, array: Array, layout: Layout, is_dense: bool = False
 
 def _in_dense_shape(e: Emitter, array: Array, sizes: Sequence[Ir]) -> Array:
     """For an array that is contiguous."""
-    layout = replace(array.layout(e), sizes=list(sizes), strides=_dense_strides(e, sizes))
+    layout = replace(array.layout(e), sizes=list(sizes), strides=dense_strides(e, sizes))
     return with_layout(e, array, layout, is_dense=True)
 
 
 def _view_or_copy(e: Emitter, array: Array, is_view: Ir, view: Array, dense: bool) -> Array:
     def copied() -> Array:
         fresh = copy(e, array)
-        layout = replace(fresh.layout(e), sizes=view.sizes, strides=_dense_strides(e, view.sizes))
+        layout = replace(fresh.layout(e), sizes=view.sizes, strides=dense_strides(e, view.sizes))
         return with_layout(e, fresh, layout, dense)
 
     chosen = choose(e, is_view, lambda: view, copied)
@@ -128,10 +128,10 @@ def _strides_in_runs(e: Emitter, layout: Layout, sizes: Sequence[Ir]) -> tuple[l
     Old axes that continue each other make a run with one stride. There is a view if each run starts
     where a new axis does. An axis's span is the number of elements that one step along it passes.
     """
-    new_spans = _dense_strides(e, sizes)
+    new_spans = dense_strides(e, sizes)
     strides, is_view = [e.index(0)] * len(sizes), e.bit(True)
     continued = e.index(0)  # the stride that would continue the run so far
-    axes = zip(layout.sizes, layout.strides, _dense_strides(e, layout.sizes), strict=True)
+    axes = zip(layout.sizes, layout.strides, dense_strides(e, layout.sizes), strict=True)
     for size, stride, span in reversed(list(axes)):
         is_real = e.compare("sgt", size, 1)
         has_gap = e.op("arith.ori", e.compare("ne", stride, continued), e.compare("eq", span, 1))

@@ -1,4 +1,4 @@
-"""How arrays pass where paths meet."""
+"""The schemas of arrays: how they pass through branches, loops and calls."""
 
 from __future__ import annotations
 

@@ -76,6 +76,7 @@ class Selection(Expression):
 
     def load(self, e: Emitter, position: Sequence[Ir]) -> Ir:
         if self.memory is None:
+            # The nth element cannot be found alone. Any number will do until the next translation.
             self.store_early(e)
             return e.number(0, self.kind)
         return super().load(e, position)
@@ -91,6 +92,7 @@ class Selection(Expression):
         return result
 
     def announce(self, e: Emitter) -> None:
+        """As `will_traverse`, for a loop over `dense` under the mask."""
         if self.is_outdated(e):
             self.store_early(e)
         will_traverse(e, [self.mask, self.dense], self.mask.sizes)

@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays.views import Array
-from ..registry import implements, in_python, method
+from ..registry import implements, in_python
 from .matrices import without_stacks
 
 
@@ -81,12 +80,6 @@ def _vander(x: Any, N: Any = None, increasing: bool = False) -> Any:
     return result
 
 
-@implements(np.diagflat)
-@in_python
-def _diagflat(v: Any, k: int = 0) -> Any:
-    return np.diag(np.ravel(v), k)
-
-
 @implements(np.kron)
 @without_stacks
 @in_python
@@ -126,6 +119,14 @@ def _insert(arr: Any, obj: Any, values: Any) -> Any:
     return result
 
 
+@implements(np.delete)
+@in_python
+def _delete(arr: Any, obj: Any, axis: int | None = None) -> Any:
+    keeps = np.ones(np.size(arr) if axis is None else np.shape(arr)[axis], np.bool_)
+    keeps[obj if isinstance(obj, slice) else np.asarray(obj)] = False
+    return np.compress(keeps, arr, axis)
+
+
 @implements(np.ediff1d)
 @in_python
 def _ediff1d(ary: Any, to_end: Any = None, to_begin: Any = None) -> Any:
@@ -133,18 +134,3 @@ def _ediff1d(ary: Any, to_end: Any = None, to_begin: Any = None) -> Any:
     before = row[:0] if to_begin is None else np.ravel(to_begin).astype(row.dtype)
     after = row[:0] if to_end is None else np.ravel(to_end).astype(row.dtype)
     return np.concatenate((before, row[1:] - row[:-1], after))
-
-
-@implements(np.diagonal)
-@method(Array, "diagonal")
-@without_stacks
-@in_python
-def _diagonal(a: Any, offset: int = 0) -> Any:
-    """A copy."""
-    return np.diag(a[:, :], offset)
-
-
-@method(Array, "trace")
-@in_python
-def _trace(a: Any, offset: int = 0) -> Any:
-    return np.trace(a, offset)

@@ -26,13 +26,11 @@ from ..values.choices import by_choice
 from ..values.constants import NONE, Constant, is_none
 from ..values.mixed import Mixed, by_case
 from ..values.numbers import Literal, Number, Scalar, from_condition, known_int
-from ..values.texts import Text
+from ..values.texts import RuntimeText
 from ..values.tuples import Tuple
-from .elementwise import numpy_round
+from .elementwise import MOST_DIGITS, numpy_round
 from .modular import modular_power
 from .reductions import fold_items
-
-MOST_DIGITS = 22  # A higher power of ten is no float exactly.
 
 implements(len)(lambda e, sized, /: sized.length(e))
 implements(bool)(lambda e, x, /: from_condition(x.truth(e)))
@@ -47,9 +45,6 @@ def _dtype(e: Emitter, number: Number) -> Value:
     return Constant(number.kind.dtype)
 
 
-attribute(Number, "real")(lambda e, x: x)
-attribute(Number, "imag")(lambda e, x: Literal(x.python_type()(0)))
-method(Number, "conjugate")(lambda e, x: x)
 method(Number, "item")(lambda e, x: by_case(e, lambda y: y.cast(e, python_kind(y.kind)), x))
 
 
@@ -77,7 +72,7 @@ def to_int(e: Emitter, x: Value, /) -> Value:
 
 @implements(float)
 def _float(e: Emitter, x: Value, /) -> Value:
-    if isinstance(x, Constant) and isinstance(x.value, str):
+    if isinstance(x, Constant) and x.is_text:
         try:
             return Literal(float(x.value))
         except ValueError as error:
@@ -264,7 +259,7 @@ def _escaped(text: str) -> str:
 def _spell(e: Emitter, item: Value, text: Callable[[Any], str], operands: list[Scalar]) -> str:
     if isinstance(item, Constant | Literal):
         return _escaped(text(item.value))
-    if isinstance(item, Text):
+    if isinstance(item, RuntimeText):
         return "".join(_spell(e, piece, str, operands) for piece in item.pieces)
     if isinstance(item, Tuple):
         parts = [_spell(e, part, repr, operands) for part in item.values]

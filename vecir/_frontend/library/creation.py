@@ -14,33 +14,18 @@ from ..arrays.assignment import as_array, assign, copy
 from ..arrays.elementwise import store_result
 from ..arrays.expression import CHEAP, allocate, lazy, lazy_copy
 from ..arrays.reshaping import contiguous
-from ..arrays.shapes import sizes_from, with_new_axes
+from ..arrays.shapes import with_new_axes
 from ..arrays.views import Array
 from ..emitter import Emitter, Ir
 from ..kinds import FLOAT64, INT64, Kind, promote
 from ..registry import Implementation, implements, method
-from ..signals import Refusal
 from ..values.base import Value, steps_between
 from ..values.constants import NONE, Constant, is_none
 from ..values.indices import to_index
 from ..values.merging import choose
 from ..values.numbers import FALSE, TRUE, Literal, Number, Scalar, from_index
 from .builtins import to_int
-from .elementwise import kind_from
-from .loops import constant_flag
-
-
-def checked_sizes(e: Emitter, shape: Value) -> list[Ir]:
-    sizes = sizes_from(e, shape)
-    for size in sizes:
-        if (e.known(size) or -1) < 0:
-            e.check(e.compare("sge", size, 0), ValueError, "negative dimensions are not allowed")
-    return sizes
-
-
-def require_c_order(order: Value) -> None:
-    if not isinstance(order, Constant) or order.value not in (None, "C", "K"):
-        raise Refusal("this works only in C order in a kernel; leave out order=, and use .T")
+from .parameters import checked_sizes, constant_flag, kind_from, require_c_order
 
 
 def _new(e: Emitter, sizes: Sequence[Ir], kind: Kind, fill: Value | None) -> Value:

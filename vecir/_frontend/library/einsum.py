@@ -57,7 +57,7 @@ def _parse(subscripts: str, arrays: Sequence[Array]) -> tuple[list[list[Label]],
 
 @implements(np.einsum)
 def _einsum(e: Emitter, subscripts: Value, /, *operands: Value, optimize: Value = NONE) -> Value:
-    if not isinstance(subscripts, Constant) or not isinstance(subscripts.value, str):
+    if not isinstance(subscripts, Constant) or not subscripts.is_text:
         raise Refusal("np.einsum takes its subscripts as a constant string")
     arrays = [as_array(e, operand) for operand in operands]
     inputs, output = _parse(subscripts.value, arrays)

@@ -15,7 +15,7 @@ from ..arrays.expression import lazy_copy
 from ..arrays.indexing import locate, scatter_all
 from ..arrays.views import Array
 from ..emitter import Emitter
-from ..kinds import BOOL, Kind, numpy_kind, promote
+from ..kinds import BOOL, numpy_kind, promote
 from ..registry import FUNCTIONS, Implementation, implements, method
 from ..signals import Refusal
 from ..values.base import Value
@@ -23,16 +23,9 @@ from ..values.constants import NONE, Constant, is_none
 from ..values.mixed import by_case
 from ..values.numbers import TRUE, Literal, Number, Scalar, known_int
 from ..values.tuples import Tuple
+from .parameters import kind_from
 
-MOST_EXACT_POWER_OF_TEN = 22
-
-
-def kind_from(dtype: Value, default: Kind) -> Kind:
-    if not isinstance(dtype, Constant):
-        raise Refusal(
-            f"a dtype must be a constant, such as np.float32 or a.dtype, not {dtype.describe()}"
-        )
-    return default if dtype.value is None else numpy_kind(dtype.value)
+MOST_DIGITS = 22  # No float holds a higher power of ten exactly.
 
 
 def into(e: Emitter, name: str, out: Value, result: Value) -> Value:
@@ -180,8 +173,8 @@ def _clip(
 ) -> Value:
     result = _strong(e, a)
     sides = (np.maximum, "gt", a_min, min), (np.minimum, "lt", a_max, max)
-    for ufunc, relation, limit, other_name in sides:
-        limit = other_name if is_none(limit) else limit
+    for ufunc, relation, limit, by_keyword in sides:
+        limit = by_keyword if is_none(limit) else limit
         if isinstance(limit, Number) and limit.kind.is_python_int:
             result = elementwise(e, partial(_limited, e, ufunc, relation), [result, limit])
         elif not is_none(limit):
@@ -235,10 +228,8 @@ def _round_element(e: Emitter, digits: int, a: Number) -> Value:
 @method(Array, "round")
 def numpy_round(e: Emitter, a: Value, decimals: Value = Literal(0), out: Value = NONE) -> Value:  # noqa: B008
     digits = known_int(decimals)
-    if digits is None or abs(digits) > MOST_EXACT_POWER_OF_TEN:
-        raise Refusal(
-            f"the number of digits must be a constant within {MOST_EXACT_POWER_OF_TEN} of 0"
-        )
+    if digits is None or abs(digits) > MOST_DIGITS:
+        raise Refusal(f"the number of digits must be a constant within {MOST_DIGITS} of 0")
     rounded = elementwise(
         e, partial(by_case, e, partial(_round_element, e, digits)), [_strong(e, a)]
     )

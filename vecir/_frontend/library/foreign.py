@@ -23,7 +23,8 @@ from ..._modules.spelling import element_of
 from ..arithmetic.comparisons import compare
 from ..arithmetic.ufuncs import as_results
 from ..arrays.assignment import copy, copy_elements, writing
-from ..arrays.shapes import product, require_equal
+from ..arrays.reshaping import dense_strides
+from ..arrays.shapes import require_equal
 from ..arrays.views import DYNAMIC, Array, Layout, any_layout_type, whole_array
 from ..emitter import Emitter, Ir
 from ..kinds import FLOAT64, INT, INT64, NUMPY_BOOL, Kind
@@ -119,7 +120,7 @@ def _static_strides(type: Type) -> list[int | None]:
 
 def _needed_strides(e: Emitter, type: Type, layout: Layout) -> list[Ir]:
     if type.strides is None:
-        return [product(e, layout.sizes[axis + 1 :]) for axis in range(len(layout.sizes))]
+        return dense_strides(e, layout.sizes)
     pairs = zip(type.strides, layout.strides, strict=True)
     return [given if needed is None else e.index(needed) for needed, given in pairs]
 

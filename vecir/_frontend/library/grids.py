@@ -23,9 +23,8 @@ from ..values.base import Value
 from ..values.constants import NONE, Constant, is_none
 from ..values.numbers import FALSE, Literal, Number, from_index, from_size
 from ..values.tuples import Tuple
-from .creation import checked_sizes
-from .loops import constant_flag
-from .picking import constant_word, flat_nonzero, integer_array, on_axis, positions
+from .parameters import checked_sizes, constant_flag, constant_word, integer_array
+from .picking import flat_nonzero, on_axis, positions
 
 XY, CONSTANT, ZERO = Constant("xy"), Constant("constant"), Literal(0)
 

@@ -26,8 +26,8 @@ from ..values.constants import NONE, is_none
 from ..values.indices import Slice, to_index
 from ..values.numbers import Literal, from_index, from_size, known_int
 from ..values.tuples import Tuple
-from .creation import checked_sizes
-from .picking import integer_array, on_axis, positions, take, with_axis
+from .parameters import checked_sizes, integer_array, with_axis
+from .picking import on_axis, positions, take
 from .views import at_least
 
 ZERO, ONE, LAST = Literal(0), Literal(1), Literal(-1)

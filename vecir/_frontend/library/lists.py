@@ -137,6 +137,7 @@ method(List, "extend")(_procedure("extend"))
 
 
 def _truncate(items: Any, count: int) -> None:
+    """The kernels below call this, and `_keep_first` implements it."""
     del items[count:]
 
 

@@ -18,10 +18,11 @@ from ..kinds import Bounds
 from ..registry import FUNCTIONS, implements, in_python
 from ..signals import Refusal
 from ..values.base import Boxed, Counted, Schema, Value, steps_between
-from ..values.constants import NONE, Constant, is_none
+from ..values.constants import NONE, is_none
 from ..values.indices import checked_index, to_index
 from ..values.numbers import FALSE, Literal, from_index, known_int
 from ..values.tuples import Tuple, TupleSchema
+from .parameters import constant_flag
 
 Items = Counted | Sequence[Value]
 
@@ -135,12 +136,6 @@ def _range(
     if not e.known(stride):
         e.check(e.compare("ne", stride, 0), ValueError, "a range's step must not be zero")
     return made
-
-
-def constant_flag(name: str, value: Value) -> bool:
-    if not isinstance(value, Constant | Literal):
-        raise Refusal(f"{name} must be a constant, or a global variable")
-    return bool(value.value)
 
 
 def _marks(**flags: bool) -> dict[str, str]:

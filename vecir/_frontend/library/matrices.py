@@ -9,7 +9,7 @@ import numpy as np
 
 from ..arrays.views import Array
 from ..emitter import Emitter
-from ..registry import Implementation, implements, in_python
+from ..registry import Implementation, implements, in_python, method
 from ..signals import Refusal
 from ..values.base import Value
 
@@ -44,7 +44,23 @@ def _diag(v: Any, k: int = 0) -> Any:
     return v[steps + top, steps + left]
 
 
+@implements(np.diagflat)
+@in_python
+def _diagflat(v: Any, k: int = 0) -> Any:
+    return np.diag(np.ravel(v), k)
+
+
+@implements(np.diagonal)
+@method(Array, "diagonal")
+@without_stacks
+@in_python
+def _diagonal(a: Any, offset: int = 0) -> Any:
+    """A copy."""
+    return np.diag(a[:, :], offset)
+
+
 @implements(np.trace)
+@method(Array, "trace")
 @without_stacks
 @in_python
 def _trace(a: Any, offset: int = 0) -> Any:

@@ -21,7 +21,7 @@ from ..values.tuples import Tuple
 # A loop over a tuple is always unrolled, and what is constant is always known.
 implements("numba.literal_unroll", "numba.literally")(lambda e, value, /: value)
 
-# As in plain Python. A loop that keeps a result for each thread then is an ordinary accumulation.
+# Always 0, as in plain Python. So a loop that keeps a result per thread is a plain accumulation.
 implements("numba.get_thread_id")(lambda e: Literal(0))
 
 # These types only serve to declare a typed list, which infers its type from its items anyway.

@@ -27,16 +27,10 @@ from ..values.constants import NONE, Constant, is_none
 from ..values.indices import Slice, checked_index, to_index
 from ..values.numbers import Literal, Number, Scalar, from_index, from_size
 from ..values.tuples import Tuple
-from .creation import checked_sizes
 from .elementwise import into
+from .parameters import checked_sizes, constant_word, integer_array, with_axis
 
 RAISE = Constant("raise")
-
-
-def constant_word(name: str, value: Value, *choices: str) -> str:
-    if not isinstance(value, Constant) or value.value not in choices:
-        raise Refusal(f"{name} must be one of the constants {', '.join(map(repr, choices))}")
-    return str(value.value)
 
 
 def target_array(name: str, value: Value) -> Array:
@@ -45,28 +39,12 @@ def target_array(name: str, value: Value) -> Array:
     return value
 
 
-def with_axis(e: Emitter, a: Value, axis: Value) -> tuple[Array, int]:
-    """Without an axis, the array counts as one row."""
-    array = as_array(e, a)
-    if is_none(axis) or not array.axes:
-        array = flattened(e, array)
-    return array, 0 if is_none(axis) else axis_number(axis, array.rank)
-
-
 def on_axis(number: int, key: Value) -> Tuple:
     return Tuple((*[Slice()] * number, key))
 
 
 def positions(e: Emitter, count: Ir) -> Array:
     return lazy(e, INT64, [count], lambda at: from_index(e, at[0]), cost=0)
-
-
-def integer_array(e: Emitter, what: str, value: Value) -> Array:
-    """A boolean counts as 0 or 1."""
-    array = as_array(e, value)
-    if not array.kind.is_integral and e.known(product(e, array.sizes)) != 0:
-        raise Refusal(f"{what} must be integers, not {array.kind.dtype}", TypeError)
-    return array if array.kind.is_integer else lazy_copy(e, array, INT64)
 
 
 def _in_mode(e: Emitter, mode: Value, size: Ir, index: Number) -> Number:

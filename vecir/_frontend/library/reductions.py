@@ -1,4 +1,4 @@
-"""Sums, extremes and their kind, over a whole array or along axes."""
+"""Sums, extremes and other reductions, over a whole array or along axes."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from ..arrays.assignment import as_array, assign
 from ..arrays.elementwise import apply_ufunc, elementwise
 from ..arrays.expression import DEAR, Operand, allocate, lazy, will_traverse
 from ..arrays.folding import combine, fold, reduce_with
-from ..arrays.shapes import axis_number, axis_numbers, product, with_new_axes
+from ..arrays.shapes import axis_number, product, with_new_axes
 from ..arrays.traversal import ANY_ORDER, IN_ORDER, nest
 from ..arrays.views import Array
 from ..emitter import Emitter, Ir
@@ -26,8 +26,7 @@ from ..signals import Refusal
 from ..values.base import Counted, Value
 from ..values.constants import NONE, is_none
 from ..values.numbers import FALSE, Literal, Number, Scalar, from_index
-from .elementwise import kind_from
-from .loops import constant_flag
+from .parameters import axes_from, constant_flag, kind_from
 
 NO_EXTREME = "an empty array has no minimum or maximum"
 
@@ -38,7 +37,10 @@ FEW_ROWS = 16
 def fold_items(
     e: Emitter, items: Value, start: Value | None, step: Callable[[Value, Value], Value]
 ) -> Value:
-    """For Python's own `sum`, `min` and their kind. Without `start`, the first item is that."""
+    """For Python's `sum`, `min` and the like. If `start` is None, it starts with the first item.
+
+    It may make an item twice, so `items` must be no iterator.
+    """
     loop = items.items(e)
     assert isinstance(loop, Counted)
     loop = loop.from_zero(e)
@@ -62,10 +64,6 @@ def fold_items(
 
     first = (start or loop.item(e.index(0))).number(e).convert(e, kind)
     return Scalar(kind, e.counted_loop(loop.upper, [first], body, marks)[0])
-
-
-def axes_from(axis: Value, array: Array) -> list[int]:
-    return list(range(array.rank)) if is_none(axis) else sorted(axis_numbers(axis, array.rank))
 
 
 def along(
@@ -296,7 +294,7 @@ def _variance(skips_nan: bool, takes_root: bool) -> Implementation:
 
 
 def _position_of_extreme(e: Emitter, ufunc: np.ufunc, skips_nan: bool, part: Array) -> Number:
-    """The first such. Unless it is skipped, a NaN beats every number."""
+    """That of the first one, on a tie. Unless it is skipped, a NaN beats every number."""
     kind, none = part.kind, e.index(2**63 - 1)
     skips_nan &= kind.is_inexact
     relation = "lt" if ufunc is np.minimum else "gt"

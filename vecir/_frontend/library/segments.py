@@ -17,8 +17,7 @@ from ..signals import Refusal
 from ..values.base import Value
 from ..values.constants import NONE
 from ..values.numbers import Literal, Number
-from .elementwise import kind_from
-from .picking import integer_array
+from .parameters import integer_array, kind_from
 from .reductions import REDUCING_UFUNCS, result_kind
 
 FIRST = Literal(0)

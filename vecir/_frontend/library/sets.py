@@ -40,11 +40,3 @@ def _intersection(ar1: Any, ar2: Any) -> Any:
 def _difference(ar1: Any, ar2: Any) -> Any:
     first = np.unique(ar1)
     return first[np.isin(first, ar2, invert=True)]
-
-
-@implements(np.delete)
-@in_python
-def _delete(arr: Any, obj: Any, axis: int | None = None) -> Any:
-    keeps = np.ones(np.size(arr) if axis is None else np.shape(arr)[axis], np.bool_)
-    keeps[obj if isinstance(obj, slice) else np.asarray(obj)] = False
-    return np.compress(keeps, arr, axis)

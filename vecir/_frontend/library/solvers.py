@@ -12,7 +12,7 @@ from .matrices import without_stacks
 
 @in_python
 def _inexact_type(a: Any, b: Any) -> Any:
-    """That of the result. As in NumPy, the work is done in double precision."""
+    """The dtype of the result. As in NumPy, the work itself is done in double precision."""
     first = a.dtype if np.issubdtype(a.dtype, np.inexact) else np.dtype(np.float64)
     second = b.dtype if np.issubdtype(b.dtype, np.inexact) else np.dtype(np.float64)
     return np.promote_types(first, second)

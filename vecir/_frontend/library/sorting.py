@@ -24,10 +24,10 @@ from ..values.constants import NONE, Constant, is_none
 from ..values.indices import to_index
 from ..values.numbers import FALSE, Literal, Number, Scalar, from_index
 from ..values.tuples import Tuple
-from .loops import constant_flag
-from .picking import constant_word, positions, take, with_axis
+from .parameters import axes_from, constant_flag, constant_word, with_axis
+from .picking import positions, take
 from .quicksort import select_in_row, sort_row
-from .reductions import axes_from, with_kept_axes
+from .reductions import with_kept_axes
 
 LAST, LEFT = Literal(-1), Constant("left")
 
@@ -221,10 +221,11 @@ def _searchsorted(
     if row.rank != 1:
         raise Refusal(f"cannot search in {row.describe()}, only in one axis", ValueError)
     row = (row if is_none(sorter) else as_array(e, take(e, row, sorter))).stored(e)
-    kind, is_right = promote(row.kind, sought.kind), constant_word("side", side, "left", "right")
+    kind = promote(row.kind, sought.kind)
+    is_right = constant_word("side", side, "left", "right") == "right"
 
     def find(position: Sequence[Ir]) -> Number:
-        return _search(e, row, sought.element(e, position), kind, is_right == "right")
+        return _search(e, row, sought.element(e, position), kind, is_right)
 
     reads = [Operand(row, is_covered=False), Operand(sought, is_aligned=True)]
     return lazy(e, INT64, sought.sizes, find, reads, DEAR).as_item(e)

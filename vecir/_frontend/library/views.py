@@ -27,8 +27,7 @@ from ..values.base import Value
 from ..values.constants import NONE, Constant, is_none
 from ..values.numbers import Literal, Number, Scalar, from_size
 from ..values.tuples import Tuple
-from .creation import checked_sizes, require_c_order
-from .elementwise import kind_from
+from .parameters import checked_sizes, kind_from, require_c_order
 
 attribute(Array, "shape")(shape_of)
 attribute(Array, "ndim")(lambda e, a: Literal(a.rank))

@@ -51,7 +51,7 @@ def _from_word(e: Emitter, word: Ir, type: Type) -> Ir:
 
 
 def _to_words(e: Emitter, part: Ir) -> list[Ir]:
-    """The halves of a complex64 share one."""
+    """The two halves of a complex64 share one word."""
     lanes = e.words(part)
     words = [_to_word(e, lane) for lane in lanes]
     if len(lanes) == 2 and lanes[0].type.width == 32:
@@ -60,7 +60,7 @@ def _to_words(e: Emitter, part: Ir) -> list[Ir]:
 
 
 class Rows:
-    """For IR values of these types. A row has them as a function's frame would."""
+    """A table whose rows each hold IR values of these types, laid out as in a function's frame."""
 
     def __init__(self, e: Emitter, types: Sequence[Type]) -> None:
         *starts, end = accumulate((_words_in(e, type) for type in types), initial=0)

@@ -33,13 +33,13 @@ def as_reduction(schema: Schema, wider: Schema, on_entry: Value) -> Schema:
     if not isinstance(wider, NumberSchema):
         return wider
     kind = wider.promoted
-    yields = all(
+    others_yield = all(
         case.kind == kind
         or (case.kind.weak and (kind.is_float or not case.known or case.fits_in(kind)))
         for case in wider.cases
     )
     is_due = schema == any_of(kind) or (isinstance(on_entry, Mixed) and on_entry.was_split)
-    return any_of(kind) if is_due and yields and not kind.weak else wider
+    return any_of(kind) if is_due and others_yield and not kind.weak else wider
 
 
 def warn_if_narrow(e: Emitter, name: str, start: Schema, schema: Schema) -> None:

@@ -32,7 +32,7 @@ class Frame:
         self.loop_depth = 0
         self.has_returned = False
         self.unset_reads: list[CompileError] | None = None
-        """Those of this pass over a loop's body; None outside loops."""
+        """The reads of unassigned variables in this pass over a loop's body; None outside loops."""
         for name in parameters.keys() & tree.declared.keys():
             self.bind(name, parameters[name])
 

@@ -33,7 +33,10 @@ RESULT = Subject("the result")
 
 
 class Path:
-    """A path lacks the slots that nothing reads, so a path that has raised has no jump flags."""
+    """Its slots hold the variables, a flag for each Jump, and the result.
+
+    Slots that nothing will read are left out, so a path that has raised has no flags.
+    """
 
     def __init__(self, e: Emitter, variables: Slots) -> None:
         self._e = e
@@ -102,7 +105,7 @@ class Path:
         self.slots = kept | merge_branches(e, condition, blocks, outcomes, changed, is_written)
 
     def unless(self, jump: Jump, action: Callable[[], None], live: Names, implied: Jump) -> None:
-        """Runs `action` if that jump was not taken. If it was, it is known to be `implied`."""
+        """Runs `action` unless `jump` was taken. If it was, so were all jumps up to `implied`."""
 
         def skip() -> None:
             self.slots |= {flag: TRUE for flag in Jump if jump <= flag <= implied}

@@ -13,7 +13,7 @@ from ..values.base import Value
 from ..values.choices import by_choice
 from ..values.constants import NONE, Constant
 from ..values.numbers import Literal, Number
-from ..values.texts import Text, text_of
+from ..values.texts import RuntimeText, text_of
 from ..values.tuples import Tuple
 from .expressions import evaluate, evaluate_all, test
 from .frame import Frame
@@ -35,7 +35,7 @@ def _spell(e: Emitter, value: Value, operands: list[Ir]) -> str:
         return str(value.value)
     if isinstance(value, Tuple):
         return _spell(e, _listed(value.values), operands)
-    if isinstance(value, Text):
+    if isinstance(value, RuntimeText):
         return "".join(_spell(e, piece, operands) for piece in value.pieces)
     if not isinstance(value, Number) or len(operands) == MOST_NUMBERS:
         raise Refusal(f"an exception takes constant strings, and up to {MOST_NUMBERS} numbers")
@@ -82,7 +82,7 @@ def run_raise(frame: Frame, node: ast.Raise) -> None:
     if not isinstance(error, type) or not issubclass(error, BaseException):
         raise Refusal('a kernel raises only a new exception, as in raise ValueError("text")')
     args = evaluate_all(frame, call.args) if call else ()
-    is_message = all(isinstance(arg, Text) or getattr(arg, "is_text", False) for arg in args)
+    is_message = all(isinstance(arg, RuntimeText) or getattr(arg, "is_text", False) for arg in args)
     if (call and call.keywords) or (isfunction(error.__init__) and (args[1:] or not is_message)):
         raise Refusal(f"in a kernel, {error.__name__} takes only a message")
     _raise_unless(frame.e, False, error, args)

@@ -29,8 +29,8 @@ def _mangle_names(nodes: list[ast.AST], code: CodeType) -> None:
 
 
 def _next_link(link: ast.If) -> ast.If | None:
-    is_elif = len(link.orelse) == 1 and isinstance(link.orelse[0], ast.If)
-    return link.orelse[0] if is_elif and isinstance(link.orelse[0], ast.If) else None
+    """The `elif` that follows, if there is one."""
+    return link.orelse[0] if len(link.orelse) == 1 and isinstance(link.orelse[0], ast.If) else None
 
 
 def _cut_chains(body: list[ast.stmt], flags: list[str]) -> None:

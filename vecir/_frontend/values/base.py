@@ -1,4 +1,4 @@
-"""What all values can be asked to do, and the schemas in which they pass where paths meet."""
+"""What all values can be asked to do, and how they pass through branches, loops and calls."""
 
 from __future__ import annotations
 

@@ -46,8 +46,9 @@ class Constant(Value):
         return type(self.value)
 
     def contains(self, e: Emitter, wanted: Value) -> Condition | None:
-        is_text = isinstance(wanted, Constant) and isinstance(wanted.value, str)
-        return vars(wanted)["value"] in self.value if is_text and self.is_text else None
+        if isinstance(wanted, Constant) and wanted.is_text and self.is_text:
+            return wanted.value in self.value
+        return None
 
     def item(self, e: Emitter, key: Value) -> Value:
         from .texts import constant_item

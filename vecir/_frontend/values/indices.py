@@ -15,7 +15,7 @@ from .numbers import Literal, Number, known_int
 def checked_index(e: Emitter, index: Value, size: Ir, axis: int, takes_bool: bool = False) -> Ir:
     number = index.number(e)
     if isinstance(number, Mixed):
-        if not number.is_exact or not all(c.kind.is_integer for c in number.layout.cases):
+        if not number.is_exact or not all(c.kind.is_integer for c in number.carrier.cases):
             return index_by_case(e, lambda x: checked_index(e, x, size, axis, takes_bool), number)
         number = number.common
     kind = number.kind

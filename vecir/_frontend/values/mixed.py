@@ -251,7 +251,8 @@ def alternatives(number: Number) -> Sequence[tuple[Condition, Number]]:
 
 @dataclass(eq=False)
 class Mixed(Number):
-    layout: NumberSchema
+    carrier: NumberSchema
+    """The schema in which it has passed the place where the paths met."""
     common: Scalar
     alternatives: tuple[tuple[Ir, Number], ...]
     """Exactly one of the flags holds, and its number is the value."""
@@ -267,16 +268,16 @@ class Mixed(Number):
     @property
     def is_exact(self) -> bool:
         """Whether `common` has the value, whichever case holds."""
-        return self.layout.is_exact_in_common
+        return self.carrier.is_exact_in_common
 
     def describe(self) -> str:
-        return self.layout.describe()
+        return self.carrier.describe()
 
     def schema(self, e: Emitter) -> Schema:
         return NumberSchema(tuple(_case_of(e, number) for _, number in self.alternatives))
 
     def _converts_as_common(self, target: Kind) -> bool:
-        common, cases = self.common.kind, self.layout.cases
+        common, cases = self.common.kind, self.carrier.cases
         if not target.is_real:
             return self._converts_as_common(target.word or INT64)
         if target.is_float and target.dtype == common.dtype:
@@ -294,7 +295,7 @@ class Mixed(Number):
         if target in self.conversions:
             return self.conversions[target]()
         if self.common.kind.is_signed and self.is_exact and target.is_integer:
-            if all(case.kind.weak or case.fits_in(target) for case in self.layout.cases):
+            if all(case.kind.weak or case.fits_in(target) for case in self.carrier.cases):
                 return self.common.cast(e, INT).convert(e, target)
         return by_case(e, lambda x: x.cast(e, target), self).number(e).convert(e, target)
 
@@ -304,11 +305,11 @@ class Mixed(Number):
         return index_by_case(e, lambda number: number.to_index(e), self)
 
     def attribute(self, e: Emitter, name: str) -> Value:
-        return self.cast(e, self.layout.promoted).attribute(e, name)
+        return self.cast(e, self.carrier.promoted).attribute(e, name)
 
     def boxed(self, e: Emitter) -> Boxed:
-        if self.layout.is_promotable:
-            return self.cast(e, self.layout.promoted).boxed(e)
+        if self.carrier.is_promotable:
+            return self.cast(e, self.carrier.promoted).boxed(e)
         boxes = [Scalar(BOOL, flag).boxed(e) for flag, _ in self.alternatives]
         boxes += [number.boxed(e) for _, number in self.alternatives]
         return [_chosen, tuple(spec for spec, _ in boxes)], [

@@ -72,8 +72,7 @@ class Number(Value):
         return e.op("arith.index_cast", wide, to=e.index_type)
 
     def schema(self, e: Emitter) -> Schema:
-        # The schema of a number can stand for several types, and rebuilds values of this module.
-        from .mixed import schema_of
+        from .mixed import schema_of  # That module imports this one.
 
         return schema_of(e, self)
 
@@ -195,8 +194,7 @@ TRUE, FALSE = Literal(True), Literal(False)
 
 
 def known_int(value: Value) -> int | None:
-    is_known = isinstance(value, Literal) and value.kind.is_integral
-    return int(value.value) if is_known and isinstance(value, Literal) else None
+    return int(value.value) if isinstance(value, Literal) and value.kind.is_integral else None
 
 
 def from_condition(condition: Condition) -> Number:

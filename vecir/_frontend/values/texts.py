@@ -22,7 +22,7 @@ from .tuples import Tuple
 
 
 @dataclass(frozen=True, eq=False)
-class Text(Value):
+class RuntimeText(Value):
     """What `str` gives for each of its pieces, joined."""
 
     pieces: tuple[Value, ...]
@@ -44,9 +44,11 @@ class Text(Value):
 
 
 def text_of(pieces: Sequence[Value]) -> Value:
-    flat = [x for piece in pieces for x in (piece.pieces if isinstance(piece, Text) else [piece])]
+    flat = [
+        x for piece in pieces for x in (piece.pieces if isinstance(piece, RuntimeText) else [piece])
+    ]
     known = [str(x.value) for x in flat if isinstance(x, Constant | Literal)]
-    return Constant("".join(known)) if len(known) == len(flat) else Text(tuple(flat))
+    return Constant("".join(known)) if len(known) == len(flat) else RuntimeText(tuple(flat))
 
 
 def computed(e: Emitter, function: Callable[..., Any], args: Sequence[Value]) -> Value | None:
@@ -70,7 +72,7 @@ def filled(template: str, field: str, values: Sequence[Value]) -> Value:
 
 
 def _is_text(value: Value) -> bool:
-    return isinstance(value, Text) or (isinstance(value, Constant) and value.is_text)
+    return isinstance(value, RuntimeText) or (isinstance(value, Constant) and value.is_text)
 
 
 def operate_on_text(e: Emitter, operator: Any, operands: Sequence[Value]) -> Value:
