@@ -82,6 +82,7 @@ class CompileError(Error):
 
 
 # Where plain Python would raise too, the CompileError is also of the class that Python raises.
+# Pickles hold these names, so they must stay.
 
 
 class _TypeCompileError(CompileError, TypeError):

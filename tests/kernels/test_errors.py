@@ -19,6 +19,8 @@ REFUSED = [
     ("x = helper(a)", "helper", "decorate it with @vecir.jit"),
     ("x = a.base", "a.base", "it has T, all, any"),
     ("x = a.fill()", "a.fill", "the only form of this call is fill(array, value)"),
+    ("x = np.max(a, dtype=int)", "np.max", "max(a, axis, keepdims, initial)"),
+    ("x = np.any(a, 0, bool)", "np.any", "any(a, axis, keepdims)"),
     ("x = pow(2)", "pow", "the only form of this call is pow(base, exp, mod)"),
     ("x = round(float(a[0]), -2)", "round", "use np.round"),
     ("x = missing", "missing", "'missing' is not defined"),

@@ -77,6 +77,14 @@ def test_error():
     assert str(error).endswith("\n  é\n  ^")
 
 
+def test_errors_that_are_pythons_too():
+    errors = unpickled("compile_errors", 2)
+    kinds = TypeError, ValueError, IndexError, np.exceptions.AxisError
+    for error, kind in zip(errors, kinds, strict=True):
+        assert isinstance(error, vecir.CompileError) and isinstance(error, kind)
+        assert str(error) == f"kernels.py:3:5: error: a {kind.__name__}"
+
+
 def test_masked_gather(printed):
     table, out, update = np.arange(7.0), np.zeros(41), printed("update")
     update(table, IDX, X, out)

@@ -172,6 +172,24 @@ def _reduction(
     return emit
 
 
+def _extreme(ufunc: np.ufunc) -> Implementation:
+    """Unlike `ufunc.reduce`, NumPy's `min` and `max` take no dtype."""
+
+    def emit(
+        e: Emitter, a: Value, axis: Value = NONE, *, keepdims: Value = FALSE, initial: Value = NONE
+    ) -> Value:
+        return _reduction(ufunc)(e, a, axis, keepdims=keepdims, initial=initial)
+
+    return emit
+
+
+def _quantifier(ufunc: np.ufunc) -> Implementation:
+    def emit(e: Emitter, a: Value, axis: Value = NONE, *, keepdims: Value = FALSE) -> Value:
+        return _reduction(ufunc)(e, a, axis, keepdims=keepdims)
+
+    return emit
+
+
 def _mapped(e: Emitter, function: Callable[[Number], Value], array: Array) -> Array:
     return as_array(e, elementwise(e, function, [array]))
 
@@ -389,10 +407,10 @@ def _scan(ufunc: np.ufunc, prepare: Prepare | None = None, axis: Value = NONE) -
 _METHODS: dict[str, Implementation] = {
     "sum": _reduction(np.add),
     "prod": _reduction(np.multiply),
-    "min": _reduction(np.minimum),
-    "max": _reduction(np.maximum),
-    "any": _reduction(np.logical_or),
-    "all": _reduction(np.logical_and),
+    "min": _extreme(np.minimum),
+    "max": _extreme(np.maximum),
+    "any": _quantifier(np.logical_or),
+    "all": _quantifier(np.logical_and),
     "mean": _mean(skips_nan=False),
     "var": _variance(skips_nan=False, takes_root=False),
     "std": _variance(skips_nan=False, takes_root=True),
@@ -411,8 +429,8 @@ FUNCTIONS.update(
         np.count_nonzero: _count_nonzero,
         np.nansum: _reduction(np.add, nan_as(0)),
         np.nanprod: _reduction(np.multiply, nan_as(1)),
-        np.nanmin: _reduction(np.fmin),
-        np.nanmax: _reduction(np.fmax),
+        np.nanmin: _extreme(np.fmin),
+        np.nanmax: _extreme(np.fmax),
         np.nanmean: _mean(skips_nan=True),
         np.nanvar: _variance(skips_nan=True, takes_root=False),
         np.nanstd: _variance(skips_nan=True, takes_root=True),
