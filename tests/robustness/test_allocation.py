@@ -120,9 +120,17 @@ def spread(count, most):
 
 
 def fail_each(action, numbers):
+    """A run may need a few allocations less than the last: it reuses a freed buffer only if that
+    happens to be aligned. So it may succeed, but only if it never came to the failure."""
+    raised = 0
     for number in numbers:
-        with pytest.raises(MemoryError), failing(number):
-            action()
+        try:
+            with failing(number):
+                action()
+                assert _core.exchange_allocations_until_failure(0) > 0
+        except MemoryError:
+            raised += 1
+    assert raised > 0.9 * len(numbers)
 
 
 @pytest.mark.usefixtures("eager_threads")
