@@ -2,7 +2,7 @@
 # build/fuzz-text/. `build/fuzz-text/fuzzer FILE` repeats it. The corpus is kept between runs.
 
 FUZZ_CC ?= clang-22
-FUZZ_TEXT_SECONDS ?= 1200
+FUZZ_TEXT_SECONDS ?= 1800
 FUZZ_TEXT = build/fuzz-text$(if $(LLVM_CONFIG),-$(notdir $(LLVM_CONFIG)))
 FUZZ_TEXT_CFLAGS = -std=c11 -D_GNU_SOURCE -Icsrc -O1 -gline-tables-only -Wall -Wextra -Werror \
     -Wno-missing-field-initializers -fsanitize=address,undefined -fno-sanitize-recover=all
