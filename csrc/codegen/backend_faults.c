@@ -50,18 +50,59 @@ static void hide_known_bits(Translation *t, LLVMValueRef cast)
     LLVMSetOperand(cast, 0, call_intrinsic(t, "llvm.arithmetic.fence", &floats, 1, &bits, 1));
 }
 
+/* A vector such as <1 x i5> passes between blocks in a wider register. If it comes from an op with
+ * a constant operand, the back end does that op at the register's width, without clearing the
+ * other operand's upper bits. */
+static bool combines_lone_odd_lanes(LLVMValueRef instruction)
+{
+    LLVMTypeRef type = LLVMTypeOf(instruction);
+    if (!is_llvm_vector(type) || LLVMGetVectorSize(type) != 1 ||
+        LLVMGetTypeKind(LLVMGetElementType(type)) != LLVMIntegerTypeKind)
+        return false;
+    unsigned bits = LLVMGetIntTypeWidth(LLVMGetElementType(type));
+    if (bits >= 8 && is_power_of_two(bits))
+        return false;
+    return LLVMIsABinaryOperator(instruction) ||
+           (LLVMIsAIntrinsicInst(instruction) && LLVMGetNumArgOperands(instruction) == 2 &&
+            LLVMTypeOf(LLVMGetOperand(instruction, 0)) == type &&
+            LLVMTypeOf(LLVMGetOperand(instruction, 1)) == type);
+}
+
+static void combine_as_scalars(Translation *t, LLVMValueRef instruction)
+{
+    LLVMTypeRef type = LLVMTypeOf(instruction), lane = LLVMGetElementType(type);
+    LLVMValueRef args[2], result;
+    LLVMPositionBuilderBefore(t->builder, instruction);
+    for (unsigned i = 0; i < 2; i++)
+        args[i] = LLVMBuildBitCast(t->builder, LLVMGetOperand(instruction, i), lane, "");
+    if (LLVMIsABinaryOperator(instruction)) {
+        LLVMOpcode code = LLVMGetInstructionOpcode(instruction);
+        result = LLVMBuildBinOp(t->builder, code, args[0], args[1], "");
+    } else {
+        unsigned id = LLVMGetIntrinsicID(LLVMGetCalledValue(instruction));
+        LLVMValueRef callee = LLVMGetIntrinsicDeclaration(t->module, id, &lane, 1);
+        result = LLVMBuildCall2(t->builder, LLVMGlobalGetValueType(callee), callee, args, 2, "");
+    }
+    LLVMReplaceAllUsesWith(instruction, LLVMBuildBitCast(t->builder, result, type, ""));
+    LLVMInstructionEraseFromParent(instruction);
+}
+
 static void avoid_faults_in(Translation *t, LLVMValueRef instruction)
 {
     if (llvm_major() < 19 && chooses_between_odd_masks(instruction))
         spread_condition(t, instruction);
     if (packs_lanes_into_words(t, instruction))
         hide_known_bits(t, instruction);
+    if (combines_lone_odd_lanes(instruction))
+        combine_as_scalars(t, instruction);
 }
 
 void avoid_backend_faults(Translation *t)
 {
     for (LLVMValueRef f = LLVMGetFirstFunction(t->module); f; f = LLVMGetNextFunction(f))
         for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(f); b; b = LLVMGetNextBasicBlock(b))
-            for (LLVMValueRef i = LLVMGetFirstInstruction(b); i; i = LLVMGetNextInstruction(i))
+            for (LLVMValueRef i = LLVMGetFirstInstruction(b), next; i; i = next) {
+                next = LLVMGetNextInstruction(i);
                 avoid_faults_in(t, i);
+            }
 }

@@ -373,3 +373,34 @@ def test_a_power_of_tensors_is_checked_too():
     assert f(np.int32([0, -1, 3]), np.int32([2, -3, 4])).tolist() == [0, -1, 81]
     with pytest.raises(ZeroDivisionError):
         f(np.int32([0, 1]), np.int32([-1, 1]))
+
+
+@pytest.mark.parametrize("bits", [5, 12, 40])
+def test_one_lane_of_an_odd_width_passes_into_a_loop(bits):
+    """LLVM's back end gets this wrong by itself."""
+    expected = {
+        "remui": lambda x: x % 2**bits % 3,
+        "divsi": lambda x: math.trunc(signed(x, bits) / 3),
+        "shrui": lambda x: x % 2**bits >> 3,
+        "minui": lambda x: min(x % 2**bits, 3),
+        "maxsi": lambda x: max(signed(x, bits), 3),
+    }
+    narrow = f"vector<1xi{bits}>"
+    text = "".join(
+        f"""func.func @{name}(%a: vector<1xi64>, %n: index) -> {narrow} {{
+          %c0 = arith.constant 0 : index
+          %c1 = arith.constant 1 : index
+          %three = arith.constant dense<3> : {narrow}
+          %x = arith.trunci %a : vector<1xi64> to {narrow}
+          %y = arith.{name} %x, %three : {narrow}
+          %power = scf.for %i = %c0 to %n step %c1 iter_args(%p = %y) -> {narrow} {{
+            %square = arith.muli %p, %p : {narrow}
+            scf.yield %square : {narrow}
+          }}
+          return %power : {narrow}
+        }}"""
+        for name in expected
+    )
+    compiled = vecir.compile(text)
+    for (name, function), x in itertools.product(expected.items(), [2**bits + 1, *corners("i64")]):
+        assert compiled[name]([x], 0).tolist() == [signed(function(x), bits)], (name, x)

@@ -93,6 +93,8 @@ def in_mlir_form(texts):
     for number, (passes, text) in enumerate(groups.items()):
         if passes:
             module = vecir.parse(text).run_passes(passes)
+            if "vecir.check" in str(module):  # Bufferizing a reshape checks its sizes.
+                module = module.run_passes("export-to-mlir")
             text = str(module).removeprefix("module {").removesuffix("}\n")
         yield text.replace("@__constant", f"@__constant{number}")
 
