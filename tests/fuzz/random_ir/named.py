@@ -291,6 +291,8 @@ REARRANGEMENTS = in_linalg(["transpose", "broadcast"])
 def rearrangement(b, x):
     name, order = b.one_op_of(REARRANGEMENTS), list(range(x.type.rank))
     if name == "linalg.transpose":
+        if b.portable and not order:
+            return x  # MLIR 22's verifier crashes on a transpose of rank 0.
         order = b.dice.permutation(x.type.rank)
         trailer = f" permutation = {order}"
     else:
