@@ -229,10 +229,11 @@ def test_a_long_call_on_small_arrays_releases_the_gil_of_the_main_thread(loop, e
     thread = threading.Thread(target=watch)
     thread.start()
     # The other thread can see a 1 only while a call runs.
-    was_seen = any(spin(state, 10**6) or seen.is_set() for _ in range(500))
-    seen.set()
-    thread.join()
-    assert was_seen
+    try:
+        assert any(spin(state, 10**6) or seen.is_set() for _ in range(500))
+    finally:
+        seen.set()
+        thread.join()
 
 
 def test_the_jit_can_be_disabled(monkeypatch):

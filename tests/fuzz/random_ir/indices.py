@@ -3,7 +3,7 @@
 import numpy as np
 
 from .accesses import corner
-from .arithmetic import RELATIONS, binary, meaning, on_unsigned
+from .arithmetic import RELATIONS, binary, meaning, on_unsigned, with_number
 from .block import Block, maker
 from .model import BOOL, INDEX, declared, fit, inside, listed, scalar, typed, vector, width
 from .views import has_unit_rows
@@ -27,6 +27,10 @@ def index_op(b, _):
         y = b.constant(INDEX, b.dice.one_of(1, 2, 3, 7, 63))
     else:
         y = b.value(INDEX)
+    if name == "index.ceildivs" and b.portable:
+        # MLIR 22 negates a negative dividend, which overflows for the least one.
+        with b.hidden():
+            x = with_number(b, "ori", x, 1)
     function = meaning(ARITH_TWINS[name], "index")
     return b.op(INDEX, f"{name} {x}, {y}", lambda x, y: fit(function(x, y), "index"), x, y)
 
