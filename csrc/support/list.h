@@ -72,6 +72,12 @@ static inline int64_t min_int(int64_t a, int64_t b)
     return a < b ? a : b;
 }
 
+/* Unlike `llabs`, it is defined for the least integer, and gives the greatest. */
+static inline int64_t abs_int(int64_t x)
+{
+    return x == INT64_MIN ? INT64_MAX : x < 0 ? -x : x;
+}
+
 static inline int64_t max_int(int64_t a, int64_t b)
 {
     return a > b ? a : b;

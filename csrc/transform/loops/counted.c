@@ -1,6 +1,5 @@
 /* Brings loops into the one form that the optimizer reasons about: a counter that goes up by one,
  * and no other variable that steps along with it. */
-#include <stdlib.h>
 
 #include "dialect/arith/arith.h"
 #include "dialect/vecir/vecir.h"
@@ -60,7 +59,7 @@ static bool steps_to_bound(const Op *loop, Count *count)
         predicate < CMP_SLT || predicate > CMP_SGE ||
         !get_distance(form_of(yielded(loop, 1).items[count->position]),
                       form_of(in_body(loop, count->position)), &count->step) ||
-        count->step == 0 || llabs(count->step) > LONGEST_STEP)
+        count->step == 0 || abs_int(count->step) > LONGEST_STEP)
         return false;
     int side = (predicate == CMP_SLT || predicate == CMP_SLE) != (count->step > 0);
     count->bound = op_operand(count->comparison, !side);
@@ -112,7 +111,7 @@ static Iterations build_bounds(Builder *b, Op *loop, Count count)
 
     Value *low = count.step > 0 ? first : bound, *high = count.step > 0 ? bound : first;
     Value *span = build_with_int(b, OP_ARITH_ADDI, build_sub(b, high, low), -count.is_strict);
-    Value *later = build_with_int(b, OP_ARITH_DIVUI, span, llabs(count.step));
+    Value *later = build_with_int(b, OP_ARITH_DIVUI, span, abs_int(count.step));
     /* Clamped so that adding 1 cannot overflow. No loop could run that many iterations. */
     later = build_with_int(b, OP_ARITH_MINUI, later, INT64_MAX - 1);
     Value *trips = build_select(b, build_cmpi(b, count.is_strict ? CMP_SLT : CMP_SLE, low, high),

@@ -1,7 +1,5 @@
 #include "transform/loops/dependence.h"
 
-#include <stdlib.h>
-
 #include "dialect/arith/arith.h"
 #include "dialect/memref/memref.h"
 #include "transform/loops/loops.h"
@@ -110,7 +108,7 @@ static bool find_footprint(const Op *loop, Value *index, Footprint *footprint)
                              without_atom(high, counter)};
     int64_t difference;
     return get_distance(footprint->stride, coefficient_of(high, counter), &difference) &&
-           difference == 0 && llabs(footprint->stride.constant / 2) < LONGEST_STRIDE;
+           difference == 0 && abs_int(footprint->stride.constant / 2) < LONGEST_STRIDE;
 }
 
 /* From the best to the worst. */
@@ -138,8 +136,8 @@ static Comparison compare_points(Form gap, int64_t stride, bool is_straight)
     enum { MOST_LANES = 256 };
     Form lag = form_scaled(gap, stride > 0 ? 1 : -1);
     if (!is_constant)
-        return (Comparison){MEET_FORWARD, {{lag, constant_form(llabs(stride)), true}}, 1};
-    return (Comparison){.meeting = lag.constant < 0 || lag.constant / llabs(stride) >= MOST_LANES
+        return (Comparison){MEET_FORWARD, {{lag, constant_form(abs_int(stride)), true}}, 1};
+    return (Comparison){.meeting = lag.constant < 0 || lag.constant / abs_int(stride) >= MOST_LANES
                                        ? MEET_FORWARD
                                        : MEET_ANYWHERE};
 }
@@ -162,8 +160,8 @@ static Comparison compare_indices(const Op *loop, Value *first, Value *second, b
     for (int i = 0; i < 2; i++) {
         int64_t reach;
         bool is_constant = get_constant_form(reaches[i], &reach) && has_constant_stride;
-        if (reaches[i].is_lost || (is_constant && reach >= llabs(stride)) ||
-            (has_constant_stride && llabs(stride) <= 1))
+        if (reaches[i].is_lost || (is_constant && reach >= abs_int(stride)) ||
+            (has_constant_stride && abs_int(stride) <= 1))
             return (Comparison){.meeting = MEET_ANYWHERE};
         if (!is_constant)
             found.tests[found.test_count++] = (DistanceTest){reaches[i], x.stride, false};

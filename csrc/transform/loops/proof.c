@@ -1,7 +1,5 @@
 #include "transform/loops/proof.h"
 
-#include <stdlib.h>
-
 #include "dialect/arith/arith.h"
 #include "dialect/vecir/vecir.h"
 #include "transform/loops/loops.h"
@@ -115,14 +113,15 @@ static bool cannot_overflow(Form form)
     if (!term.atoms[0] || term.atoms[1])
         return false;
     if (term.atoms[0]->type->width <= 32)
-        return llabs(term.coefficient) <= 1 << 20 && llabs(form.constant / 2) < INT32_MAX;
+        return abs_int(term.coefficient) <= 1 << 20 && abs_int(form.constant / 2) < INT32_MAX;
     return term.coefficient == 1 &&
            (form.constant == 0 || (form.constant < 0 && is_never_negative(term.atoms[0])));
 }
 
 static bool prove_small(Proof *proof, Form form)
 {
-    if (form.is_lost || ++proof->steps > MOST_STEPS || llabs(form.constant >> SMALL_TERM_BITS) > 1)
+    if (form.is_lost || ++proof->steps > MOST_STEPS ||
+        abs_int(form.constant >> SMALL_TERM_BITS) > 1)
         return false;
     FOR_EACH (term, form) {
         Form alone = {.items = {term}, .count = 1};
@@ -163,7 +162,7 @@ Inequality balanced(Form test)
     Inequality sides = {0};
     FOR_EACH (term, test) {
         Form *side = term.coefficient > 0 ? &sides.greater : &sides.lesser;
-        term.coefficient = llabs(term.coefficient);
+        term.coefficient = abs_int(term.coefficient);
         side->items[side->count++] = term;
     }
     /* The constant goes where it cannot overflow: it is subtracted from a size, or stands alone. */
@@ -224,7 +223,7 @@ static bool prove_at_either(Proof *proof, Form goal, Value *atom, const Bounds *
 static bool prove_of_quotient(Proof *proof, Form goal, Value *atom, const Bounds *limits)
 {
     int64_t sign;
-    if (!get_constant_form(coefficient_of(goal, atom), &sign) || llabs(sign) != 1)
+    if (!get_constant_form(coefficient_of(goal, atom), &sign) || abs_int(sign) != 1)
         return false;
     Form rest = form_plus(without_atom(goal, atom), sign < 0);
     Form scaled =

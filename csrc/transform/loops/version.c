@@ -1,7 +1,5 @@
 #include "transform/loops/version.h"
 
-#include <stdlib.h>
-
 #include "dialect/arith/arith.h"
 #include "dialect/memref/memref.h"
 #include "dialect/vecir/vecir.h"
@@ -77,7 +75,7 @@ void add_known_of_copy(Version *version, Forms facts, const Map *copies)
 
 static void keep_largest(Arena *arena, TermList *terms, Term term)
 {
-    term.coefficient = llabs(term.coefficient);
+    term.coefficient = abs_int(term.coefficient);
     for (int i = 0; i < terms->count; i++) {
         Term *other = &terms->items[i];
         if (have_same_atoms(other, &term)) {
@@ -225,9 +223,10 @@ static void build_window(Builder *b, Version *version)
         }
         Form rest = without_atom(test, for_counter(loop));
         Form dividend = stride > 0 ? form_scaled(rest, -1) : rest;
-        Value *bound = build_with_int(
-            b, OP_ARITH_FLOORDIVSI,
-            build_form(b, form_plus(dividend, llabs(stride) - (stride > 0)), NULL), llabs(stride));
+        Value *bound =
+            build_with_int(b, OP_ARITH_FLOORDIVSI,
+                           build_form(b, form_plus(dividend, abs_int(stride) - (stride > 0)), NULL),
+                           abs_int(stride));
         Value **end = stride > 0 ? &version->from : &version->to;
         Value *so_far = *end ? *end : stride > 0 ? for_lower(loop) : for_upper(loop);
         *end = build_binary(b, stride > 0 ? OP_ARITH_MAXSI : OP_ARITH_MINSI, so_far, bound);

@@ -1,6 +1,5 @@
 /* The strategies that take a group's accesses one at a time. */
 #include <math.h>
-#include <stdlib.h>
 
 #include "dialect/arith/arith.h"
 #include "dialect/memref/memref.h"
@@ -71,7 +70,7 @@ const Strategy scalar_strategy = {price_scalar, emit_scalar, false};
 
 bool runs_along_rows(const Facts *facts, const Group *group)
 {
-    return group->placement == PLACED_STRIDED && llabs(group->stride) == 1 &&
+    return group->placement == PLACED_STRIDED && abs_int(group->stride) == 1 &&
            has_uniform_row(facts, group->members.items[0]);
 }
 

@@ -1,5 +1,4 @@
 /* Sorts the accesses by where their lanes lie, and joins those that are neighbours. */
-#include <stdlib.h>
 
 #include "dialect/arith/arith.h"
 #include "dialect/memref/memref.h"
@@ -151,7 +150,7 @@ static bool get_element_distance(const Op *from, const Op *to, int64_t *elements
             (d < xs.count - 1 && *elements != 0))
             return false;
     return xs.count > 0 && has_unit_inner_stride(access_base(from)->type) &&
-           llabs(*elements) < LONGEST_ROW;
+           abs_int(*elements) < LONGEST_ROW;
 }
 
 static void try_joining(Facts *facts, Group *group, Op *access)
@@ -161,7 +160,7 @@ static void try_joining(Facts *facts, Group *group, Op *access)
         return;
     offset += group->offsets.items[0];
     int64_t shift = max_int(-offset, 0), span = max_int(group->span, offset + 1) + shift;
-    int64_t longest = group->placement == PLACED_STRIDED ? llabs(group->stride) : LONGEST_ROW;
+    int64_t longest = group->placement == PLACED_STRIDED ? abs_int(group->stride) : LONGEST_ROW;
     if (span > min_int(longest, LONGEST_ROW) || ints_count(group->offsets, offset))
         return;
     PUSH(facts->arena, group->members, access);

@@ -1,7 +1,6 @@
 /* Lanes that are a few elements apart, as in p[i, 0] and p[i, 1] or x[2 * i]: one access takes all
  * elements of the chunk, and shuffles sort them by member. */
 #include <math.h>
-#include <stdlib.h>
 
 #include "dialect/arith/arith.h"
 #include "dialect/memref/memref.h"
@@ -12,7 +11,7 @@ enum { LONGEST_STRIDE = 4, MOST_ELEMENTS = 256 };
 
 static Cost price_interleaved(const Lanes *lanes, const Group *group)
 {
-    int64_t stride = llabs(group->stride);
+    int64_t stride = abs_int(group->stride);
     int members = group->members.count, bits = element_bits(group);
     /* A store must not touch the gaps. */
     if (group->placement != PLACED_STRIDED || stride == 0 || stride > LONGEST_STRIDE ||
@@ -31,7 +30,7 @@ static Cost price_interleaved(const Lanes *lanes, const Group *group)
 static int64_t position_of(const Widener *w, const Group *group, int member, int lane)
 {
     int64_t row = group->stride > 0 ? lane : w->schedule->width - 1 - lane;
-    return row * llabs(group->stride) + group->offsets.items[member];
+    return row * abs_int(group->stride) + group->offsets.items[member];
 }
 
 /* From the lowest element of the chunk to its highest, and no further. */
@@ -44,7 +43,7 @@ static Access build_whole(Widener *w, const Group *group, int member)
     layout.offset = build_strided_offset(b, layout.offset, indices, layout.strides);
     layout.offset =
         build_with_int(b, OP_ARITH_ADDI, layout.offset, -position_of(w, group, member, 0));
-    int64_t length = (w->schedule->width - 1) * llabs(group->stride) + group->span;
+    int64_t length = (w->schedule->width - 1) * abs_int(group->stride) + group->span;
     layout.sizes = VALUES(build_index(b, length));
     layout.strides = VALUES(build_index(b, 1));
     Access whole = {.base = build_view(b, layout),
@@ -88,7 +87,7 @@ static void emit_interleaved(Widener *w, const Group *group, Op *member)
 {
     report(member, "%s: %s of whole vectors, whose elements are %d apart, with shuffles",
            array_name(access_base(member)), group->is_store ? "store" : "load",
-           (int)llabs(group->stride));
+           (int)abs_int(group->stride));
     if (group->is_store && member == LAST(group->members))
         store_interleaved(w, group);
     else if (!group->is_store && member == group->members.items[0])

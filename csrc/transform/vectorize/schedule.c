@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 
 #include "dialect/arith/arith.h"
 #include "dialect/memref/memref.h"
@@ -408,7 +407,7 @@ static double code_size(const Facts *facts, const Target *target, int width)
         const Group *group = map_get(&facts->group_of, op);
         bool is_whole =
             group && (group->placement == PLACED_UNIFORM ||
-                      (group->placement == PLACED_STRIDED && llabs(group->stride) <= 4));
+                      (group->placement == PLACED_STRIDED && abs_int(group->stride) <= 4));
         size += serial_group_of(facts, op) ? width
                 : group && !is_whole       ? 2 * width
                 : op->results.count
