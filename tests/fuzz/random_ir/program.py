@@ -54,6 +54,8 @@ def random_theme(seed):
     portable = dice.chance(0.6)
     elements = [e for e in ELEMENTS if not portable or e != "f16"]
     elements = dice.choices(elements, k=dice.one_of(1, 1, 2))
+    # MLIR passes vectors to functions in registers, where LLVM mixes up lanes of an odd width.
+    portable &= "i5" not in elements
     budget = dice.randint(4, 14 if kind == "tensor" else 10)
     return Theme(
         dice, f"p{seed}", makers, elements, portable, budget, dice.one_of(0, 3, 7, 7, 7, 7), kind
