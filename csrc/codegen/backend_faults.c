@@ -87,12 +87,35 @@ static void combine_as_scalars(Translation *t, LLVMValueRef instruction)
     LLVMInstructionEraseFromParent(instruction);
 }
 
+/* With AVX-512, LLVM 22 merges a truncation into a masked store. If it then finds that only one
+ * lane of a register is on, it stores that lane at its old width, over the neighbours. */
+static bool stores_narrow_lanes_under_mask(LLVMValueRef instruction)
+{
+    static const char name[] = "llvm.masked.store";
+    if (!LLVMIsAIntrinsicInst(instruction) || LLVMGetIntrinsicID(LLVMGetCalledValue(instruction)) !=
+                                                  LLVMLookupIntrinsicID(name, sizeof name - 1))
+        return false;
+    LLVMTypeRef lane = LLVMGetElementType(LLVMTypeOf(LLVMGetOperand(instruction, 0)));
+    unsigned bits = LLVMGetTypeKind(lane) == LLVMIntegerTypeKind ? LLVMGetIntTypeWidth(lane) : 0;
+    return bits == 8 || bits == 16 || bits == 32;
+}
+
+/* A truncation with a second use is not merged. This use costs no instruction. */
+static void use_data_again(Translation *t, LLVMValueRef store)
+{
+    LLVMValueRef data = LLVMGetOperand(store, 0);
+    LLVMPositionBuilderBefore(t->builder, store);
+    call_intrinsic(t, "llvm.fake.use", NULL, 0, &data, 1);
+}
+
 static void avoid_faults_in(Translation *t, LLVMValueRef instruction)
 {
     if (llvm_major() < 19 && chooses_between_odd_masks(instruction))
         spread_condition(t, instruction);
     if (packs_lanes_into_words(t, instruction))
         hide_known_bits(t, instruction);
+    if (llvm_major() >= 20 && stores_narrow_lanes_under_mask(instruction))
+        use_data_again(t, instruction);
     if (combines_lone_odd_lanes(instruction))
         combine_as_scalars(t, instruction);
 }

@@ -221,3 +221,19 @@ def test_an_empty_region_chooses_between_its_value_and_the_pass_through():
     lanes, scalar = compiled.f([True, False, False, True], [1, 2, 3, 4], [5, 6, 7, 8], 1, 2)
     assert (lanes.tolist(), scalar) == ([1, 6, 7, 4], 1)
     assert compiled.f([False] * 4, [1, 2, 3, 4], [5, 6, 7, 8], 1, 2)[1] == 2
+
+
+@pytest.mark.parametrize("bits", [8, 16, 32])
+@pytest.mark.parametrize(("lanes", "on"), [(4, 1), (16, 1), (32, 17)])
+def test_a_single_narrow_lane_leaves_its_neighbours_alone(bits, lanes, on):
+    """With AVX-512, LLVM 22 by itself stores such a lane at the width that it was computed in."""
+    data, mask = f"vector<{lanes}xi{bits}>", f"vector<{lanes}xi1>"
+    compiled = vecir.compile(f"""func.func @f(%out: memref<?xi{bits}>, %x: {data}) {{
+      %c0 = arith.constant 0 : index
+      %mask = vector.constant_mask [{on}] : {mask}
+      vector.compressstore %out[%c0], %mask, %x : memref<?xi{bits}>, {mask}, {data}
+      return
+    }}""")
+    out = np.full(40, -7, f"int{bits}")
+    compiled.f(out, list(range(lanes)))
+    assert out.tolist() == [*range(on), *[-7] * (40 - on)]
