@@ -537,3 +537,19 @@ def test_the_builder_writes_the_bodies():
     a = np.arange(16, dtype="f4").reshape(4, 4)
     sums, bits = vecir.compile(f).f(a)
     assert (sums == (a @ a + 0.5).sum(0) + 0.5).all() and bits == 64
+
+
+@pytest.mark.parametrize("passes", ["", "one-shot-bufferize", "bufferize-for-python"])
+def test_a_module_may_stand_inside_a_function(passes):
+    module = vecir.parse("""func.func @f(%t: tensor<2xi8>) -> tensor<2xi8> {
+      module @inner {
+        func.func @f(%u: tensor<2xi8>) -> tensor<2xi8> {
+          %square = arith.muli %u, %u : tensor<2xi8>
+          return %square : tensor<2xi8>
+        }
+      }
+      %twice = arith.addi %t, %t : tensor<2xi8>
+      return %twice : tensor<2xi8>
+    }""")
+    compiled, x = vecir.compile(module.run_passes(passes)), np.array([3, 5], np.int8)
+    assert np.array_equal(compiled.f(x), x + x) and np.array_equal(compiled["inner.f"](x), x * x)

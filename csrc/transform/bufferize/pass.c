@@ -3,6 +3,7 @@
 #include "dialect/func/func.h"
 #include "dialect/linalg/linalg.h"
 #include "transform/bufferize/bufferize.h"
+#include "transform/desugar/desugar.h"
 #include "transform/passes.h"
 #include "transform/tensors.h"
 
@@ -158,6 +159,7 @@ static void bufferize(Op *module, BufferizeOptions options)
 {
     if (!module->ctx->has_tensors)
         return;
+    hoist_modules(module);
     run_pipeline(module, "resolve-casts,lower-ml-program,lower-tensor-ops,generalize-linalg",
                  &generic_target, NULL);
     if (carries_tensors_through_other_regions(module))

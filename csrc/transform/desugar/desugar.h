@@ -50,3 +50,7 @@ Values build_listed_sizes(Builder *b, Op *reshape);
 
 /* Gives the result, or NULL for memrefs. */
 Value *lower_softmax(Builder *b, Op *op);
+
+/* A module may stand inside a function, where it does nothing. This moves each such one to the end
+ * of `module`. */
+void hoist_modules(Op *module);

@@ -1,5 +1,6 @@
 /* Moves the contents of nested modules to the top. */
 #include "dialect/func/func.h"
+#include "transform/desugar/desugar.h"
 #include "transform/passes.h"
 
 static bool is_same_declaration(const Op *a, const Op *b)
@@ -23,9 +24,20 @@ static void rename_symbol(Op *inner, Op *symbol)
                 set_attr(op, attr.name, symbol_attr(ctx, name));
 }
 
+void hoist_modules(Op *module)
+{
+    FOR_EACH_OP (top, op_block(module, 0)) {
+        Ops ops = is_op(top, OP_MODULE) ? (Ops){0} : nested_ops(top);
+        FOR_EACH (op, ops)
+            if (is_op(op, OP_MODULE))
+                move_op(op, top->block, NULL);
+    }
+}
+
 /* A symbol keeps its name if that is free, and else gets its module's name in front. */
 void flatten_modules(Op *module, const PassInput *input)
 {
+    hoist_modules(module);
     FOR_EACH_OP (inner, op_block(module, 0)) {
         if (!is_op(inner, OP_MODULE))
             continue;
