@@ -409,3 +409,16 @@ def test_a_use_of_a_symbol_outside_a_function_is_not_converted(op):
 def test_a_terminator_cannot_end_a_module():
     with pytest.raises(vecir.VerifyError, match="cannot end a module"):
         vecir.parse("module { llvm.unreachable } func.func @f() { return }")
+
+
+@pytest.mark.parametrize("start", ["undef", "poison"])
+def test_any_type_may_be_undefined_in_a_func(start):
+    text = f"""func.func @f(%x: i32) -> i32 {{
+      %unused = llvm.mlir.{start} : TYPE
+      return %x : i32
+    }}"""
+    assert vecir.compile(text.replace("TYPE", "!llvm.ptr")).f(-5) == -5
+    raised = vecir.parse(text.replace("TYPE", "!llvm.struct<(i32)>")).run_passes(
+        "raise-llvm-functions"
+    )
+    assert "llvm.freeze" in str(vecir.parse(str(raised)))
