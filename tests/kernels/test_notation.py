@@ -128,7 +128,13 @@ def test_partition_puts_one_key_in_its_place():
         ("x[k + 65]; 0", IndexError),
         ("x[k + 65][:0]", IndexError),
         ("np.where(k < 0, x[k + 65], 0.0)", IndexError),
-        ("m[:0, k + 65]", IndexError),
+        pytest.param(
+            "m[:0, k + 65]",
+            IndexError,
+            marks=pytest.mark.skipif(
+                np.lib.NumpyVersion(np.__version__) < "2.3.0", reason="NumPy only warns"
+            ),
+        ),
         ("x[k + 65] + p", IndexError),
         ("x + p", ValueError),
         ("np.bincount(k - 1)", ValueError),
