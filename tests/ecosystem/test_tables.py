@@ -32,19 +32,13 @@ def test_integers_beside_floats_are_never_rounded(make):
             seen(make({"w": [0.5, 1.5], "id": [0, odd]}))
 
 
-def convertible(value):
-    """Older releases of Polars and Arrow cannot give NumPy the numbers of some values."""
-    try:
-        if np.asarray(value).dtype != object:
-            return value
-    except pl.exceptions.PanicException:
-        pass
-    pytest.skip("this release cannot convert it")
-
-
 @pytest.mark.parametrize("make", [pl.DataFrame, pa.table])
 def test_integers_of_both_signs_are_never_rounded(make):
-    mixed = convertible(make({"id": np.array([ODD], np.uint64), "other": [-1]}))
+    mixed = make({"id": np.array([ODD], np.uint64), "other": [-1]})
+    try:
+        np.asarray(mixed)
+    except pl.exceptions.PanicException:
+        pytest.skip("this release of Polars cannot convert such columns")
     with pytest.raises(ValueError, match="column 'id' of argument 'x' holds integers"):
         seen(mixed)
     assert seen(make({"id": [ODD], "other": [-1]})).tolist() == [[ODD, -1]]
@@ -75,7 +69,9 @@ COLUMNS = {
 
 @pytest.mark.parametrize("make", COLUMNS.values(), ids=COLUMNS)
 def test_a_null_is_refused_at_any_depth(make):
-    assert seen(convertible(make([ODD, 2]))).ravel().tolist() == [ODD, 2]
+    if make is COLUMNS["arrow tensor"] and int(pa.__version__.split(".")[0]) < 27:
+        pytest.skip("this release of Arrow may give a tensor's rows as objects")
+    assert seen(make([ODD, 2])).ravel().tolist() == [ODD, 2]
     with pytest.raises(ValueError, match="argument 'x' has missing values"):
         seen(make([None, 2]))
 
