@@ -25,6 +25,8 @@ def code_bytes():
 
 
 def python_objects():
+    # The cache of attribute look-ups keeps up to some thousand strings alive.
+    (getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache)()
     gc.collect()
     gc.collect()  # Free-threaded Python frees some of the first one's blocks only now.
     return sys.getallocatedblocks()
