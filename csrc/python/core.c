@@ -75,6 +75,7 @@ static void enter(void *data)
 
 bool protect_holding(PyObject *object, void (*body)(void *data), void *data, Error *error)
 {
+    (void)object; /* With the GIL, CPython's macro drops its argument. */
     bool succeeded;
     Py_BEGIN_CRITICAL_SECTION(is_handle(object) ? handle_builder(object) : object);
     succeeded = protect(body, data, error);

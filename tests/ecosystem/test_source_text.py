@@ -102,7 +102,7 @@ class AddsAStatement(ast.NodeTransformer):
 
 def test_an_import_hook_may_instrument_a_kernel(tmp_path):
     class Loader(SourceFileLoader):
-        def source_to_code(self, data, path):
+        def source_to_code(self, data, path, *_):
             return compile(AddsAStatement().visit(ast.parse(data)), path, "exec")
 
     function = imported(tmp_path / "saved.py", STEP, Loader).f
