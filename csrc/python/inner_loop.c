@@ -94,7 +94,7 @@ static PyObject *view_run(const PyArrayMethod_Context *context, const Run *run, 
 
 static void drop_function(Selection *s)
 {
-    if (s->bound)
+    if (s->function && s->bound)
         release_bound(s->bound, s->function->arguments.count);
     Py_CLEAR(s->function);
     PyMem_Free(s->frame);
