@@ -13,7 +13,7 @@ from ..values.base import Value
 from ..values.choices import by_choice
 from ..values.constants import NONE, Constant
 from ..values.numbers import Literal, Number
-from ..values.texts import RuntimeText, text_of
+from ..values.texts import RuntimeText, is_text, text_of
 from ..values.tuples import Tuple
 from .expressions import evaluate, evaluate_all, test
 from .frame import Frame
@@ -82,7 +82,7 @@ def run_raise(frame: Frame, node: ast.Raise) -> None:
     if not isinstance(error, type) or not issubclass(error, BaseException):
         raise Refusal('a kernel raises only a new exception, as in raise ValueError("text")')
     args = evaluate_all(frame, call.args) if call else ()
-    is_message = all(isinstance(arg, RuntimeText) or getattr(arg, "is_text", False) for arg in args)
+    is_message = all(map(is_text, args))
     if (call and call.keywords) or (isfunction(error.__init__) and (args[1:] or not is_message)):
         raise Refusal(f"in a kernel, {error.__name__} takes only a message")
     _raise_unless(frame.e, False, error, args)

@@ -71,7 +71,7 @@ def filled(template: str, field: str, values: Sequence[Value]) -> Value:
     return text_of([*pieces, Constant(between[-1])])
 
 
-def _is_text(value: Value) -> bool:
+def is_text(value: Value) -> bool:
     return isinstance(value, RuntimeText) or (isinstance(value, Constant) and value.is_text)
 
 
@@ -79,7 +79,7 @@ def operate_on_text(e: Emitter, operator: Any, operands: Sequence[Value]) -> Val
     left, right = operands[0], operands[-1]
     if result := computed(e, operator, operands):
         return result
-    if operator is operators.add and all(map(_is_text, operands)):
+    if operator is operators.add and all(map(is_text, operands)):
         return text_of(operands)
     if operator is operators.mod and isinstance(left, Constant):
         values = right.values if isinstance(right, Tuple) else [right]
