@@ -22,8 +22,8 @@ import numpy as np
 from .._frontend.kinds import numpy_kind
 from .arrays import Array, as_array
 
-Layout = tuple[Any, ...]
-Packed = tuple[Layout, list[Array]]
+ListLayout = tuple[Any, ...]
+Packed = tuple[ListLayout, list[Array]]
 
 NUMBERS = (int, float, complex, np.generic)
 DEEPEST_LIST = 32
@@ -126,7 +126,7 @@ def _as_words(array: Array) -> Array:
     return array[..., None].view(word.dtype) if word else array
 
 
-def _as_one_array(layout: Layout, columns: list[Array]) -> Array | None:
+def _as_one_array(layout: ListLayout, columns: list[Array]) -> Array | None:
     """For numbers, in lists whose lengths agree at each depth."""
     shape: list[int] = []
     while layout[0] == "lists":

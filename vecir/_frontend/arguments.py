@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from .._calls.lists import Layout
+from .._calls.lists import ListLayout
 from .._core import Argument, Key
 from .arrays.assignment import as_array
 from .arrays.views import Array, whole_array
@@ -68,7 +68,7 @@ class GivenLists:
 
 
 def _declare_list(
-    e: Emitter, name: str, layout: Layout, entries: list[Argument], lists: GivenLists
+    e: Emitter, name: str, layout: ListLayout, entries: list[Argument], lists: GivenLists
 ) -> Value:
     passing = e.effects.plan.list_passing
     columns = [_declare_array(e, name, _kind_of(label(name), entry), entry) for entry in entries]

@@ -12,7 +12,7 @@ from .._kernels.kernel import Kernel, jit
 from .._kernels.signatures import parse_signature
 from .dynamic import DynamicUfunc
 from .fixed import loop_for, make_ufunc, owner_of, signature_of
-from .recipe import Layout, Recipe, parse_layout
+from .recipe import CoreLayout, Recipe, parse_layout
 
 
 def _is_function(given: object) -> bool:
@@ -45,7 +45,9 @@ def _check_options(identity: Any, target: str) -> None:
         raise ValueError(f"identity must be a number, None or 'reorderable', not {identity!r}")
 
 
-def _written_inputs(kernel: Kernel, layout: Layout, given: Sequence[int | str]) -> tuple[int, ...]:
+def _written_inputs(
+    kernel: Kernel, layout: CoreLayout, given: Sequence[int | str]
+) -> tuple[int, ...]:
     names, positions = _positional_names(kernel)[: len(layout.operands)], set()
     for each in _listed(given):
         if each not in names and each not in range(-len(names), len(names)):
@@ -88,7 +90,7 @@ def vectorize(
         if not count:
             raise TypeError(f"{kernel.__name__} needs an argument to become a ufunc")
         return _made(
-            Recipe(kernel, Layout(((),) * count, ((),)), False, identity, target), signatures
+            Recipe(kernel, CoreLayout(((),) * count, ((),)), False, identity, target), signatures
         )
 
     return decorate

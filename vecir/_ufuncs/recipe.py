@@ -16,7 +16,7 @@ Core = tuple[str, ...]
 
 
 @dataclass(frozen=True)
-class Layout:
+class CoreLayout:
     """What NumPy calls the signature of a generalized ufunc, such as "(n),(n)->()"."""
 
     inputs: tuple[Core, ...]
@@ -31,7 +31,7 @@ class Layout:
         return "->".join(",".join(f"({','.join(core)})" for core in side) for side in sides)
 
 
-def parse_layout(text: object) -> Layout:
+def parse_layout(text: object) -> CoreLayout:
     if not isinstance(text, str):
         raise TypeError(f"a layout is text such as '(n),(n)->()', not {type(text).__name__}")
     match = _LAYOUT.fullmatch(re.sub(r"\s*([(),]|->)\s*", r"\1", text))
@@ -41,13 +41,13 @@ def parse_layout(text: object) -> Layout:
         tuple(tuple(re.findall(r"\w+", core)) for core in re.findall(_OPERAND, side or ""))
         for side in match.groups()
     )
-    return Layout(inputs, outputs)
+    return CoreLayout(inputs, outputs)
 
 
 @dataclass(frozen=True, eq=False)
 class Recipe:
     kernel: Kernel
-    layout: Layout
+    layout: CoreLayout
     is_generalized: bool
     """Whether the kernel is given its outputs to fill. If not, it returns the one result."""
     identity: Any = None

@@ -10,14 +10,14 @@ from ..values.numbers import Scalar
 from . import complex_functions, floats
 from .casts import astype
 from .comparisons import is_nan, relate
-from .integers import Loop
+from .integers import DtypeLoop
 
 
-def _by_parts(name: str) -> Loop:
+def _by_parts(name: str) -> DtypeLoop:
     return lambda e, kind, *z: e.row(list(map(partial(e.op, name), *map(e.words, z))))
 
 
-def _of_parts(name: str, combine: str) -> Loop:
+def _of_parts(name: str, combine: str) -> DtypeLoop:
     return lambda e, kind, z: e.op(combine, *(e.op(name, part) for part in e.words(z)))
 
 
@@ -33,7 +33,7 @@ def _conjugate(e: Emitter, kind: Kind, z: Ir) -> Ir:
     return e.row([real, e.op("arith.negf", imaginary)])
 
 
-def _extreme(relation: str, skips_nan: bool) -> Loop:
+def _extreme(relation: str, skips_nan: bool) -> DtypeLoop:
     def emit(e: Emitter, kind: Kind, x: Ir, y: Ir) -> Ir:
         keeps = e.op(
             "arith.ori", is_nan(e, kind, y if skips_nan else x), relate(e, relation, kind, x, y)
@@ -43,7 +43,7 @@ def _extreme(relation: str, skips_nan: bool) -> Loop:
     return emit
 
 
-def _in_double(name: str) -> Loop:
+def _in_double(name: str) -> DtypeLoop:
     def emit(e: Emitter, kind: Kind, *operands: Ir) -> Ir:
         wide = [Scalar(COMPLEX, astype(e, z, kind, COMPLEX)) for z in operands]
         result = getattr(complex_functions, name)(e, *wide)
@@ -57,7 +57,7 @@ _WRITTEN_AS_KERNELS = (
     "tanh arcsin arccos arctan arcsinh arccosh arctanh"
 )
 
-LOOPS: dict[str, Loop] = {
+LOOPS: dict[str, DtypeLoop] = {
     "add": _by_parts("arith.addf"),
     "subtract": _by_parts("arith.subf"),
     "negative": _by_parts("arith.negf"),

@@ -9,7 +9,7 @@ import numpy as np
 from ..emitter import Emitter, Ir
 from ..kinds import FLOAT, INT32, INT64, Kind, numpy_kind
 from .casts import astype
-from .integers import Loop
+from .integers import DtypeLoop
 
 # These work on float16 as it is. NumPy computes the others in float32, and rounds once more.
 EXACT_IN_HALF = {
@@ -25,11 +25,11 @@ EXACT_IN_HALF = {
 }
 
 
-def _op(name: str) -> Loop:
+def _op(name: str) -> DtypeLoop:
     return lambda e, kind, *operands: e.op(name, *operands)
 
 
-def _ignoring_nan(name: str) -> Loop:
+def _ignoring_nan(name: str) -> DtypeLoop:
     """For scalars NumPy calls C's fmin and fmax, which do not ignore a signalling NaN."""
 
     def emit(e: Emitter, kind: Kind, x: Ir, y: Ir) -> Ir:
@@ -39,7 +39,7 @@ def _ignoring_nan(name: str) -> Loop:
     return emit
 
 
-def _scale(factor: float) -> Loop:
+def _scale(factor: float) -> DtypeLoop:
     return lambda e, kind, x: e.op("arith.mulf", x, e.number(factor, kind))
 
 
@@ -98,7 +98,7 @@ def _hypot(e: Emitter, kind: Kind, x: Ir, y: Ir) -> Ir:
     )
 
 
-def _log_of_sum(exponential: str, per_nat: float, of_two: float) -> Loop:
+def _log_of_sum(exponential: str, per_nat: float, of_two: float) -> DtypeLoop:
     def emit(e: Emitter, kind: Kind, x: Ir, y: Ir) -> Ir:
         gap = e.op("arith.negf", e.op("math.absf", e.op("arith.subf", x, y)))
         extra = e.op(
@@ -187,7 +187,7 @@ _SAME_NAME = (
     "copysign isnan isinf isfinite"
 )
 
-LOOPS: dict[str, Loop] = {
+LOOPS: dict[str, DtypeLoop] = {
     "add": _op("arith.addf"),
     "subtract": _op("arith.subf"),
     "multiply": _op("arith.mulf"),

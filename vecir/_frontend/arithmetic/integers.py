@@ -7,10 +7,11 @@ from collections.abc import Callable
 from ..emitter import Emitter, Ir
 from ..kinds import Kind, numpy_kind
 
-Loop = Callable[..., Ir | tuple[Ir, ...]]
+# What NumPy calls a loop: the code of one ufunc for one dtype. Here it emits a single element.
+DtypeLoop = Callable[..., Ir | tuple[Ir, ...]]
 
 
-def _plain(signed: str, unsigned: str = "", boolean: str = "") -> Loop:
+def _plain(signed: str, unsigned: str = "", boolean: str = "") -> DtypeLoop:
     def emit(e: Emitter, kind: Kind, *operands: Ir) -> Ir:
         name = boolean if kind.is_bool else signed if kind.is_signed else unsigned
         return e.op(f"arith.{name or signed}", *operands)
@@ -54,7 +55,7 @@ def _divmod(
     return quotient, e.op("arith.subi", x, e.op("arith.muli", quotient, y))
 
 
-def _shift_out(name: str) -> Loop:
+def _shift_out(name: str) -> DtypeLoop:
     """A count that is negative, or as large as the width, shifts every bit out."""
 
     def emit(e: Emitter, kind: Kind, x: Ir, count: Ir) -> Ir:
@@ -108,7 +109,7 @@ def _bit_count(e: Emitter, kind: Kind, x: Ir) -> Ir:
     return count if kind.bits == 8 else e.op("arith.trunci", count, to=numpy_kind("uint8"))
 
 
-LOOPS: dict[str, Loop] = {
+LOOPS: dict[str, DtypeLoop] = {
     "add": _plain("addi", boolean="ori"),
     "subtract": _plain("subi"),
     "multiply": _plain("muli", boolean="andi"),

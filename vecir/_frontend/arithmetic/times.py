@@ -15,7 +15,7 @@ from ..signals import Refusal
 from . import integers
 
 # It takes the kinds of the operands, since those tell its meanings apart.
-Loop = Callable[..., Ir | tuple[Ir, ...]]
+TimeLoop = Callable[..., Ir | tuple[Ir, ...]]
 
 YEAR = Fraction(146_097 * 86_400, 400)
 SECONDS: dict[str, Fraction | int] = {
@@ -118,7 +118,7 @@ def in_unit(e: Emitter, time: Ir, source: Kind, target: Kind) -> Ir:
 # The ufuncs.
 
 
-def _on_counts(name: str) -> Loop:
+def _on_counts(name: str) -> TimeLoop:
     def emit(e: Emitter, kinds: Sequence[Kind], *operands: Ir) -> Ir:
         result = integers.LOOPS[name](e, INT64, *operands)
         assert isinstance(result, Ir)
@@ -128,7 +128,7 @@ def _on_counts(name: str) -> Loop:
     return emit
 
 
-def _ignoring_nat(name: str) -> Loop:
+def _ignoring_nat(name: str) -> TimeLoop:
     def emit(e: Emitter, kinds: Sequence[Kind], x: Ir, y: Ir) -> Ir:
         return e.select(is_nat(e, x), y, e.select(is_nat(e, y), x, e.op(name, x, y)))
 
@@ -171,7 +171,7 @@ def _floor_divide(e: Emitter, kinds: Sequence[Kind], x: Ir, y: Ir) -> Ir:
     return _divmod(e, kinds, x, y)[0] if kinds[1].is_time else _divide(e, kinds, x, y)
 
 
-LOOPS: dict[str, Loop] = {
+LOOPS: dict[str, TimeLoop] = {
     "multiply": _multiply,
     "divide": _divide,
     "floor_divide": _floor_divide,

@@ -74,7 +74,7 @@ def _loop_kinds(ufunc: np.ufunc, kinds: tuple[Kind, ...]) -> tuple[Kind, ...]:
     return tuple(map(numpy_kind, dtypes))
 
 
-def _loops_for(kind: Kind) -> dict[str, integers.Loop]:
+def _loops_for(kind: Kind) -> dict[str, integers.DtypeLoop]:
     return complexes.LOOPS if kind.is_complex else floats.LOOPS if kind.is_float else integers.LOOPS
 
 

@@ -14,7 +14,7 @@ from .expression import unstored, will_traverse
 from .memory_order import is_dense_along
 from .selection import selection_of, where_true
 from .shapes import product
-from .traversal import ANY_ORDER, Loop, traverse
+from .traversal import ANY_ORDER, LoopEmitter, traverse
 from .views import Array
 
 # It takes the carried values and an element, and returns their next ones.
@@ -30,7 +30,7 @@ def fold(
     inits: list[Ir],
     step: Step,
     marks: dict[str, str] = ANY_ORDER,
-    innermost: Loop | None = None,
+    innermost: LoopEmitter | None = None,
 ) -> list[Ir]:
     if selection := selection_of(e, array):
         selection.announce(e)

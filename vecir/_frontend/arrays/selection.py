@@ -17,7 +17,7 @@ from .expression import (
     will_read,
     will_traverse,
 )
-from .traversal import ANY_ORDER, IN_ORDER, Loop, nest
+from .traversal import ANY_ORDER, IN_ORDER, LoopEmitter, nest
 from .views import Array
 
 
@@ -38,7 +38,7 @@ def where_true(
     inits: list[Ir],
     visit: Callable[[list[Ir], list[Ir]], list[Ir]],
     marks: dict[str, str] = IN_ORDER,
-    innermost: Loop | None = None,
+    innermost: LoopEmitter | None = None,
 ) -> list[Ir]:
     """As `nest`, over the positions that are on."""
 

@@ -14,7 +14,7 @@ from .views import Array, Axis, Memory
 Visit = Callable[[Sequence[Array], list[Ir], list[Ir]], list[Ir]]
 
 # It stands in for `Emitter.counted_loop`.
-Loop = Callable[[Ir, list[Ir], Callable[..., list[Ir]], dict[str, str]], list[Ir]]
+LoopEmitter = Callable[[Ir, list[Ir], Callable[..., list[Ir]], dict[str, str]], list[Ir]]
 
 IN_ORDER: dict[str, str] = {}
 ANY_ORDER = {"vecir.reorder": "unit", "vecir.independent": "unit"}
@@ -61,7 +61,7 @@ def nest(
     inits: list[Ir],
     visit: Callable[[list[Ir], list[Ir]], list[Ir]],
     marks: dict[str, str] = IN_ORDER,
-    innermost: Loop | None = None,
+    innermost: LoopEmitter | None = None,
 ) -> list[Ir]:
     """`visit` takes a position and the carried values. The innermost loop gets the `marks`."""
 
@@ -98,7 +98,7 @@ def traverse(
     inits: list[Ir],
     visit: Visit,
     marks: dict[str, str] = ANY_ORDER,
-    innermost: Loop | None = None,
+    innermost: LoopEmitter | None = None,
 ) -> list[Ir]:
     """The first array gives the shape and the order. With IN_ORDER, that is C order."""
 

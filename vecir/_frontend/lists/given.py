@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from ..._calls.lists import Layout
+from ..._calls.lists import ListLayout
 from ..._kernels.numba import without_numba
 from ..arrays.views import Array, whole_array
 from ..emitter import Emitter, Ir
@@ -29,7 +29,7 @@ class Unpacker:
         self.lists: list[List] = []
         """A sample list for each depth and field. All the lists there share its type."""
 
-    def maker(self, layout: Layout, place: tuple[Any, ...]) -> Maker | None:
+    def maker(self, layout: ListLayout, place: tuple[Any, ...]) -> Maker | None:
         sort, *details = layout
         return None if sort == "nothing" else getattr(self, f"_{sort}")(place, *details)
 
@@ -50,11 +50,13 @@ class Unpacker:
         table = e.op("memref.cast", next(self._columns).source.buffer(e), to=rows.memref_type)
         return lambda at: whole_array(e, kind, rows.read(table, at)[0])
 
-    def _tuples(self, place: tuple[Any, ...], named: type, *layouts: Layout) -> Maker:
+    def _tuples(self, place: tuple[Any, ...], named: type, *layouts: ListLayout) -> Maker:
         fields = [self.maker(layout, (*place, at)) for at, layout in enumerate(layouts)]
         return lambda at: Tuple(tuple(make(at) for make in fields if make), named_class(named))
 
-    def _choices(self, place: tuple[Any, ...], constants: tuple[Any, ...], layout: Layout) -> Maker:
+    def _choices(
+        self, place: tuple[Any, ...], constants: tuple[Any, ...], layout: ListLayout
+    ) -> Maker:
         e, column, other = self._e, next(self._columns), self.maker(layout, place)
         known = tuple(Constant(without_numba(constant)) for constant in constants)
 
@@ -69,7 +71,7 @@ class Unpacker:
 
         return make
 
-    def _lists(self, place: tuple[Any, ...], layout: Layout) -> Maker:
+    def _lists(self, place: tuple[Any, ...], layout: ListLayout) -> Maker:
         e, ids, starts = self._e, next(self._columns), next(self._columns)
         item = self.maker(layout, (*place, None))
 

@@ -24,7 +24,7 @@ from .paths import RESULT, Jump, is_needed
 MOST_RETYPINGS = 16
 
 
-class Loop:
+class LoopStatement:
     def __init__(
         self,
         frame: Frame,
@@ -183,13 +183,13 @@ class Loop:
             return NONE
 
         def run_inner(body: Sequence[ast.stmt]) -> None:
-            inner = Loop(self._frame, self._node, self._run_block, self._assign)
+            inner = LoopStatement(self._frame, self._node, self._run_block, self._assign)
             inner._run_nest(sizes[1:], lambda rest: item([*position, *rest]))
 
         if len(sizes) == 1:
             self._run_counted(Counted(zero, sizes[0], lambda counter: item([counter])))
         else:
-            outer = Loop(self._frame, self._node, run_inner, lambda target, value: None)
+            outer = LoopStatement(self._frame, self._node, run_inner, lambda target, value: None)
             outer._run_counted(Counted(zero, sizes[0], enter))
 
     def _run_counted(self, items: Counted) -> None:

@@ -19,7 +19,7 @@ from ..values.tuples import Tuple
 from .expressions import OPERATORS, arithmetic, evaluate, owner_and_key, test
 from .frame import Frame
 from .liveness import always_jumps, jumps_in
-from .loops import Loop
+from .loops import LoopStatement
 from .paths import RESULT, Jump
 from .raising import run_assert, run_raise
 
@@ -94,7 +94,7 @@ def _if(frame: Frame, node: ast.If, rest: Sequence[ast.stmt] = ()) -> None:
 
 
 def _loop(frame: Frame, node: ast.For | ast.While) -> None:
-    Loop(frame, node, partial(run, frame), partial(assign, frame)).run()
+    LoopStatement(frame, node, partial(run, frame), partial(assign, frame)).run()
 
 
 # Assignment.
