@@ -95,7 +95,10 @@ class Program(Expressions):
             can_put = x.size > 2 or (x.size and x.value.flags.c_contiguous)
             return [self.pick(*lines[: 6 if can_put else 3])], False
         lines = [f"{x}[{key}] = {y}", f"{x}[{key}] {operator} {y}"]
-        if not set(key) & set(":.N") and "()" not in key:
+        # An int64 and a uint64 meet as floats, and 2^64 then becomes what the CPU makes of it.
+        kinds, common = {x.kind, given.kind}, np.result_type(x.value, given.value)
+        meet_as_floats = kinds == {"i", "u"} and common.kind == "f"
+        if not set(key) & set(":.N") and "()" not in key and not meet_as_floats:
             lines.append(f"np.{self.pick('add', 'maximum')}.at({x}, ({key},), {y})")
         return [self.pick(*lines)], False
 
