@@ -1,6 +1,15 @@
 /* Detours around code that LLVM's back ends get wrong. The optimizer may make such code too, so
  * this runs after it. */
+#include <string.h>
+
 #include "codegen/translation.h"
+
+static bool calls(LLVMValueRef instruction, const char *intrinsic)
+{
+    return LLVMIsAIntrinsicInst(instruction) &&
+           LLVMGetIntrinsicID(LLVMGetCalledValue(instruction)) ==
+               LLVMLookupIntrinsicID(intrinsic, strlen(intrinsic));
+}
 
 /* With AVX-512, LLVM 14 ends the process on a scalar condition that chooses between two masks of
  * three lanes. */
@@ -41,13 +50,19 @@ static bool packs_lanes_into_words(Translation *t, LLVMValueRef instruction)
            !LLVMIsALoadInst(lanes);
 }
 
-/* A fence costs no instruction, but only floats can pass it. */
+/* The same bits, of which the back end then knows nothing. A fence costs no
+ * instruction, but only floats can pass it. */
+static LLVMValueRef fenced(Translation *t, LLVMValueRef x, LLVMTypeRef floats)
+{
+    x = LLVMBuildBitCast(t->builder, x, floats, "");
+    return call_intrinsic(t, "llvm.arithmetic.fence", &floats, 1, &x, 1);
+}
+
 static void hide_known_bits(Translation *t, LLVMValueRef cast)
 {
     LLVMTypeRef floats = shaped_like(cast, LLVMDoubleTypeInContext(t->context));
     LLVMPositionBuilderBefore(t->builder, cast);
-    LLVMValueRef bits = LLVMBuildBitCast(t->builder, LLVMGetOperand(cast, 0), floats, "");
-    LLVMSetOperand(cast, 0, call_intrinsic(t, "llvm.arithmetic.fence", &floats, 1, &bits, 1));
+    LLVMSetOperand(cast, 0, fenced(t, LLVMGetOperand(cast, 0), floats));
 }
 
 /* A vector such as <1 x i5> passes between blocks in a wider register. If it comes from an op with
@@ -91,9 +106,7 @@ static void combine_as_scalars(Translation *t, LLVMValueRef instruction)
  * lane of a register is on, it stores that lane at its old width, over the neighbours. */
 static bool stores_narrow_lanes_under_mask(LLVMValueRef instruction)
 {
-    static const char name[] = "llvm.masked.store";
-    if (!LLVMIsAIntrinsicInst(instruction) || LLVMGetIntrinsicID(LLVMGetCalledValue(instruction)) !=
-                                                  LLVMLookupIntrinsicID(name, sizeof name - 1))
+    if (!calls(instruction, "llvm.masked.store"))
         return false;
     LLVMTypeRef lane = LLVMGetElementType(LLVMTypeOf(LLVMGetOperand(instruction, 0)));
     unsigned bits = LLVMGetTypeKind(lane) == LLVMIntegerTypeKind ? LLVMGetIntTypeWidth(lane) : 0;
@@ -108,6 +121,36 @@ static void use_data_again(Translation *t, LLVMValueRef store)
     call_intrinsic(t, "llvm.fake.use", NULL, 0, &data, 1);
 }
 
+/* AVX's masked load reads only the sign of each lane of its mask. If the back end learns late that
+ * all lanes are off, it may make each a 1, and then take that for on, and load them all. This gives
+ * the width of the lanes if that can happen, and else 0. */
+static unsigned width_of_load_by_signs(Translation *t, LLVMValueRef instruction)
+{
+    const Target *target = &t->cpu->target;
+    if (target->has_mask_registers || !target->narrowest[INSTRUCTION_MASKED_LOAD] ||
+        !calls(instruction, "llvm.masked.load"))
+        return 0;
+    LLVMTypeRef lane = LLVMGetElementType(LLVMTypeOf(instruction));
+    unsigned long long bits = LLVMSizeOfTypeInBits(LLVMGetModuleDataLayout(t->module), lane);
+    return bits == 32 || bits == 64 ? (unsigned)bits : 0;
+}
+
+static void hide_mask(Translation *t, LLVMValueRef load, unsigned width)
+{
+    unsigned position = LLVMGetNumArgOperands(load) - 2;
+    LLVMValueRef mask = LLVMGetOperand(load, position);
+    if (LLVMIsConstant(mask))
+        return;
+    LLVMTypeRef words = shaped_like(mask, LLVMIntTypeInContext(t->context, width));
+    LLVMTypeRef floats = shaped_like(
+        mask, (width == 64 ? LLVMDoubleTypeInContext : LLVMFloatTypeInContext)(t->context));
+    LLVMPositionBuilderBefore(t->builder, load);
+    LLVMValueRef signs = fenced(t, LLVMBuildSExt(t->builder, mask, words, ""), floats);
+    signs = LLVMBuildBitCast(t->builder, signs, words, "");
+    LLVMSetOperand(load, position,
+                   LLVMBuildICmp(t->builder, LLVMIntSLT, signs, LLVMConstNull(words), ""));
+}
+
 static void avoid_faults_in(Translation *t, LLVMValueRef instruction)
 {
     if (llvm_major() < 19 && chooses_between_odd_masks(instruction))
@@ -116,6 +159,9 @@ static void avoid_faults_in(Translation *t, LLVMValueRef instruction)
         hide_known_bits(t, instruction);
     if (llvm_major() >= 20 && stores_narrow_lanes_under_mask(instruction))
         use_data_again(t, instruction);
+    unsigned width = width_of_load_by_signs(t, instruction);
+    if (width)
+        hide_mask(t, instruction, width);
     if (combines_lone_odd_lanes(instruction))
         combine_as_scalars(t, instruction);
 }

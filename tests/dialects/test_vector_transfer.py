@@ -5,10 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 from gather_cases import shaped
+from kernel_tools import runnable_cpus
 from random_ir.model import listed
 from random_ir.reductions import affine_map
 
 import vecir
+from vecir import _options
 
 PADDING, PASSED = -42, -7
 
@@ -169,3 +171,29 @@ def test_a_transfer_that_changes_the_element_type_is_not_compiled():
     }"""
     with pytest.raises(vecir.CompileError, match="cannot take elements of type i32"):
         vecir.compile(text)
+
+
+@pytest.mark.parametrize("cpu", runnable_cpus())
+@pytest.mark.parametrize(("element", "dtype"), [("f32", "f4"), ("i32", "i4"), ("f64", "f8")])
+@pytest.mark.parametrize(("rows", "columns"), [(3, 2), (4, 3), (2, 5)])
+def test_rows_that_a_mask_always_leaves_off_are_not_read(
+    rows, columns, element, dtype, cpu, monkeypatch
+):
+    """With AVX2, LLVM 22 by itself loads all the lanes of some such rows."""
+    monkeypatch.setattr(_options, "running_cpu", cpu)
+    base, lanes = f"memref<{rows}x?x{element}>", f"vector<{columns}x{rows}x{element}>"
+    text = f"""func.func @f(%m: {base}, %n: index, %pad: {element}) -> {lanes} {{
+      %c0 = arith.constant 0 : index
+      %c1 = arith.constant 1 : index
+      %mask = vector.create_mask %c1, %n : vector<{rows}x{columns}xi1>
+      %v = vector.transfer_read %m[%c0, %c1], %pad, %mask
+        {{permutation_map = affine_map<(i, j) -> (j, i)>, in_bounds = [false, true]}}
+        : {base}, {lanes}
+      return %v : {lanes}
+    }}"""
+    read = vecir.compile(text, boundscheck=False).f
+    matrix = np.arange(rows * 9, dtype=dtype).reshape(rows, 9)
+    for count in range(columns + 1):
+        expected = np.full((columns, rows), PADDING)
+        expected[:count, 0] = matrix[0, 1 : 1 + count]
+        assert np.array_equal(read(matrix, count, PADDING), expected)
