@@ -95,12 +95,19 @@ class Program(Expressions):
             can_put = x.size > 2 or (x.size and x.value.flags.c_contiguous)
             return [self.pick(*lines[: 6 if can_put else 3])], False
         lines = [f"{x}[{key}] = {y}", f"{x}[{key}] {operator} {y}"]
+        # Through one mask, NumPy stores while it still reads the right side.
+        if np.may_share_memory(x.value, given.value) and self.is_one_mask(key):
+            del lines[0]
         # An int64 and a uint64 meet as floats, and 2^64 then becomes what the CPU makes of it.
         kinds, common = {x.kind, given.kind}, np.result_type(x.value, given.value)
         meet_as_floats = kinds == {"i", "u"} and common.kind == "f"
         if not set(key) & set(":.N") and "()" not in key and not meet_as_floats:
             lines.append(f"np.{self.pick('add', 'maximum')}.at({x}, ({key},), {y})")
         return [self.pick(*lines)], False
+
+    def is_one_mask(self, key):
+        parts = run(f"np.index_exp[{key}]", self.space)
+        return len(parts) == 1 and np.asarray(parts[0]).dtype == bool
 
     def loop(self, name):
         """One expression for each row."""

@@ -112,6 +112,12 @@ def test_sorting_is_stable_with_nans_last(dtype):
         assert ordered.tobytes() == keys[order].tobytes()
 
 
+def test_a_right_side_is_read_before_a_store_through_a_mask():
+    mirror, x = kernel("def f(a): a[a == a] = a[::-1]"), ARRAYS["x"].copy()
+    mirror(x)
+    assert np.array_equal(x, ARRAYS["x"][::-1])
+
+
 def test_partition_puts_one_key_in_its_place():
     partition = kernel("def f(a, k): return np.partition(a, k), a[np.argpartition(a, k)]")
     for keys in orders_of(np.append(random.integers(0, 200, 500), [np.nan] * 9)):
@@ -136,6 +142,8 @@ def test_partition_puts_one_key_in_its_place():
             ),
         ),
         ("x[k + 65] + p", IndexError),
+        ("m[np.array(21), k[:0]]", IndexError),
+        ("m[k[:0], np.array(-71)] = 1; 0", IndexError),
         ("x + p", ValueError),
         ("np.bincount(k - 1)", ValueError),
         ("np.repeat(x, k - 1)", ValueError),

@@ -179,7 +179,6 @@ def _check_mask(e: Emitter, mask: Array, sizes: Sequence[Ir]) -> None:
 def locate(e: Emitter, array: Array, key: Value) -> Array | Indexed:
     """The view that `key` selects, with the index arrays that are still to apply, if any."""
     parts = _parts_of(e, array, key)
-    has_arrays = any(isinstance(part, Array) and part.axes for part in parts)
     indices: dict[int, Array] = {}
     names: dict[int, int] = {}
     # NumPy counts integers among the index arrays, when it decides where their axes go.
@@ -195,7 +194,7 @@ def locate(e: Emitter, array: Array, key: Value) -> Array | Indexed:
         elif not isinstance(part, Tuple):
             first = first if places else axis
             places.append(place)
-            if isinstance(part, Array) and (part.axes or has_arrays):
+            if isinstance(part, Array) and part.axes:
                 if _is_mask(part):
                     _check_mask(e, part, view.sizes[axis:])
                 for offset, index in enumerate(nonzero(e, part) if _is_mask(part) else [part]):
