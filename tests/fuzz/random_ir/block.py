@@ -95,6 +95,7 @@ class Theme:
     kind: str | None  # of the values that it works on where it has the choice
     count: int = 0
     focus: str | None = None  # an op that it makes wherever it has the choice
+    inserts_slices: bool = False
 
     def serial(self):
         self.count += 1

@@ -121,6 +121,9 @@ def box_in(b, type):
 @maker("vector", has_dimensions)
 def extract_slice(b, x):
     depth = b.dice.one_of(x.type.rank, b.dice.randint(1, x.type.rank))
+    # MLIR 22 folds a slice of an inserted slice as if the dimensions left out did not exist.
+    if b.portable and b.theme.inserts_slices:
+        depth = x.type.rank
     offsets, sizes, box = (items[:depth] for items in box_in(b, x.type))
     attrs = f"{{offsets = {offsets}, sizes = {sizes}, strides = {[1] * depth}}}"
     text = f"vector.extract_strided_slice {x} {attrs} : {x.type} to"
@@ -130,6 +133,7 @@ def extract_slice(b, x):
 @maker("vector", has_dimensions, keeps_type=True)
 def insert_slice(b, x):
     offsets, sizes, box = box_in(b, x.type)
+    b.theme.inserts_slices = True
     skipped = b.dice.one_of(0, b.dice.randrange(x.type.rank))
     y = b.value(vector(sizes[skipped:], x.type.element))
     index = (*offsets[:skipped], *box[skipped:])
