@@ -138,6 +138,18 @@ def test_text_past_a_limit_is_refused(case):
     assert re.search(message, raised.value.message)
 
 
+@pytest.mark.parametrize("op", ["math.absf", "math.sin"])
+def test_the_cost_of_the_widest_type_does_not_overflow(op):
+    type = f"vector<{2**31 - 1}xf32>"
+    loop = f"""%c1 = arith.constant 1 : index
+      %last = scf.for %i = %c1 to %n step %c1 iter_args(%x = %first) -> {type} {{
+        %next = {op} %x : {type}
+        scf.yield %next : {type}
+      }}"""
+    module = vecir.parse(function(f"%first: {type}, %n: index", [loop], "%last", type))
+    assert "vecir.poll" in str(module.run_passes("insert-polls"))
+
+
 def test_a_pass_cannot_grow_a_module_without_bound():
     module = vecir.parse(chain("arith.addi", "vector<4096xi8>", 300))
     with pytest.raises(vecir.CompileError, match=r"limit of (1000000 ops|1073741824 bytes)"):

@@ -74,7 +74,7 @@ static Cost most_work_of(const Op *op, const Target *target)
         return (Cost)runs * most_work_inside(op, target);
     }
     if (is_periodic(op))
-        return 2 * lanes * prices[WORK_CALL].scalar;
+        return 2.0 * lanes * prices[WORK_CALL].scalar;
     Work work = has_trait(op, TRAIT_ELEMENTWISE) && is_slow_op(op) ? work_of(op, 0) : WORK_FLOAT;
     return lanes > 1 ? vector_cost(target, work, lanes, 64) : prices[work].scalar;
 }

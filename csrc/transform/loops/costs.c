@@ -142,9 +142,9 @@ Cost vector_cost(const Target *target, Work work, int lanes, int bits)
                : work == WORK_MASKED_STORE    ? WORK_STORE
                                               : work;
     /* A register of 512 bits has fewer ports, and its divider is no wider. */
-    double scale = lanes * bits <= 256 || target->vector_bits <= 256   ? 1
-                   : work >= WORK_DIVISION && work <= WORK_SQUARE_ROOT ? 2
-                                                                       : 1.4;
+    double scale = (double)lanes * bits <= 256 || target->vector_bits <= 256 ? 1
+                   : work >= WORK_DIVISION && work <= WORK_SQUARE_ROOT       ? 2
+                                                                             : 1.4;
     return prices[work].vector * scale * registers_for(target, lanes, bits);
 }
 
